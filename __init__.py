@@ -1,0 +1,1 @@
+"""Better answers from the language model you already have."""

@@ -1,0 +1,1 @@
+"""Benchmarks, the runner for evaluations and batches, and the report."""

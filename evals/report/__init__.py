@@ -1,0 +1,1 @@
+"""The terminal table and the HTML page, made from an evaluation's log alone."""

@@ -1,0 +1,1 @@
+"""Reasoning methods with their prompts, and the reading and comparing of answers."""

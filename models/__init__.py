@@ -1,0 +1,1 @@
+"""The gate through which every model call goes, and the providers behind it."""

@@ -1,0 +1,1 @@
+"""What a LangGraph server loads, and the OpenAI-compatible endpoint."""

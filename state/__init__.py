@@ -1,0 +1,1 @@
+"""Plain data: settings, state, results and errors."""

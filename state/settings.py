@@ -1,0 +1,88 @@
+"""The settings of a run. They are the graphs' context schema, so Studio shows them as a form."""
+
+from collections.abc import Callable
+from difflib import get_close_matches
+from typing import Annotated, Any, Literal
+
+from langchain_core.language_models import BaseChatModel
+from pydantic import BaseModel, ConfigDict, Field, InstanceOf, ValidationError
+from pydantic.json_schema import SkipJsonSchema
+from pydantic_core import ErrorDetails
+
+from .errors import InputError
+
+MAX_ROUNDS = 500
+MAX_AGENTS = 200
+
+Model = str | SkipJsonSchema[InstanceOf[BaseChatModel]]
+Count = Annotated[int, Field(ge=1)]
+Amount = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+
+
+class Settings(BaseModel):
+    """Who answers, and how much they may spend."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+    model: Model | None = None
+    """openai:NAME, google_genai:NAME, PROVIDER:NAME, local or local:PATH. Default: by the key that is set."""
+    expert_model: Model | None = None
+    """The model of the conductor's experts. Default: model."""
+    judge_model: Model | None = None
+    """The model that decides a round with no majority. Default: model."""
+    agents: Annotated[list[str], Field(min_length=1, max_length=MAX_AGENTS)] | None = None
+    """The debaters, each METHOD or METHOD=MODEL. Default: cot, step-back, program."""
+    experts: dict[str, Any] = Field(default_factory=dict)
+    """Your own experts for the conductor: name to model (in Python also a tool or a function)."""
+    rounds: Annotated[Count, Field(le=MAX_ROUNDS)] | None = None
+    """Default: 16 for the conductor, 2 for a debate."""
+    samples: Annotated[Count, Field(le=MAX_AGENTS)] = 5
+    """How many samples self-consistency draws."""
+
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    """Default: 0.1, or 0.7 for repeated samples of one method."""
+    reasoning_effort: str | None = None
+    """For models that think: low, medium, high, or another level that the provider knows."""
+    reply_tokens: Count | None = None
+    """The longest reply of one call. Default: the provider's."""
+    concurrency: Count = 32
+    """Calls in flight per model and process."""
+
+    sandbox: Literal["local", "e2b", "off"] = "local"
+    """Where programs run. With off, none does."""
+    program_seconds: Amount = 10
+    """How long one program may run."""
+    program_memory: Count = 1024
+    """How much memory one program may use, in MB."""
+    program_output: Count = 8000
+    """How many characters of a program's output are kept."""
+    check: SkipJsonSchema[Callable[..., Any] | None] = None
+    """A function that an answer must pass. It runs in this process."""
+
+    max_calls: Count = 100
+    """The most model calls in one run."""
+    max_tokens: Count | None = None
+    """The most input and output tokens in one run."""
+    max_cost: Amount | None = None
+    """The most US dollars in one run."""
+    timeout: Amount | None = None
+    """The most seconds in one run."""
+
+    def __init__(self, **values: Any) -> None:
+        # Pydantic's own message repeats the input, which may be a key given by mistake.
+        try:
+            super().__init__(**values)
+        except ValidationError as error:
+            raise InputError(_explain(error.errors()[0])) from None
+
+
+def _explain(problem: ErrorDetails) -> str:
+    if isinstance(cause := problem.get("ctx", {}).get("error"), InputError):
+        return str(cause)
+    name = str(problem["loc"][0])
+    if problem["type"] != "extra_forbidden":
+        return f"The setting {name} is wrong: {problem['msg'].lower()}."
+    if name.endswith(("key", "url")):
+        return f"{name} is not a setting. Keys and endpoints come from the environment or .env."
+    known = get_close_matches(name, Settings.model_fields) or Settings.model_fields
+    return f"There is no setting {name!r}. Use one of: {', '.join(known)}."

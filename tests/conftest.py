@@ -1,0 +1,40 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from ripieno.state import environment
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
+settings.load_profile("seeded")
+
+os.environ.update(
+    LANGSMITH_TRACING="false",
+    LANGCHAIN_TRACING_V2="false",
+    LANGGRAPH_CLI_NO_ANALYTICS="1",
+    LANGGRAPH_NO_VERSION_CHECK="true",
+    HF_HUB_DISABLE_TELEMETRY="1",
+)
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(autouse=True)
+def isolated(request, tmp_path, monkeypatch):
+    """No test sees the developer's keys, `.env` or saved runs."""
+    for name in list(os.environ):
+        service = name.startswith(("OPENAI_", "GOOGLE_", "GEMINI_", "E2B_", "RIPIENO_"))
+        if (service or name.endswith("_API_KEY")) and name != "RIPIENO_CACHE":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("RIPIENO_HOME", str(tmp_path / "home"))
+    if not request.node.get_closest_marker("slow"):
+        monkeypatch.setenv("RIPIENO_CACHE", str(tmp_path / "cache"))
+    monkeypatch.chdir(tmp_path)
+    environment.dotenv.cache_clear()
+
+
+@pytest.fixture
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("needs the published tasks and recordings in ../shared/data")
+    return SHARED_DATA

@@ -1,0 +1,1 @@
+"""Mocks and helpers that tests and benchmarks share."""

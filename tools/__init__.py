@@ -1,0 +1,1 @@
+"""Sandboxes, checks, attachments and users' own experts."""
