@@ -1,0 +1,59 @@
+"""A loopback Chat Completions server.
+
+    with OpenAIMock(lambda body: "4", delay=0.1) as server:
+        ...  # With the variables of server.env set, any model "openai:NAME" answers "4".
+
+As a process, which prints its URL: PYTHONPATH=tests python -m support.openai_mock --delay 0.5 --reply 4
+"""
+
+import argparse
+import threading
+
+from .mock_server import DROP, HANG, MALFORMED, MockServer, Response, in_turn
+
+__all__ = ["DROP", "HANG", "KEY", "MALFORMED", "OpenAIMock", "Response", "completion", "error", "in_turn"]
+
+KEY = "sk-mock-0123456789abcdef"
+
+
+def completion(content, *, finish_reason="stop", tokens=(10, 5), cached=0, **fields):
+    """A reply that used `tokens` (input, output), or with None reports no usage."""
+    message = {"role": "assistant", "content": content, **fields}
+    choice = {"index": 0, "message": message, "finish_reason": finish_reason}
+    body = {"id": "mock", "object": "chat.completion", "created": 0, "model": "mock", "choices": [choice]}
+    if tokens:
+        body["usage"] = {
+            "prompt_tokens": tokens[0],
+            "completion_tokens": tokens[1],
+            "total_tokens": sum(tokens),
+            "prompt_tokens_details": {"cached_tokens": cached},
+        }
+    return Response(body)
+
+
+def error(status, message="The mock failed.", *, retry_after=None, **fields):
+    headers = {} if retry_after is None else {"retry-after": retry_after}
+    return Response({"error": {"message": message, **fields}}, status, headers)
+
+
+class OpenAIMock(MockServer):
+    def respond(self, text):
+        return completion(text)
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}/v1"
+
+    @property
+    def env(self):
+        return {"OPENAI_BASE_URL": self.url, "OPENAI_API_KEY": KEY}
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description="A loopback Chat Completions server with one fixed reply.")
+    parser.add_argument("--reply", default="OK")
+    parser.add_argument("--delay", type=float, default=0.0)
+    parser.add_argument("--port", type=int, default=0)
+    with OpenAIMock(**vars(parser.parse_args())) as server:
+        print(server.url, flush=True)
+        threading.Event().wait()
