@@ -1,0 +1,188 @@
+"""Tables of questions, in CSV or JSON Lines, as people really save them."""
+
+import csv
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..state.errors import InputError
+
+QUESTION_COLUMNS = ("question", "input", "problem", "prompt")
+SEPARATORS = (",", ";", "\t", "|")
+# In a table of one column, a comma is part of the text.
+NO_SEPARATOR = "\0"
+MAX_LINE_CHARACTERS = 32_000_000
+MAX_COLUMNS = 2000
+MAX_TITLE_ROWS = 100
+
+csv.field_size_limit(MAX_LINE_CHARACTERS)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: dict[str, Any]
+    """By column. Text in CSV; in JSON Lines any value, and only the keys that the line has."""
+
+
+@dataclass(frozen=True)
+class Table:
+    path: Path
+    columns: list[str]
+    rows: Callable[[], Iterator[Row]]
+    """Reads the file again, a row at a time, leaving out empty rows."""
+    separator: str | None = None
+    """None for JSON Lines."""
+
+    def column(self, *names: str) -> str:
+        """The column that has the first of these names, in any letter case."""
+        for name in names:
+            found = [column for column in self.columns if _folded(column) == _folded(name)]
+            if len(found) > 1 or (found and f"{found[0]} (2)" in self.columns):
+                raise InputError(f"{self.path} has more than one column named {name!r}. Rename the others.")
+            if found:
+                return found[0]
+        present = ", ".join(repr(column[:40]) for column in self.columns[:12])
+        raise InputError(f"{self.path} needs a column named {' or '.join(names)}. It has {present}.")
+
+
+def read_table(path: str | Path) -> Table:
+    """Checks the whole file, so that a fault in its last row is found before the first is used."""
+    path = Path(path)
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not a file. Give a CSV or JSON Lines file.")
+    first = next((line.strip() for line in _lines(path) if line.strip()), None)
+    if first is None:
+        raise InputError(f"{path} is empty.")
+    is_json = first.startswith(("{", "[{")) or first == "[" or path.suffix.lower() in (".jsonl", ".ndjson")
+    return _json_table(path) if is_json else _csv_table(path)
+
+
+def _folded(name: str) -> str:
+    return name.strip().casefold()
+
+
+def _lines(path: Path) -> Iterator[str]:
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as file:
+            for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
+                if len(line) > MAX_LINE_CHARACTERS:
+                    raise InputError(f"{path}, line {number}: over {MAX_LINE_CHARACTERS:,} characters long.")
+                yield line
+    except UnicodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8).") from None
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror}.") from None
+
+
+def _json_table(path: Path) -> Table:
+    def rows() -> Iterator[Row]:
+        for number, line in enumerate(_lines(path), 1):
+            try:
+                cells = json.loads(line.strip() or "{}")
+            except (ValueError, RecursionError) as error:
+                raise InputError(
+                    f"{path}, line {number}: not valid JSON ({getattr(error, 'msg', 'too large or deep')}). "
+                    "JSON Lines has one whole object on each line."
+                ) from None
+            if not isinstance(cells, dict):
+                raise InputError(f"{path}, line {number}: not an object. JSON Lines has one on each line.")
+            if cells:
+                yield Row(number, cells)
+
+    columns: dict[str, None] = {}
+    for row in rows():
+        columns.update(dict.fromkeys(row.cells))
+        _limit_columns(path, len(columns))
+    return Table(path, list(columns), rows)
+
+
+class _Header(NamedTuple):
+    line: int
+    names: list[str]
+    separator: str
+    spaced: bool
+    """Whether a space follows the separator, as in a typed file."""
+
+
+def _csv_table(path: Path) -> Table:
+    header = _find_header(path)
+    _limit_columns(path, len(header.names))
+    unused = {place for place, name in enumerate(header.names) if not name.strip()}
+    for _, cells in _records(path, header):
+        unused = {place for place in unused if not cells[place].strip()}
+    places: dict[str, int] = {}
+    for place, name in enumerate(header.names):
+        if place not in unused:
+            places[unused_name(name.strip() or f"column {place + 1}", places)] = place
+
+    def rows() -> Iterator[Row]:
+        for line, cells in _records(path, header):
+            yield Row(line, {name: cells[place] for name, place in places.items()})
+
+    return Table(path, list(places), rows, "," if header.separator == NO_SEPARATOR else header.separator)
+
+
+def unused_name(name: str, taken: dict[str, Any]) -> str:
+    candidate, copies = name, 1
+    while candidate in taken:
+        copies += 1
+        candidate = f"{name} ({copies})"
+    return candidate
+
+
+def _find_header(path: Path) -> _Header:
+    """The first line that names a question column, so that titles are passed over; else the first line."""
+    first = None
+    for number, line in enumerate(islice(_lines(path), MAX_TITLE_ROWS + 1), 1):
+        readings = [
+            _Header(number, _split(line, separator), separator, spaced=f"{separator} " in line)
+            for separator in (NO_SEPARATOR, *SEPARATORS)
+        ]
+        readings.sort(key=lambda reading: -len(reading.names))
+        for reading in readings:
+            if any(_folded(name) in QUESTION_COLUMNS for name in reading.names):
+                return reading
+        if first is None and any(name.strip() for name in readings[0].names):
+            first = readings[0]
+    if first is None:
+        raise InputError(f"{path} has no header in its first {MAX_TITLE_ROWS} lines.")
+    return first
+
+
+def _split(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def _records(path: Path, header: _Header) -> Iterator[tuple[int, list[str]]]:
+    """Each record under the header, with its first line, padded to the header's width."""
+    width = len(header.names)
+    reader = csv.reader(
+        islice(_lines(path), header.line, None),
+        delimiter=header.separator,
+        skipinitialspace=header.spaced,
+        strict=True,
+    )
+    line = header.line + 1
+    try:
+        for cells in reader:
+            if any(cell.strip() for cell in cells[width:]):
+                raise InputError(
+                    f"{path}, line {line}: {len(cells)} cells under a header of {width}. "
+                    f"Put double quotes around a cell that holds {header.separator!r}."
+                )
+            if any(cell.strip() for cell in cells) and cells != header.names:
+                yield line, cells + [""] * (width - len(cells))
+            line = header.line + reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"{path}, line {line}: a quoted cell is not closed properly ({error}). "
+            'Put double quotes around the whole cell, and write each quote inside it as "".'
+        ) from None
+
+
+def _limit_columns(path: Path, count: int) -> None:
+    if count > MAX_COLUMNS:
+        raise InputError(f"{path} has more than {MAX_COLUMNS:,} columns. Keep those that you need.")
