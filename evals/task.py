@@ -1,0 +1,113 @@
+"""A task poses problems and scores answers to them. A graph sees a problem's question and images alone."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+from typing import Any
+
+from ..state.errors import InputError
+from ..state.result import Usage
+from ..state.settings import Settings
+from .records import Record, read_records
+
+Check = Callable[[str], Any]
+"""Returns, or resolves to, True or the reason why the answer is wrong."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    id: str
+    question: str
+    """The whole text that every strategy gets: the input and the wanted form of the answer."""
+    target: str
+    input: str
+    images: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Score:
+    correct: bool
+    usage: Usage | None = None
+    """What a model grader used."""
+    credit: float | None = None
+    """A model grader's mark, from 0 to 1."""
+
+
+class Task:
+    """A task sets `name` and `template`, and defines `download` and `is_correct`. The rest is optional."""
+
+    name: str
+    template: str = "{input}"
+    """The question. It says what form the answer takes, and nothing of how to find it."""
+
+    def download(self) -> Path:
+        """The published problems, as a table in the cache."""
+        raise NotImplementedError
+
+    def is_correct(self, problem: Problem, answer: str) -> bool:
+        raise NotImplementedError
+
+    def read(self, record: Record, seed: int) -> Problem:
+        return self.pose(record.id, record.text("input", "question"), record.text("target", "answer"))
+
+    def pose(self, id: str, input: str, target: str, images: tuple[str, ...] = ()) -> Problem:
+        """Raises InputError for an input or a target that this task could not score."""
+        return Problem(id, self.template.format(input=input), target, input, images)
+
+    def invent(self, random: Random) -> Iterator[tuple[str, str]]:
+        """Fresh inputs with their targets, for as long as there are any."""
+        raise InputError(f"{self.name} can't generate problems. Leave out --generate.")
+
+    @property
+    def check(self) -> Callable[..., Check] | None:
+        """Where the input is enough to tell a right answer, `check(problem, settings)` makes its check."""
+        return None
+
+    async def score(self, problem: Problem, answer: str | None, settings: Settings) -> Score:
+        return Score(answer is not None and self.is_correct(problem, answer))
+
+    def problems(
+        self, *, data: Path | None = None, generate: int | None = None, seed: int = 0
+    ) -> Iterator[Problem]:
+        if generate is None:
+            return self._read_all(data, seed)
+        if data is not None:
+            raise InputError("Give --data or --generate, not both.")
+        return self._generate(generate, seed)
+
+    def _read_all(self, data: Path | None, seed: int) -> Iterator[Problem]:
+        for record in read_records(data or self.download()):
+            with record.located():
+                problem = self.read(record, seed)
+            yield problem
+
+    def _generate(self, count: int, seed: int) -> Iterator[Problem]:
+        invented = self.invent(Random(f"{self.name} {seed}"))
+        seen: set[str] = set()
+        while len(seen) < count:
+            if (pair := next(invented, None)) is None:
+                raise InputError(f"{self.name} has only {len(seen):,} different problems. Lower --generate.")
+            input, target = pair
+            if input not in seen:
+                seen.add(input)
+                yield self.pose(f"seed{seed}-{len(seen)}", input, target)
+
+
+class CheckableTask(Task):
+    """A task whose answers are judged from the input alone, so its check and its score are one function."""
+
+    def flaw(self, input: str, answer: str) -> str | None:
+        """Why the answer is wrong, without giving the right one away."""
+        raise NotImplementedError
+
+    def is_correct(self, problem: Problem, answer: str) -> bool:
+        return self.flaw(problem.input, answer) is None
+
+    @property
+    def check(self) -> Callable[..., Check]:
+        def make(problem: Problem, settings: Settings | None = None) -> Check:
+            input = problem.input
+            return lambda answer: self.flaw(input, answer) or True
+
+        return make
