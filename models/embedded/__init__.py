@@ -1,1 +1,6 @@
-"""The model that runs in this process, with no key."""
+"""A language model on the user's own computer, run by llama.cpp."""
+
+from .launch import start_embedded
+from .names import require_embedded
+
+__all__ = ["require_embedded", "start_embedded"]
