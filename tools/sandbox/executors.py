@@ -1,0 +1,30 @@
+"""Hands a program to the sandbox that the settings choose."""
+
+from collections.abc import Mapping
+
+from ...state.errors import InputError
+from ...state.settings import Settings
+from ..background import in_background
+from . import local
+from .job import Execution, Job, Outcome
+
+SANDBOXES = {"local": local}
+
+
+async def require_sandbox(settings: Settings) -> None:
+    """Raise InputError if the chosen sandbox can't work here."""
+    if settings.sandbox != "off":
+        await in_background(SANDBOXES[settings.sandbox].require())
+
+
+async def run_program(code: str, settings: Settings, files: Mapping[str, str] | None = None) -> Execution:
+    """Run `code` beside a fresh copy of `files`. Its faults are in the result; the sandbox's are raised."""
+    return (await outcome_of(code, settings, files)).execution(settings.program_output)
+
+
+async def outcome_of(code: str, settings: Settings, files: Mapping[str, str] | None) -> Outcome:
+    """Like `run_program`, but keeps what the program left in `ans` apart from what it printed."""
+    if settings.sandbox == "off":
+        raise InputError("A program can't run with the sandbox off. Set sandbox to local or e2b.")
+    job = Job(code, files or {}, settings.program_seconds, settings.program_memory, settings.program_output)
+    return Outcome.read(await in_background(SANDBOXES[settings.sandbox].execute(job)), job)

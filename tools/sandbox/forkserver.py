@@ -1,0 +1,61 @@
+"""A warm interpreter that forks a supervisor for each connection it is handed. It never reads a job itself."""
+
+import gc
+import importlib
+import json
+import os
+import signal
+import socket
+import sys
+from typing import NoReturn
+
+from .guards import Guards
+from .supervisor import Job, supervise
+
+EMPTY_JOB = {"code": "", "files": {}, "seconds": 60, "megabytes": 64, "characters": 0}
+
+
+def serve(packages: list[str], package_folders: list[str], preload: list[str]) -> None:
+    """Standard input is a socket that brings the connections. The server ends when it closes."""
+    guards = Guards(packages, package_folders)
+    sys.path[:] = [*(path for path in sys.path if path.startswith(sys.base_prefix)), *package_folders]
+    for name in preload:
+        importlib.import_module(name)
+    sys.stdout.reconfigure(line_buffering=True, errors="replace")  # pyright: ignore[reportAttributeAccessIssue]
+    supervise(EMPTY_JOB, guards.apply)  # Raises where the kernel lacks a guard.
+    gc.freeze()  # Or each collection would copy the pages that the forks share.
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    control = socket.socket(fileno=0)
+    control.send(b"+")
+    while connections := socket.recv_fds(control, 1, 1)[1]:
+        if os.fork() == 0:
+            control.detach()
+            _answer(socket.socket(fileno=connections[0]), guards)
+        os.close(connections[0])
+
+
+def _answer(connection: socket.socket, guards: Guards) -> NoReturn:
+    def confine(job: Job) -> None:
+        _reseed()
+        guards.apply(job)
+
+    try:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+        connection.setblocking(True)
+        job = json.loads(connection.makefile("rb").readline())
+        try:
+            outcome = supervise(job, confine, connection.fileno())
+        except Exception as error:
+            outcome = {"failure": str(error)}
+        connection.sendall(json.dumps(outcome).encode())
+        connection.close()
+    finally:
+        os._exit(0)
+
+
+def _reseed() -> None:
+    """A fork inherits its generators' states. Only the `random` module renews its own."""
+    for name in ("numpy.random", "sympy.core.random"):
+        if module := sys.modules.get(name):
+            module.seed()

@@ -1,0 +1,94 @@
+"""What goes into a sandbox and what comes out, the same for every executor."""
+
+import json
+import signal
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import PureWindowsPath
+from typing import Any
+
+from ...state.errors import InputError, ServiceError
+from .harness import MESSAGE_CHARACTERS
+
+CUT = "\n[… the rest of the output was cut]"
+
+
+@dataclass(frozen=True)
+class Execution:
+    output: str
+    """What the program printed: standard output, then standard error."""
+    result: str | None
+    """`ans`, else its standard output. Never part of either, and None after an error."""
+    error: str | None
+
+
+@dataclass(frozen=True)
+class Job:
+    code: str
+    files: Mapping[str, str]
+    seconds: float
+    megabytes: int
+    characters: int
+
+    def __post_init__(self) -> None:
+        for name in self.files:
+            # Windows's rules are the stricter: they know both slashes, and drives.
+            if name in ("", "..") or "\0" in name or PureWindowsPath(name).name != name:
+                raise InputError(
+                    f"The file name {name!r} would leave the program's folder. Use a plain name."
+                )
+
+    def encode(self) -> bytes:
+        return json.dumps({**vars(self), "files": dict(self.files)}).encode() + b"\n"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a job ended. Each text may run past the job's `characters`, which shows that it isn't whole."""
+
+    stdout: str
+    stderr: str
+    ans: str | None
+    error: str | None
+
+    @classmethod
+    def read(cls, reply: Mapping[str, Any], job: Job) -> "Outcome":
+        if "failure" in reply:
+            raise ServiceError(f"The sandbox failed: {reply['failure']}")
+        report = _report(reply["report"])
+        if limit := reply["limit"] or ("memory" if report and "memory" in report else None):
+            error = {
+                "time": f"The program ran past {job.seconds:g} s.",
+                "memory": f"The program ran out of memory ({job.megabytes} MB).",
+                "disk": "The program wrote too much to disk.",
+                "threads": "The program started too many threads.",
+            }[limit]
+        elif report is None:
+            error = f"The program ended abruptly ({_cause(reply['status'])})."
+        else:
+            error = report.get("error", "")[: 2 * MESSAGE_CHARACTERS] or None
+        return cls(
+            reply["stdout"], reply["stderr"], report.get("ans") if report and not error else None, error
+        )
+
+    def execution(self, characters: int) -> Execution:
+        printed = self.stdout + self.stderr
+        output = printed if len(printed) <= characters else printed[:characters] + CUT
+        result = self.stdout if self.ans is None else self.ans
+        if self.error:
+            return Execution(output, None, self.error)
+        if len(result) > characters:
+            return Execution(output, None, f"The result was cut: it is longer than {characters} characters.")
+        return Execution(output, result.strip() or None if self.ans is None else result, None)
+
+
+def _report(text: str) -> dict[str, str] | None:
+    """The harness's report. A program can overwrite it, so nothing about it is assumed."""
+    try:
+        return {key: value.encode(errors="replace").decode() for key, value in json.loads(text).items()}
+    except (ValueError, AttributeError, RecursionError):
+        return None
+
+
+def _cause(status: int) -> str:
+    return f"exit status {status}" if status >= 0 else signal.strsignal(-status) or f"signal {-status}"

@@ -1,0 +1,140 @@
+"""Forks one program, watches it and clears up after it. Runs outside Ripieno's process: standard library only."""
+
+import json
+import os
+import select
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+from . import harness
+
+DISK_BYTES = 256 << 20
+ENTRY_BYTES = 16 << 10  # What a file or folder counts at least, which bounds their number.
+MAX_THREADS = 256
+WATCH_SECONDS = 0.05
+REPORT = 3  # The program's descriptor for the harness's report.
+STARTED = b"+"
+
+Job = dict[str, Any]
+
+
+def supervise(job: Job, confine: Callable[[Job], None], caller: int | None = None) -> dict[str, Any]:
+    """Run the job in a fresh folder and give its outcome. It ends early if `caller` hangs up."""
+    folder = Path(tempfile.mkdtemp(prefix="ripieno-"))
+    try:
+        for name in list(job["files"]):
+            (folder / name).write_bytes(job["files"].pop(name).encode(errors="replace"))
+        readers, writers = zip(os.pipe(), os.pipe(), os.pipe(), strict=True)
+        if (pid := os.fork()) == 0:
+            _become_program(job, folder, writers, confine)
+        for writer in writers:
+            os.close(writer)
+        streams = {reader: bytearray() for reader in readers}
+        try:
+            limit = _watch(job, pid, folder, streams, caller)
+        finally:
+            os.kill(pid, signal.SIGKILL)
+            status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    finally:
+        _remove(folder)
+    stdout, stderr, report = (data.decode(errors="replace") for data in streams.values())
+    if not limit and not report.startswith(STARTED.decode()):
+        raise RuntimeError(stderr.strip() or f"the program's process ended with status {status}")
+    return {"stdout": stdout, "stderr": stderr, "report": report[1:], "limit": limit, "status": status}
+
+
+def _become_program(
+    job: Job, folder: Path, writers: tuple[int, ...], confine: Callable[[Job], None]
+) -> NoReturn:
+    try:
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        for target, writer in enumerate(writers, start=1):
+            os.dup2(writer, target)
+        os.closerange(REPORT + 1, 256)
+        os.chdir(folder)
+        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(folder)
+        sys.path.append(str(folder))
+        harness.prepare()
+        confine(job)
+        os.write(REPORT, STARTED)
+        report = harness.run(job["code"], job["characters"])
+        with open(REPORT, "w", closefd=False) as stream:
+            stream.write(json.dumps(report))
+        os._exit(0)
+    except BaseException as error:
+        os.write(2, repr(error).encode())
+    finally:
+        os._exit(1)
+
+
+def _watch(job: Job, pid: int, folder: Path, streams: dict[int, bytearray], caller: int | None) -> str | None:
+    """Read what the program writes until it ends, or name the limit that it broke."""
+    # JSON takes up to 12 bytes for a character.
+    most_bytes = 12 * (job["characters"] + 1) + 64 * harness.MESSAGE_CHARACTERS
+    still_open = list(streams)
+    start = inspected = time.monotonic()
+    while still_open or not os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):
+        now = time.monotonic()
+        if now - start > job["seconds"]:
+            return "time"
+        if now - inspected > WATCH_SECONDS:
+            if limit := _broken_limit(pid, folder):
+                return limit
+            inspected = time.monotonic()
+        watched = still_open if caller is None else [*still_open, caller]
+        for ready in select.select(watched, [], [], WATCH_SECONDS if still_open else 0.0002)[0]:
+            if ready == caller:
+                return "cancelled"
+            if chunk := os.read(ready, 1 << 16):
+                streams[ready] += chunk[: most_bytes - len(streams[ready])]
+            else:
+                still_open.remove(ready)
+    return None
+
+
+def _broken_limit(pid: int, folder: Path) -> str | None:
+    process = Path("/proc", str(pid))
+    # A folder's link count is two more than the folders in it, here one for each thread.
+    with suppress(OSError):
+        if (process / "task").stat().st_nlink - 2 > MAX_THREADS:
+            return "threads"
+    used = 0
+    try:
+        for size in _sizes(folder, process):
+            used += max(size, ENTRY_BYTES)
+            if used > DISK_BYTES:
+                return "disk"
+    except OSError:  # Folders nested too deeply to measure.
+        return "disk"
+    return None
+
+
+def _sizes(folder: Path, process: Path) -> Iterator[int]:
+    with suppress(OSError):
+        for descriptor in (process / "fd").iterdir():
+            with suppress(OSError):
+                if (deleted := descriptor.stat()).st_nlink == 0:
+                    yield deleted.st_size
+    folders = [str(folder)]
+    while folders:
+        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folders.pop()) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(entry.path)
+                with suppress(FileNotFoundError):
+                    yield entry.stat(follow_symlinks=False).st_size
+
+
+def _remove(folder: Path) -> None:
+    try:
+        folder.rmdir()
+    except OSError:
+        # Unlike shutil.rmtree, rm copes with folders nested to any depth.
+        subprocess.run(["rm", "-rf", folder], check=False)
