@@ -1,0 +1,56 @@
+"""A line is all that the process keeps for one model. Lines are used only on the background loop."""
+
+import asyncio
+import threading
+import weakref
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+
+from langchain_core.language_models import BaseChatModel
+
+from ..state.environment import Access
+from ..state.settings import Model
+from .prices import price
+from .providers import access_to, client, is_local, split
+from .quirks import Quirk
+
+
+@dataclass
+class Line:
+    client: BaseChatModel | None
+    """None for a user's own chat model, which a line must not keep alive."""
+    quirks: Quirk = Quirk.NONE
+    _slots: dict[int, asyncio.Semaphore] = field(default_factory=dict)
+
+    def slots(self, concurrency: int) -> asyncio.Semaphore:
+        if concurrency not in self._slots:
+            self._slots[concurrency] = asyncio.Semaphore(concurrency)
+        return self._slots[concurrency]
+
+
+_lines: dict[object, Future[Line]] = {}
+
+
+async def line_to(model: Model) -> Line:
+    """The model's line, opened by the first call that needs it."""
+    access = Access(None, None)
+    if isinstance(model, str) and not is_local(model):
+        access = await asyncio.to_thread(access_to, split(model)[0])
+    key = (model, access) if isinstance(model, str) else id(model)
+    line = _lines.get(key)
+    if line is None or (line.done() and line.exception()):
+        line = _lines[key] = Future()
+        line.set_running_or_notify_cancel()  # One caller that gives up must not cancel it for the rest.
+        # A daemon, so that Ctrl-C need not wait for a download.
+        threading.Thread(target=_open, args=(line, model, access), daemon=True).start()
+        if not isinstance(model, str):
+            weakref.finalize(model, _lines.pop, key, None)
+    return line.result() if line.done() else await asyncio.wrap_future(line)
+
+
+def _open(line: Future[Line], model: Model, access: Access) -> None:
+    try:
+        price(model, 0, 0)  # Loads the price list here, off the loop.
+        line.set_result(Line(client(model, access) if isinstance(model, str) else None))
+    except Exception as error:
+        line.set_exception(error)

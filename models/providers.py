@@ -1,0 +1,124 @@
+"""From a model's name to its key, its endpoint and its LangChain client. Only its provider is imported."""
+
+import re
+from functools import cache
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from pydantic import SecretStr
+
+from ..state.environment import Access, access, variable
+from ..state.errors import InputError
+from .faults import redact
+
+CHOICES = "openai:NAME, google_genai:NAME, PROVIDER:NAME for another installed LangChain provider, or local"
+OPENAI_URL = "https://api.openai.com/v1"
+CONNECT_SECONDS = 15
+
+_KEY_NAMES = {"google_genai": ("GOOGLE_API_KEY", "GEMINI_API_KEY"), "mistralai": ("MISTRAL_API_KEY",)}
+_ENDPOINT_NAMES = {
+    "openai": ("OPENAI_BASE_URL", "OPENAI_API_BASE"),
+    "google_genai": ("GOOGLE_GEMINI_BASE_URL",),
+}
+
+
+def split(model: str) -> tuple[str, str]:
+    """The provider and the model's own name."""
+    provider, _, name = model.partition(":")
+    return provider, name
+
+
+def identify(chat: BaseChatModel) -> tuple[str, str]:
+    """The provider and name of a user's own chat model; the name is empty if it has none."""
+    about = chat._get_ls_params()
+    return about.get("ls_provider", ""), about.get("ls_model_name", "")
+
+
+def is_local(model: object) -> bool:
+    return isinstance(model, str) and split(model)[0] == "local"
+
+
+def key_name(provider: str) -> str:
+    return _name_in_use(_KEY_NAMES.get(provider, (f"{provider.upper()}_API_KEY",)))
+
+
+def access_to(provider: str) -> Access:
+    """The provider's key and endpoint, as the environment has them now."""
+    endpoint_name = _name_in_use(_ENDPOINT_NAMES.get(provider, (f"{provider.upper()}_BASE_URL",)))
+    key, endpoint = (value and value.strip() for value in access(key_name(provider), endpoint_name))
+    if key and not (key.isascii() and key.isprintable()):
+        raise InputError(f"{key_name(provider)} holds a character that no key has. Copy the key again.")
+    if endpoint and not re.match(r"https?://[^\s/]\S*$", endpoint, re.IGNORECASE):
+        raise InputError(f"{endpoint_name} must be a URL that starts with http:// or https://.")
+    return Access(key, endpoint)
+
+
+def _name_in_use(names: tuple[str, ...]) -> str:
+    return next(filter(variable, names), names[0])
+
+
+@cache
+def client(model: str, access: Access) -> BaseChatModel:
+    """The model's client, with its own retries and streaming off. Blocks while it imports or downloads."""
+    provider, name = split(model)
+    if provider == "local":
+        from .embedded import start_embedded
+
+        return _openai("local", start_embedded(model), proxies=False)
+    try:
+        if provider == "openai":
+            return _openai(name, access, proxies=True)
+        if provider == "google_genai":
+            return _gemini(name, access)
+        return _other(provider, name, access)
+    except Exception as error:
+        raise InputError(f"Can't use the model {model!r}: {redact(str(error), [access.key])}") from None
+
+
+def _openai(name: str, access: Access, *, proxies: bool) -> BaseChatModel:
+    import httpx2
+    from langchain_openai import ChatOpenAI
+
+    endpoint = access.endpoint or OPENAI_URL
+    return ChatOpenAI(
+        model=name,
+        # Both are always given, or the client would look in the environment by rules of its own.
+        api_key=SecretStr(access.key or "no-key"),
+        base_url=endpoint,
+        # Some of OpenAI's own models speak only its Responses API, and the client knows which.
+        use_responses_api=None if endpoint == OPENAI_URL else False,
+        max_retries=0,
+        disable_streaming=True,
+        timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
+        openai_proxy=None,
+        http_socket_options=(),
+        http_async_client=httpx2.AsyncClient(limits=_pool_limits(), trust_env=proxies),
+    )
+
+
+def _gemini(name: str, access: Access) -> BaseChatModel:
+    from langchain_google_genai import ChatGoogleGenerativeAI
+
+    return ChatGoogleGenerativeAI(
+        model=name,
+        api_key=access.key,
+        base_url=access.endpoint,
+        max_retries=1,  # This client counts attempts.
+        disable_streaming=True,
+        client_args={"limits": _pool_limits()},
+    )
+
+
+def _other(provider: str, name: str, access: Access) -> BaseChatModel:
+    from langchain.chat_models import init_chat_model
+
+    given: dict[str, Any] = {"api_key": access.key, "base_url": access.endpoint}
+    options = {option: value for option, value in given.items() if value}
+    return init_chat_model(name, model_provider=provider, max_retries=0, disable_streaming=True, **options)
+
+
+def _pool_limits() -> Any:
+    """No cap on connections: `concurrency` is the one limit."""
+    import httpx2
+
+    return httpx2.Limits(max_connections=None, max_keepalive_connections=None)

@@ -1,0 +1,101 @@
+"""Fitting a request to what a model accepts."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import Any
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import BaseMessage, HumanMessage, merge_message_runs
+
+
+class Quirk(Flag):
+    NONE = 0
+    NO_TEMPERATURE = auto()
+    OTHER_LIMIT_NAME = auto()
+    """Wants max_tokens where we would say max_completion_tokens, or the reverse."""
+    PLAIN_TURNS = auto()
+    """Takes only user and assistant messages, in turn."""
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: Sequence[BaseMessage]
+    temperature: float
+    reply_tokens: int | None
+    reasoning_effort: str | None
+
+
+_REFUSED = re.compile(
+    r"unsupported|not (\w+ )?(support|permitted|allowed|enabled)|n't support|unknown|unrecognized|unexpected"
+    r"|deprecated|\bonly\b|extra_forbidden"
+)
+_SUBJECTS = {
+    Quirk.NO_TEMPERATURE: re.compile("temperature"),
+    Quirk.OTHER_LIMIT_NAME: re.compile("max_(completion_)?tokens"),
+    Quirk.PLAIN_TURNS: re.compile(r"\b(system|developer|roles?)\b"),
+}
+_OUT_OF_TURN = re.compile(r"alternat(e|ing)\b|(successive|consecutive) .{0,30}messages|system message must")
+_LIMIT_FIELDS = ("max_tokens", "max_output_tokens", "num_predict")
+
+
+def quirks_behind(reason: str) -> Quirk:
+    """The quirks that a provider's complaint points to."""
+    reason = reason.lower()
+    found = Quirk.PLAIN_TURNS if _OUT_OF_TURN.search(reason) else Quirk.NONE
+    if _REFUSED.search(reason):
+        for quirk, subject in _SUBJECTS.items():
+            if subject.search(reason):
+                found |= quirk
+    return found
+
+
+def fit_messages(messages: Sequence[BaseMessage], quirks: Quirk) -> list[BaseMessage]:
+    if Quirk.PLAIN_TURNS not in quirks:
+        return list(messages)
+    turns = [each if each.type == "ai" else HumanMessage(each.content) for each in messages]
+    if turns[0].type == "ai":
+        turns.insert(0, HumanMessage("Hello."))
+    merged = merge_message_runs(turns, chunk_separator="\n\n")
+    return [each.model_copy(update={"content": _as_blocks(each.content)}) for each in merged]
+
+
+def _as_blocks(content: str | list) -> str | list:
+    """Merging text with images leaves bare strings among the blocks, which servers refuse."""
+    if isinstance(content, str):
+        return content
+    return [{"type": "text", "text": block} if isinstance(block, str) else block for block in content]
+
+
+def fit_model(chat: BaseChatModel, request: Request, quirks: Quirk) -> BaseChatModel:
+    """`chat` with the request's settings, in those fields that it has and that its owner left unset."""
+    takes_temperature = Quirk.NO_TEMPERATURE not in quirks and (chat.profile or {}).get("temperature", True)
+    wanted = {
+        "temperature": request.temperature if takes_temperature else None,
+        "reasoning_effort": request.reasoning_effort,
+    }
+    changes = {
+        name: value
+        for name, value in wanted.items()
+        if name in type(chat).model_fields and _own_value(chat, name) is None and getattr(chat, name) != value
+    }
+    if request.reply_tokens:
+        changes |= _limit(chat, request.reply_tokens, quirks)
+    return chat.model_copy(update=changes) if changes else chat
+
+
+def _own_value(chat: BaseChatModel, name: str) -> Any:
+    return getattr(chat, name) if name in chat.model_fields_set else None
+
+
+def _limit(chat: BaseChatModel, tokens: int, quirks: Quirk) -> dict[str, Any]:
+    field = next((name for name in _LIMIT_FIELDS if name in type(chat).model_fields), None)
+    if field is None or 0 < (_own_value(chat, field) or 0) <= tokens:
+        return {}
+    # ChatOpenAI always says max_completion_tokens, which many compatible servers silently ignore.
+    endpoint = getattr(chat, "openai_api_base", None)
+    compatible_server = endpoint is not None and "api.openai.com" not in endpoint
+    if type(chat).__name__ == "ChatOpenAI" and compatible_server != (Quirk.OTHER_LIMIT_NAME in quirks):
+        return {field: None, "extra_body": {**(_own_value(chat, "extra_body") or {}), "max_tokens": tokens}}
+    return {field: tokens}

@@ -1,0 +1,26 @@
+"""A token count that errs high, with no tokenizer."""
+
+import re
+from collections.abc import Sequence
+
+from langchain_core.messages import BaseMessage
+
+IMAGE_TOKENS = 3000
+MESSAGE_TOKENS = 8
+"""For the role, and the marks around a message."""
+
+# Tokenizers take several letters of a word at once. Anything else may be a token for each byte.
+_TOKEN = re.compile(rb" ?(?:[A-Za-z][a-z]{0,2}|[!-/:-~])| {1,4}|.", re.DOTALL)
+
+
+def estimate_tokens(messages: Sequence[BaseMessage]) -> int:
+    return sum(MESSAGE_TOKENS + text_tokens(each.text) + IMAGE_TOKENS * _images(each) for each in messages)
+
+
+def text_tokens(text: str) -> int:
+    return _TOKEN.subn(b"", text.encode(errors="replace"))[1]
+
+
+def _images(message: BaseMessage) -> int:
+    blocks = [] if isinstance(message.content, str) else message.content
+    return sum(isinstance(block, dict) and block.get("type") in ("image_url", "image") for block in blocks)
