@@ -12,7 +12,7 @@ from langchain_core import exceptions
 REASON_LENGTH = 600
 
 _OVERFLOW = re.compile(
-    r"context[ _](length|size|window)|maximum model length|(prompt|input) is too long|request too large"
+    r"context[ _](length|size|window)|maximum model length|(prompt|input) is too long"
     r"|input token count|too many (input )?tokens",
     re.IGNORECASE,
 )
@@ -42,11 +42,9 @@ def classify(error: Exception, keys: Iterable[str | None]) -> Fault:
     causes = list(_causes(error))
     status = next(filter(None, map(_status, causes)), None)
     reason = redact(_reason(causes, status), keys)
-    details = str(error)
-    overflowed = isinstance(error, exceptions.ContextOverflowError) and status != 429
-    if overflowed or _OVERFLOW.search(details) or status == 413:
+    if _overflowed(error, status):
         return Fault(reason, "overflow")
-    if _NO_CREDIT.search(details) or not _may_pass(causes, status):
+    if _NO_CREDIT.search(str(error)) or not _may_pass(causes, status):
         return Fault(reason, "lasting")
     return Fault(reason, "passing", max(map(_retry_after, causes)))
 
@@ -86,6 +84,13 @@ def _reason(causes: list[BaseException], status: int | None) -> str:
     if status:
         return f"{message or causes[0]} (HTTP {status})"
     return f"{message or causes[0]} ({type(causes[-1]).__name__})".lstrip()
+
+
+def _overflowed(error: Exception, status: int | None) -> bool:
+    if status == 429:  # Rate limits speak of tokens too. This one is OpenAI's, for a prompt that never fits.
+        return "Request too large" in str(error)
+    typed = isinstance(error, exceptions.ContextOverflowError)
+    return typed or status == 413 or bool(_OVERFLOW.search(str(error)))
 
 
 def _may_pass(causes: list[BaseException], status: int | None) -> bool:

@@ -108,7 +108,6 @@ class _Attempts:
             sending = fit_model(chat, self.request, self.quirks).ainvoke(
                 fit_messages(self.request.messages, self.quirks),
                 {"tags": ["nostream"]},  # Keeps the call out of LangGraph's `messages` stream.
-                stream=False,
             )
             if chat is self.model:  # A user's own client may belong to the user's loop.
                 sending = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(sending, self.caller))

@@ -1,6 +1,7 @@
 """From a model's name to its key, its endpoint and its LangChain client. Only its provider is imported."""
 
 import re
+import warnings
 from functools import cache
 from typing import Any
 
@@ -99,6 +100,8 @@ def _openai(name: str, access: Access, *, proxies: bool) -> BaseChatModel:
 def _gemini(name: str, access: Access) -> BaseChatModel:
     from langchain_google_genai import ChatGoogleGenerativeAI
 
+    # We send a temperature whether or not the user chose one.
+    warnings.filterwarnings("ignore", "Model .* uses fixed sampling defaults")
     return ChatGoogleGenerativeAI(
         model=name,
         api_key=access.key,

@@ -34,7 +34,7 @@ _REFUSED = re.compile(
 _SUBJECTS = {
     Quirk.NO_TEMPERATURE: re.compile("temperature"),
     Quirk.OTHER_LIMIT_NAME: re.compile("max_(completion_)?tokens"),
-    Quirk.PLAIN_TURNS: re.compile(r"\b(system|developer|roles?)\b"),
+    Quirk.PLAIN_TURNS: re.compile(r"\broles?\b|(system|developer) (instruction|message|prompt)"),
 }
 _OUT_OF_TURN = re.compile(r"alternat(e|ing)\b|(successive|consecutive) .{0,30}messages|system message must")
 _LIMIT_FIELDS = ("max_tokens", "max_output_tokens", "num_predict")
@@ -82,7 +82,9 @@ def fit_model(chat: BaseChatModel, request: Request, quirks: Quirk) -> BaseChatM
     }
     if request.reply_tokens:
         changes |= _limit(chat, request.reply_tokens, quirks)
-    return chat.model_copy(update=changes) if changes else chat
+    if not changes and "streaming" not in type(chat).model_fields:
+        return chat
+    return chat.model_copy(update={**changes, "disable_streaming": True})
 
 
 def _own_value(chat: BaseChatModel, name: str) -> Any:
