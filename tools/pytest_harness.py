@@ -1,0 +1,85 @@
+"""Runs a user's tests on an answer. Its text is the first part of a check's source, and runs in the sandbox."""
+
+import os
+import sys
+from collections.abc import Generator
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+SOLUTION, TESTS = "solution.py", "test_solution.py"
+FAILURES_SHOWN = 3
+FAILURE_CHARACTERS = 600
+OPTIONS = "-q -c /dev/null --rootdir=. --confcutdir=. --capture=sys --tb=short --disable-plugin-autoload"
+UNUSED_PLUGINS = ("cacheprovider", "faulthandler", "stepwise", "debugging", "junitxml", "doctest", "pastebin")
+
+
+class Tally:
+    """A pytest plugin that keeps what happened to each test."""
+
+    def __init__(self) -> None:
+        self.unfinished = self.passed = 0
+        self.failures: list[str] = []
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            self.failures.append(f"Importing the answer or the tests failed:\n{_essence(report)}")
+
+    def pytest_collection_finish(self, session: pytest.Session) -> None:
+        self.unfinished = len(session.items)
+
+    def pytest_runtest_logfinish(self) -> None:
+        self.unfinished -= 1
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if report.failed:
+            self.failures.append(f"{report.nodeid.partition('::')[2]:.100} failed:\n{_essence(report)}")
+        self.passed += report.passed and report.when == "call"
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, Any, Any]:
+        report = yield
+        # The tests may skip themselves. The answer may not excuse itself.
+        by_answer = call.excinfo and any(
+            Path(entry.path).name == SOLUTION for entry in call.excinfo.traceback
+        )
+        if report.skipped and by_answer and not item.get_closest_marker("xfail"):
+            report.outcome, report.longrepr = "failed", "The answer skipped this test."
+        return report
+
+
+def require_modules(names: list[str]) -> None:
+    for name in names:
+        if not find_spec(name):
+            raise ImportError(
+                f"the tests import {name}, which the sandbox lacks. Attach it as a file, or name its package "
+                "in RIPIENO_SANDBOX_PACKAGES"
+            )
+
+
+def run_tests(tests: str, answer: str) -> bool | str:
+    Path(SOLUTION).write_text(answer, encoding="utf-8")
+    Path(TESTS).write_text(tests, encoding="utf-8")
+    sys.dont_write_bytecode = True
+    tally = Tally()
+    unused = [f"-pno:{name}" for name in UNUSED_PLUGINS]
+    status = pytest.main([*OPTIONS.split(), *unused, TESTS], plugins=[tally])
+    if tally.failures:
+        more = len(tally.failures) - FAILURES_SHOWN
+        return "\n\n".join(tally.failures[:FAILURES_SHOWN]) + (f"\n\n{more} more failed." if more > 0 else "")
+    if tally.unfinished or status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+        return "The tests did not finish: the answer exited early."
+    return tally.passed > 0 or "No test ran, or every test was skipped."
+
+
+def _essence(report: pytest.CollectReport | pytest.TestReport) -> str:
+    """The error's own lines, after the line of code that raised it."""
+    lines = report.longreprtext.replace(os.getcwd() + os.sep, "").splitlines()  # noqa: PTH109
+    lines = [line for line in lines if line.strip(" ^~")]
+    first = next((number for number, line in enumerate(lines) if line.startswith("E ")), 0)
+    ours = first >= 2 and lines[first - 2].startswith((SOLUTION, TESTS))
+    return "\n".join(lines[first - 2 if ours else first :])[:FAILURE_CHARACTERS]
