@@ -1,17 +1,10 @@
 """Some tasks need libraries that a plain install leaves out."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from importlib.util import find_spec
 
 from ..state.errors import InputError
 
 
-@contextmanager
-def evals_extra() -> Iterator[None]:
-    """Wraps the import of such a library."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise InputError(
-            f"This task needs {error.name}. Install Ripieno with its extra: ripieno[evals]."
-        ) from None
+def require_extra(module: str) -> None:
+    if find_spec(module) is None:
+        raise InputError(f"This task needs {module}. Install Ripieno with its extra: ripieno[evals].")

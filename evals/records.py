@@ -21,10 +21,8 @@ class Record:
 
     def value(self, *names: str) -> Any:
         """The cell under the first of these columns that the table has, if any."""
-        try:
-            return self.row.cells.get(self.table.column(*names))
-        except InputError:
-            return None
+        present = any(column.strip().casefold() in names for column in self.table.columns)
+        return self.row.cells.get(self.table.column(*names)) if present else None
 
     def optional_text(self, *names: str) -> str:
         value = self.value(*names)
@@ -35,6 +33,7 @@ class Record:
     def text(self, *names: str) -> str:
         if text := self.optional_text(*names):
             return text
+        self.table.column(*names)  # A missing column has its own message.
         raise InputError(f"the row has no {' or '.join(names)}. Fill it in, or remove the row.")
 
     def images(self) -> tuple[str, ...]:
@@ -50,10 +49,14 @@ class Record:
         try:
             yield
         except InputError as error:
+            if str(error).startswith(f"{self.path} "):
+                raise
             raise InputError(f"{self.path}, line {self.row.line}: {error}") from None
 
 
 def read_records(path: Path) -> Iterator[Record]:
-    table = read_table(path)
+    table, position = read_table(path), 0
     for position, row in enumerate(table.rows(), start=1):
         yield Record(path, table, row, str(position))
+    if not position:
+        raise InputError(f"{path} has no rows under its header.")

@@ -49,7 +49,9 @@ class Task:
         raise NotImplementedError
 
     def read(self, record: Record, seed: int) -> Problem:
-        return self.pose(record.id, record.text("input", "question"), record.text("target", "answer"))
+        input = record.text("input", "question")
+        target = (record.optional_text if self.check else record.text)("target", "answer")
+        return self.pose(record.id, input, target)
 
     def pose(self, id: str, input: str, target: str, images: tuple[str, ...] = ()) -> Problem:
         """Raises InputError for an input or a target that this task could not score."""
@@ -63,6 +65,9 @@ class Task:
     def check(self) -> Callable[..., Check] | None:
         """Where the input is enough to tell a right answer, `check(problem, settings)` makes its check."""
         return None
+
+    async def require(self, settings: Settings) -> None:
+        """Raises InputError if these settings leave no way to score an answer."""
 
     async def score(self, problem: Problem, answer: str | None, settings: Settings) -> Score:
         return Score(answer is not None and self.is_correct(problem, answer))

@@ -1,0 +1,33 @@
+"""Scores a file of replies that were made elsewhere."""
+
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any
+
+from ..methods.reading import read_answer
+from ..state.settings import Settings
+from .records import Record, read_records
+from .task import Problem, Task
+
+
+async def score_replies(tasks: list[Task], path: Path, settings: Settings) -> AsyncIterator[dict[str, Any]]:
+    """A verdict for each row, in order. A bad row is refused before the first verdict."""
+    for record in read_records(path):
+        _problem(tasks, record)
+    for task in tasks:
+        await task.require(settings)
+    for record in read_records(path):
+        task, problem = _problem(tasks, record)
+        answer = read_answer(record.optional_text("output"))
+        score = await task.score(problem, answer, settings)
+        graded = {} if score.credit is None else {"credit": score.credit, "usage": score.usage}
+        yield {"answer": answer, "correct": score.correct, **graded}
+
+
+def _problem(tasks: list[Task], record: Record) -> tuple[Task, Problem]:
+    """Of several tasks, such as MGSM's ten, a row's `task` column picks one."""
+    with record.located():
+        record.table.column("output")
+        name = record.optional_text("task")
+        task = next((task for task in tasks if task.name == name), tasks[0])
+        return task, Task.read(task, record, seed=0)
