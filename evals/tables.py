@@ -116,16 +116,16 @@ def _csv_table(path: Path) -> Table:
     places: dict[str, int] = {}
     for place, name in enumerate(header.names):
         if place not in unused:
-            places[unused_name(name.strip() or f"column {place + 1}", places)] = place
+            places[_unused_name(name.strip() or f"column {place + 1}", places)] = place
 
     def rows() -> Iterator[Row]:
         for line, cells in _records(path, header):
             yield Row(line, {name: cells[place] for name, place in places.items()})
 
-    return Table(path, list(places), rows, "," if header.separator == NO_SEPARATOR else header.separator)
+    return Table(path, list(places), rows, header.separator)
 
 
-def unused_name(name: str, taken: dict[str, Any]) -> str:
+def _unused_name(name: str, taken: dict[str, Any]) -> str:
     candidate, copies = name, 1
     while candidate in taken:
         copies += 1

@@ -1,0 +1,67 @@
+"""`ripieno batch`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .options import check_options, settings_options, with_model
+from .progress import conclude, progress, runner_options, say, spending
+
+if TYPE_CHECKING:
+    from ..evals.totals import Amounts
+
+EXAMPLE = """\b
+Example:
+  ripieno batch questions.csv --out answers.csv --total-cost 5
+"""
+
+
+@click.command(epilog=EXAMPLE)
+@click.argument("source", metavar="FILE", type=click.Path(path_type=Path))
+@click.option(
+    "--out",
+    "output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    required=True,
+    help="The file for the answers: .csv, .tsv or .jsonl.",
+)
+@click.option("-s", "--strategy", metavar="NAME", default="auto", show_default=True, help="How to answer.")
+@check_options
+@runner_options
+@settings_options
+def batch(
+    source: Path,
+    output: Path,
+    strategy: str,
+    check: str | None,
+    workers: int,
+    totals: Amounts,
+    settings: dict[str, Any],
+) -> None:
+    """Answer every row of a CSV or JSON Lines file that has a question column.
+
+    The output has the input's rows and columns, and answer, status, calls, tokens and cost.
+    Run the same command again to continue after any interruption.
+    """
+    import asyncio
+
+    from ..evals.batch import Batch
+    from ..evals.report.analysis import STATUSES
+    from ..evals.runner import Runner
+
+    work = Batch(source, output, strategy, with_model(settings), check)
+    for name, column in work.added.items():
+        if column != name:
+            say(f"The input has a column {name} of its own, so the new one is {column}.")
+    with progress(spending) as watch:
+        tally = asyncio.run(work.run(Runner(workers, totals, watch)))
+    counts = {status: tally.statuses[status] for status in STATUSES}
+    counts |= {"failed": tally.failed, "pending": tally.wanted - tally.finished - tally.failed}
+    for status, count in counts.items():
+        if count:
+            click.echo(f"{status:<10} {count:>7,}")
+    say(f"Wrote {output}.")
+    conclude(tally)

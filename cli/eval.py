@@ -1,0 +1,87 @@
+"""`ripieno eval`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .options import settings_options, with_model
+from .progress import conclude, progress, runner_options, say, spending
+from .report import show_report
+
+if TYPE_CHECKING:
+    from ..evals.jobs import Tally
+    from ..evals.totals import Amounts
+
+EXAMPLE = """\b
+Example:
+  ripieno eval game-of-24 --generate 20 -s cot -s auto -s mad:agents=program --out results
+"""
+
+
+@click.command("eval", epilog=EXAMPLE)
+@click.argument("names", metavar="TASK...", nargs=-1, required=True)
+@click.option(
+    "-s",
+    "--strategy",
+    "strategies",
+    metavar="NAME[:SETTING=VALUE,...]",
+    multiple=True,
+    required=True,
+    help="A strategy to measure, perhaps with settings of its own. Repeat it.",
+)
+@click.option(
+    "--out",
+    "folder",
+    metavar="DIR",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    help="The folder for the samples and the report.",
+)
+@click.option(
+    "--data", type=click.Path(path_type=Path), help="Read the task from this file, with no download."
+)
+@click.option("--generate", type=click.IntRange(1), metavar="N", help="Make N fresh problems for each task.")
+@click.option("--limit", type=click.IntRange(1), metavar="N", help="Take the first N problems of each task.")
+@click.option(
+    "--seed", type=int, default=0, show_default=True, help="For fresh problems and shuffled options."
+)
+@click.option("--with-check", is_flag=True, help="Give every strategy the task's own check.")
+@runner_options
+@settings_options
+def evaluate(
+    names: tuple[str, ...],
+    strategies: tuple[str, ...],
+    folder: Path,
+    workers: int,
+    totals: Amounts,
+    settings: dict[str, Any],
+    **selection: Any,
+) -> None:
+    """Measure strategies on benchmarks, or on your own questions.
+
+    TASK is a benchmark's name, or a CSV or JSON Lines file with question and answer columns.
+    Run the same command again to continue after any interruption.
+    """
+    import asyncio
+
+    from ..evals.evaluation import Evaluation
+    from ..evals.runner import Runner
+    from ..evals.tasks import find_tasks
+
+    tasks = [task for name in names for task in find_tasks(name)]
+    evaluation = Evaluation(tasks, list(strategies), with_model(settings), **selection)
+    if evaluation.with_check and (unchecked := [task.name for task in tasks if not task.check]):
+        say(f"These tasks have no check, and run without one: {', '.join(unchecked)}.")
+    with progress(_describe) as watch:
+        tally = asyncio.run(evaluation.run(folder, Runner(workers, totals, watch)))
+    if tally.finished:
+        show_report(folder)
+    conclude(tally)
+
+
+def _describe(tally: Tally) -> str:
+    accuracy = f"{tally.correct / tally.finished:.0%} right, " if tally.finished else ""
+    return accuracy + spending(tally)

@@ -1,0 +1,86 @@
+"""`ripieno report`, and the tables that `ripieno eval` ends with."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from rich.table import Table
+
+    from ..evals.report.outcomes import Section
+
+
+@click.command(epilog="Example: ripieno report results")
+@click.argument("folder", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
+def report(folder: Path) -> None:
+    """Print an evaluation's results, and write DIR/report.html.
+
+    The report is made from the samples in DIR alone. It calls no model, and works on a run in progress.
+    """
+    show_report(folder)
+
+
+def show_report(folder: Path) -> None:
+    from rich.console import Console
+
+    from ..evals.report.outcomes import read_results
+    from ..evals.report.page import write_page
+    from .progress import say
+
+    results = read_results(folder)
+    output = Console(markup=False, highlight=False, emoji=False)
+    if not output.is_terminal:
+        output.width = 200
+    for section in results.sections:
+        output.print(_table(section))
+        output.print()
+    say(f"Wrote {write_page(folder, results)}.")
+
+
+def _table(section: Section) -> Table:
+    from rich import box
+    from rich.table import Table
+
+    from ..evals.report import wording
+    from ..evals.report.analysis import difference
+    from .terminal import plain
+
+    ranking = section.ranking
+    rows = []
+    for entrant in ranking:
+        row = {"Strategy": plain(entrant.label)}
+        if entrant.outcomes:
+            accuracy = entrant.accuracy
+            gap = difference(entrant, ranking[0]) if entrant is not ranking[0] else None
+            row |= {
+                "Right": f"{accuracy.right}/{accuracy.count}",
+                "Accuracy": wording.percent(accuracy.share),
+                "95%": wording.interval(accuracy),
+                "Credit": "" if entrant.credit is None else wording.percent(entrant.credit),
+                "Calls": f"{entrant.calls:.1f}",
+                "Tokens": f"{entrant.tokens:,.0f}",
+                "Cost": "" if entrant.cost is None else wording.dollars(entrant.cost),
+                "To the best": f"{gap.points:+.1f}{' (noise)' * gap.within_noise}" if gap else "",
+            }
+        rows.append(row | {"Failed": str(entrant.failures or "")})
+
+    table = Table(
+        title=plain(section.title),
+        title_justify="left",
+        title_style="bold",
+        caption="Calls, tokens and cost are per problem.",
+        caption_justify="left",
+        box=box.SIMPLE_HEAD,
+        show_edge=False,
+        pad_edge=False,
+        collapse_padding=True,
+    )
+    headings = [heading for heading in rows[0] if any(row.get(heading) for row in rows)]
+    for heading in headings:
+        table.add_column(heading, justify="left" if heading == "Strategy" else "right", overflow="fold")
+    for row in rows:
+        table.add_row(*(row.get(heading, "") for heading in headings))
+    return table

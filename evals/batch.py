@@ -1,0 +1,113 @@
+"""A batch: a table of questions with no known answers, written out again with an answer in each row."""
+
+from collections.abc import Iterator
+from hashlib import file_digest, sha256
+from pathlib import Path
+from typing import Any
+
+from ..state.errors import InputError
+from ..state.result import total_tokens
+from . import log
+from .jobs import History, Job, Tally
+from .runner import Runner, lasting_settings
+from .spreadsheet import SUFFIXES, write_rows
+from .tables import QUESTION_COLUMNS, Row, read_table
+from .variants import parse_variant
+
+ADDED_COLUMNS = ("answer", "status", "calls", "tokens", "cost")
+WRITTEN = "written.txt"
+"""The digest of each output that this batch wrote. Only such a file is ever replaced."""
+
+
+class Batch:
+    def __init__(
+        self, source: Path, output: Path, strategy: str, settings: dict[str, Any], check: str | None = None
+    ) -> None:
+        if output.suffix.lower() not in SUFFIXES:
+            raise InputError(
+                f"Can't tell what format {output} should have. End it with .csv, .tsv or .jsonl."
+            )
+        self.table = read_table(source)
+        if output.exists() and output.samefile(source):
+            raise InputError(f"{output} is the input. Choose another --out.")
+        self.output = output
+        self.folder = output.with_name(f"{output.name}.ripieno")
+        self.question_column = self.table.column(*QUESTION_COLUMNS)
+        self.variant = parse_variant(strategy, settings)
+        self.check = check
+        self.added = {name: self._free_name(name) for name in ADDED_COLUMNS}
+
+    async def run(self, runner: Runner) -> Tally:
+        self._require_own_output()
+        lasting = {
+            **lasting_settings(self.variant.settings),
+            "strategy": self.variant.label,
+            "check": self.check and sha256(self.check.encode()).hexdigest()[:16],
+        }
+        with log.writing(self.folder):
+            tally = await runner.run(lambda: (job for _, job in self._jobs()), self.folder, lasting)
+            self._write()
+        return tally
+
+    def _jobs(self) -> Iterator[tuple[Row, Job]]:
+        number = 0
+        for number, row in enumerate(self.table.rows(), 1):
+            place = f"{self.table.path}, line {row.line}"
+            question = row.cells.get(self.question_column)
+            if not isinstance(question, str) or not question.strip():
+                raise InputError(
+                    f"{place}: there is no question text in {self.question_column!r}. "
+                    "Fill it in, or remove the row."
+                )
+            # Saving the file on another system changes its line ends, but none of its questions.
+            question = question.replace("\r\n", "\n").strip()
+            yield row, Job("batch", str(number), place, self.variant, question, check=self.check)
+        if not number:
+            raise InputError(f"{self.table.path} has a header, but no questions.")
+
+    def _write(self) -> None:
+        draft = self.folder / f"draft{self.output.suffix}"
+        try:
+            write_rows(draft, [*self.table.columns, *self.added.values()], self._answered_rows())
+            self._require_own_output()
+            with (self.folder / WRITTEN).open("a", encoding="utf-8") as file:
+                file.write(f"{_digest(draft)}\n")
+            draft.replace(self.output)
+        except OSError as error:
+            raise InputError(
+                f"Can't write {self.output}: {error.strerror}. The answers are kept: run the command again."
+            ) from None
+
+    def _answered_rows(self) -> Iterator[dict[str, Any]]:
+        history = History(self.folder)
+        for row, job in self._jobs():
+            history.require_unchanged(job)
+            if sample := history.sample(job.key):
+                usage = sample["usage"]
+                cost = usage["cost"] and round(usage["cost"], 10)
+                values = (sample["answer"], sample["status"], usage["calls"], total_tokens(usage), cost)
+            else:
+                values = (None, "failed" if job.key in history.failed else "pending", None, None, None)
+            yield row.cells | dict(zip(self.added.values(), values, strict=True))
+
+    def _require_own_output(self) -> None:
+        if not self.output.exists() or (self.output.is_file() and self.output.stat().st_size == 0):
+            return
+        record = self.folder / WRITTEN
+        if not (record.exists() and self.output.is_file()):
+            raise InputError(f"{self.output} holds other work. Move it, or choose another --out.")
+        if _digest(self.output) not in record.read_text(encoding="utf-8").split():
+            raise InputError(
+                f"{self.output} has changed since this batch wrote it. Move it, and run the command again."
+            )
+
+    def _free_name(self, name: str) -> str:
+        taken = {column.casefold() for column in self.table.columns}
+        while name in taken:
+            name = f"ripieno_{name}"
+        return name
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,107 @@
+"""An evaluation: every strategy on every problem of some tasks, scored."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ..state.errors import InputError
+from ..state.result import Result, add_usage, no_usage
+from ..state.settings import Settings
+from . import log
+from .jobs import Job, Tally
+from .runner import Runner, lasting_settings
+from .task import Problem, Score, Task
+from .variants import parse_variants
+
+DEBATES = ("debate", "mad")
+"""The strategies that run all their rounds, so that each round can be scored."""
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    tasks: list[Task]
+    strategies: list[str]
+    settings: dict[str, Any]
+    data: Path | None = None
+    generate: int | None = None
+    limit: int | None = None
+    seed: int = 0
+    with_check: bool = False
+
+    def __post_init__(self) -> None:
+        names = [task.name for task in self.tasks]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise InputError(f"Two of the tasks are named {twice}. Give each once, or rename a file.")
+        if self.data and len(names) > 1:
+            raise InputError(f"--data is the file of one task, but there are {len(names)}. Name just one.")
+        if self.with_check and not any(task.check for task in self.tasks):
+            raise InputError(f"There is no check for {', '.join(names)}. Leave out --with-check.")
+
+    async def run(self, folder: Path, runner: Runner) -> Tally:
+        source = "generated" if self.generate else "read"
+        lasting = {
+            **lasting_settings(self.settings),
+            "seed": self.seed,
+            **{f"problems of {task.name}": source for task in self.tasks},
+        }
+        with log.writing(folder):
+            return await runner.run(self.jobs, folder, lasting)
+
+    def jobs(self) -> Iterator[Job]:
+        """Problem by problem, so that a run which is stopped has compared the strategies on the same ones."""
+        variants = parse_variants(self.strategies, self.settings)
+        # The shared settings, so that one grader marks every variant.
+        settings = Settings(**self.settings)
+        for task in self.tasks:
+            for problem in self._problems(task):
+                check = task.check(problem, settings) if self.with_check and task.check else None
+                for variant in variants:
+                    yield Job(
+                        task=task.name,
+                        id=problem.id,
+                        place=f"{task.name}, problem {problem.id}",
+                        variant=variant,
+                        question=problem.question,
+                        target=problem.target,
+                        images=problem.images,
+                        check=check,
+                        mark=partial(_mark, task, problem, settings, variant.strategy in DEBATES),
+                    )
+
+    def _problems(self, task: Task) -> Iterator[Problem]:
+        seen: set[str] = set()
+        for problem in islice(
+            task.problems(data=self.data, generate=self.generate, seed=self.seed), self.limit
+        ):
+            if problem.id in seen:
+                raise InputError(
+                    f"{task.name} has two problems with the id {problem.id!r}. Make each unique."
+                )
+            seen.add(problem.id)
+            yield problem
+        if not seen:
+            raise InputError(f"{self.data or task.name} has no problems.")
+
+
+async def _mark(
+    task: Task, problem: Problem, settings: Settings, by_round: bool, result: Result
+) -> log.Entry:
+    verdicts = {step["round"]: step.get("answer") for step in result["steps"] if step["kind"] == "verdict"}
+    rounds = list(verdicts.values()) if by_round else []
+    scores: dict[str | None, Score] = {None: Score(False)}
+    for answer in (result["answer"], *rounds):
+        if answer not in scores:
+            scores[answer] = await task.score(problem, answer, settings)
+    final = scores[result["answer"]]
+    marks: log.Entry = {"correct": final.correct}
+    if final.credit is not None:
+        marks["credit"] = final.credit
+    if by_round:
+        marks["correct_by_round"] = [scores[answer].correct for answer in rounds]
+    for score in scores.values():
+        if score.usage:
+            marks["grader_usage"] = add_usage(marks.get("grader_usage", no_usage()), score.usage)
+    return marks

@@ -1,0 +1,132 @@
+"""One question for one strategy, and what a folder already knows of such jobs."""
+
+import json
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+from ..state.errors import InputError
+from ..state.result import Result, Usage, add_usage, no_usage
+from .log import SAMPLES, SETBACKS, Entry, Key, key_of, read_log
+from .variants import Variant
+
+
+@dataclass(frozen=True)
+class Job:
+    task: str
+    id: str
+    place: str
+    """Where a user finds the question, for messages."""
+    variant: Variant
+    question: str
+    target: str | None = None
+    images: tuple[str, ...] = ()
+    check: str | Callable[..., Any] | None = None
+    mark: Callable[[Result], Awaitable[Entry]] | None = None
+    """Scores a result, giving further fields of its sample."""
+
+    @property
+    def key(self) -> Key:
+        return self.task, self.id, self.variant.label, self.check is not None
+
+    @property
+    def fingerprint(self) -> str:
+        content = json.dumps([self.question, self.target, self.images])
+        return blake2b(content.encode(), digest_size=8).hexdigest()
+
+    def heading(self) -> Entry:
+        return {
+            "task": self.task,
+            "strategy": self.variant.label,
+            "checked": self.check is not None,
+            "id": self.id,
+            "fingerprint": self.fingerprint,
+        }
+
+    def arguments(self) -> dict[str, Any]:
+        """All that a graph is given besides the question. The target is not among it."""
+        return {
+            "strategy": self.variant.strategy,
+            "images": self.images,
+            "check": self.check,
+            **self.variant.settings,
+        }
+
+
+@dataclass
+class Tally:
+    """How far a run has come, counting what earlier runs on its folder did."""
+
+    wanted: int = 0
+    finished: int = 0
+    correct: int = 0
+    failed: int = 0
+    statuses: Counter[str] = field(default_factory=Counter)
+    usage: Usage = field(default_factory=no_usage)
+    """Of the finished samples."""
+    spent: Usage = field(default_factory=no_usage)
+    """Of everything in the folder, setbacks and graders too."""
+    stopped: str | None = None
+    """Why the run ended early: a total's name, or "failures"."""
+    last_error: str | None = None
+
+    def count(self, sample: Entry) -> None:
+        self.finished += 1
+        self.correct += bool(sample.get("correct"))
+        self.statuses[sample["status"]] += 1
+        self.usage = add_usage(self.usage, sample["usage"])
+
+
+class History:
+    """An index of a folder's logs. It holds no question, answer or transcript."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.finished: dict[Key, int] = {}
+        """Where each sample starts in its log."""
+        self.unscored: dict[Key, int] = {}
+        """Where each answer that is paid for, but not scored, starts in the log of setbacks."""
+        self.failed: set[Key] = set()
+        self.spent = no_usage()
+        self._fingerprints: dict[tuple[str, str], str | None] = {}
+        for offset, sample in read_log(folder / SAMPLES):
+            self._note(self.finished, offset, sample)
+            self.spent = add_usage(self.spent, spent_on(sample))
+        for offset, setback in read_log(folder / SETBACKS):
+            key = key_of(setback)
+            self.spent = add_usage(self.spent, setback["usage"])
+            if key not in self.finished and "error" in setback:
+                self.failed.add(key)
+                if "result" in setback and key not in self.unscored:
+                    self._note(self.unscored, offset, setback)
+                    self.spent = add_usage(self.spent, setback["result"]["usage"])
+
+    def require_unchanged(self, job: Job) -> None:
+        if self._fingerprints.get((job.task, job.id), job.fingerprint) != job.fingerprint:
+            raise InputError(
+                f"{job.place}: this is not the problem that {self.folder} has an answer to. "
+                "The data has changed: put it back, or choose another --out."
+            )
+
+    def sample(self, key: Key) -> Entry | None:
+        return self._read(SAMPLES, self.finished[key]) if key in self.finished else None
+
+    def paid_result(self, key: Key) -> Result | None:
+        return self._read(SETBACKS, self.unscored[key])["result"] if key in self.unscored else None
+
+    def _note(self, index: dict[Key, int], offset: int, entry: Entry) -> None:
+        key = key_of(entry)
+        index[key] = offset
+        self._fingerprints[key[:2]] = entry.get("fingerprint")
+
+    def _read(self, log: str, offset: int) -> Entry:
+        with (self.folder / log).open("rb") as file:
+            file.seek(offset)
+            return json.loads(file.readline())
+
+
+def spent_on(sample: Entry) -> Usage:
+    return add_usage(sample["usage"], sample.get("grader_usage") or no_usage())

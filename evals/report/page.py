@@ -1,0 +1,84 @@
+"""The report as one HTML page that needs no other file and no network."""
+
+import os
+from base64 import b64encode
+from collections.abc import Iterator
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from ...state.errors import InputError
+from ...state.result import total_tokens
+from ..log import SAMPLES, Entry, read_log, read_settings
+from . import analysis, charts, wording
+from .outcomes import Results
+
+HERE = Path(__file__).parent
+PREVIEW_CHARACTERS = 400
+
+
+def write_page(folder: Path, results: Results) -> Path:
+    environment = Environment(
+        loader=FileSystemLoader(HERE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    environment.globals.update(analysis=analysis, charts=charts, wording=wording, total_tokens=total_tokens)
+    environment.filters["number"] = "{:,.0f}".format
+    style, script = ((HERE / name).read_text("utf-8") for name in ("page.css", "page.js"))
+    index = ProblemIndex()
+    parts = environment.get_template("page.html").generate(
+        name=folder.resolve().name,
+        results=results,
+        settings=read_settings(folder),
+        # No more than were counted, though the evaluation may still be running.
+        samples=map(index.add, (sample for _, sample in islice(read_log(folder / SAMPLES), results.samples))),
+        index=index,
+        style=Markup(style),
+        script=Markup(script),
+        policy=f"default-src 'none'; base-uri 'none'; form-action 'none'; style-src {_hash(style)}; "
+        f"script-src {_hash(script)}",
+    )
+    return _save(parts, folder / "report.html")
+
+
+class ProblemIndex:
+    """What the page lists. A sample's own text stays unparsed in the page until a reader opens it."""
+
+    def __init__(self) -> None:
+        self.problems: dict[tuple[str, str, bool], dict[str, Any]] = {}
+        self._count = 0
+
+    def add(self, sample: Entry) -> Entry:
+        task, id, checked = sample["task"], str(sample["id"]), bool(sample.get("checked"))
+        preview = str(sample.get("question"))[:PREVIEW_CHARACTERS]
+        problem = self.problems.setdefault(
+            (task, id, checked),
+            {"task": task + ", with checks" * checked, "id": id, "preview": preview, "attempts": []},
+        )
+        problem["attempts"].append([sample["strategy"], bool(sample["correct"]), self._count])
+        self._count += 1
+        return sample
+
+
+def _hash(source: str) -> str:
+    return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
+
+
+def _save(parts: Iterator[str], path: Path) -> Path:
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+            file.writelines(parts)
+        return draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Can't write {path}: {error.strerror}.") from None
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,155 @@
+"""Answers many jobs at once, logging each as it ends. Evaluations and batches both run here."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from .. import api
+from ..state.errors import ContextOverflowError, InputError, RipienoError
+from ..state.result import Result, Usage, add_usage, no_usage
+from ..state.settings import Settings
+from . import log
+from .jobs import History, Job, Tally
+from .totals import Amounts, Totals, as_settings
+
+MAX_FAILURES_IN_A_ROW = 10
+
+Jobs = Callable[[], Iterator[Job]]
+"""Gives the same jobs each time: once to be checked, and once to be run."""
+
+
+@dataclass(frozen=True)
+class Runner:
+    workers: int = 8
+    totals: Amounts = field(default_factory=dict)
+    watch: Callable[[Tally], None] = lambda tally: None
+    ask: Callable[..., Awaitable[Result]] = api.aask
+    preflight: Callable[..., Awaitable[None]] = api.preflight
+
+    async def run(self, jobs: Jobs, folder: Path, settings: log.Entry) -> Tally:
+        """Runs the jobs that `folder` lacks. The caller holds it with `log.writing`."""
+        settings = log.merge_settings(folder, settings)
+        history = History(folder)
+        tally, examples = await asyncio.to_thread(_survey, jobs(), history)
+        for job in examples:
+            await self._preflight(job)
+        log.write_settings(folder, settings)
+        log.mend(folder / log.SAMPLES)
+        log.mend(folder / log.SETBACKS)
+        self.watch(tally)
+        await _Run(self, history, tally).finish(job for job in jobs() if job.key not in history.finished)
+        return tally
+
+    async def _preflight(self, job: Job) -> None:
+        # A total cost needs a known price, just as a run's own does.
+        priced = {"max_cost": self.totals["cost"]} if "cost" in self.totals else {}
+        try:
+            await self.preflight(job.question, **job.arguments() | priced)
+        except InputError as error:
+            raise InputError(f"{error} (Found for {job.variant.label} on {job.place}.)") from None
+
+
+def lasting_settings(settings: dict[str, Any]) -> log.Entry:
+    """The settings that shape an answer, and so must stay the same for a folder."""
+    return Settings(**settings).model_dump(mode="json", exclude={"concurrency", "check"})
+
+
+def _survey(jobs: Iterator[Job], history: History) -> tuple[Tally, list[Job]]:
+    """Reads every job, and keeps the longest of each kind that is still to do."""
+    tally = Tally(spent=history.spent)
+    longest: dict[tuple[str, str, bool], Job] = {}
+    for job in jobs:
+        history.require_unchanged(job)
+        tally.wanted += 1
+        if sample := history.sample(job.key):
+            tally.count(sample)
+        else:
+            kind = (job.task, job.variant.label, bool(job.images))
+            longest[kind] = max(longest.get(kind, job), job, key=lambda job: len(job.question))
+    return tally, list(longest.values())
+
+
+class _Run:
+    def __init__(self, runner: Runner, history: History, tally: Tally) -> None:
+        self.runner, self.history, self.tally = runner, history, tally
+        self.totals = Totals(runner.totals, tally.spent, runner.workers)
+        self.failures_in_a_row = 0
+
+    async def finish(self, jobs: Iterator[Job]) -> None:
+        reading = asyncio.Lock()
+
+        async def work() -> None:
+            while not self.tally.stopped:
+                async with reading:
+                    job = await asyncio.to_thread(next, jobs, None)
+                if job is None or self.tally.stopped:
+                    return
+                await self._do(job)
+                self.runner.watch(self.tally)
+
+        try:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(self.runner.workers):
+                    group.create_task(work())
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+
+    async def _do(self, job: Job) -> None:
+        if result := self.history.paid_result(job.key):
+            await self._record(job, result)
+            return
+        settings = Settings(**job.variant.settings)
+        while True:
+            async with self.totals.grant(job.variant.label, settings) as grant:
+                if grant is None or self.tally.stopped:
+                    self.tally.stopped = self.tally.stopped or self.totals.reached
+                    return
+                try:
+                    result = await self.runner.ask(job.question, **job.arguments() | as_settings(grant))
+                except Exception as error:
+                    self._fail(job, error)
+                    return
+                self.tally.spent = add_usage(self.tally.spent, result["usage"])
+                if self.totals.settle(job.variant.label, settings, grant, result):
+                    await self._record(job, result)
+                    return
+                # Cut short by its grant, which says nothing of the strategy: it gets a larger one.
+                self._append(log.SETBACKS, job, {"stop": result["stop"], "usage": result["usage"]})
+
+    async def _record(self, job: Job, result: Result) -> None:
+        try:
+            marks = await job.mark(result) if job.mark else {}
+        except Exception as error:
+            self._fail(job, error, result=result)
+            return
+        sample = {"question": job.question, "target": job.target, **marks, **result}
+        self._append(log.SAMPLES, job, sample)
+        self._spend(marks.get("grader_usage") or no_usage())
+        self.tally.count(sample)
+        self.failures_in_a_row = 0
+
+    def _fail(self, job: Job, error: Exception, **kept: Result) -> None:
+        cause = str(error) if isinstance(error, RipienoError) else f"{type(error).__name__}: {error}"
+        usage = getattr(error, "usage", None) or no_usage()
+        self._append(log.SETBACKS, job, {"error": cause, "usage": usage, **kept})
+        self._spend(usage)
+        self.tally.failed += 1
+        self.tally.last_error = f"{job.place}: {cause}"
+        # Jobs that always fail come first in the next run, and must not keep it from the rest.
+        if job.key not in self.history.failed and not isinstance(error, ContextOverflowError):
+            self.failures_in_a_row += 1
+        if self.failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
+            self.tally.stopped = "failures"
+
+    def _spend(self, usage: Usage) -> None:
+        self.totals.spend(usage)
+        self.tally.spent = add_usage(self.tally.spent, usage)
+
+    def _append(self, name: str, job: Job, fields: log.Entry) -> None:
+        path = self.history.folder / name
+        try:
+            log.append(path, job.heading() | fields)
+        except OSError as error:
+            raise InputError(f"Can't write {path}: {error.strerror}. Run again to continue.") from None

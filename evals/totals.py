@@ -1,0 +1,92 @@
+"""Limits for a whole evaluation or batch.
+
+Each sample is granted a part of what is left, and runs with that as its own limit, so samples in flight
+can't pass the total together.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from math import inf
+
+from ..state.result import Limit, Result, Usage, total_tokens
+from ..state.settings import Settings
+
+Amounts = dict[Limit, float]
+
+# Less than this can't buy a call.
+_SMALLEST: Amounts = {"calls": 1, "tokens": 1, "cost": 1e-9}
+
+
+def amounts(usage: Usage) -> Amounts:
+    return {"calls": usage["calls"], "tokens": total_tokens(usage), "cost": usage["cost"] or 0.0}
+
+
+class Totals:
+    def __init__(self, limits: Amounts, spent: Usage, workers: int) -> None:
+        self.left: Amounts = {kind: limit - amounts(spent)[kind] for kind, limit in limits.items()}
+        self.reached: Limit | None = None
+        self._workers = workers
+        self._grants: list[Amounts] = []
+        self._needs: dict[str, Amounts] = {}
+        """By strategy: twice the most that one of its samples has taken."""
+        self._turn = asyncio.Lock()
+        self._returned = asyncio.Event()
+
+    @asynccontextmanager
+    async def grant(self, strategy: str, settings: Settings) -> AsyncIterator[Amounts | None]:
+        """What one sample may spend, or None once a total is reached. Waits while others hold too much."""
+        async with self._turn:
+            while (grant := self._offer(strategy, settings)) is None and self._grants:
+                self._returned.clear()
+                await self._returned.wait()
+            if grant is not None:
+                self._grants.append(grant)
+        try:
+            yield grant
+        finally:
+            if grant is not None:
+                self._grants.remove(grant)
+                self._returned.set()
+
+    def spend(self, usage: Usage) -> None:
+        for kind in self.left:
+            self.left[kind] -= amounts(usage)[kind]
+
+    def settle(self, strategy: str, settings: Settings, grant: Amounts, result: Result) -> bool:
+        """Books a sample's spending, and tells whether its grant was enough, so that its result stands."""
+        used = amounts(result["usage"])
+        short = result["stop"]
+        enough = short not in grant or grant[short] >= _own_limit(settings, short)
+        needs = self._needs.setdefault(strategy, {})
+        for kind in grant:
+            taken = grant[kind] if kind == short else used[kind]
+            needs[kind] = max(needs.get(kind, _SMALLEST[kind]), 2 * taken)
+            if not enough and kind == short and grant[kind] >= self.left[kind]:
+                self.reached = kind
+        self.spend(result["usage"])
+        return enough
+
+    def _offer(self, strategy: str, settings: Settings) -> Amounts | None:
+        if self.reached:
+            return None
+        grant: Amounts = {}
+        for kind, left in self.left.items():
+            free = left - sum(held[kind] for held in self._grants)
+            need = self._needs.get(strategy, {}).get(kind, inf)
+            want = min(_own_limit(settings, kind), max(need, left / (2 * self._workers)))
+            if free < want and self._grants:
+                return None
+            if free < _SMALLEST[kind]:
+                self.reached = kind
+                return None
+            grant[kind] = min(want, free) if kind == "cost" else int(min(want, free))
+        return grant
+
+
+def as_settings(grant: Amounts) -> dict[str, float]:
+    return {f"max_{kind}": amount for kind, amount in grant.items()}
+
+
+def _own_limit(settings: Settings, kind: Limit) -> float:
+    return getattr(settings, f"max_{kind}") or inf
