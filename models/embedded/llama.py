@@ -11,7 +11,7 @@ from gguf import GGMLQuantizationType as Type
 
 from .tensors import Tensor, read_tensors, storage, write_gguf
 
-# Four bits are faster, but they ruin the answers of smaller models than this.
+# Smaller models are quick enough in eight bits, and have less accuracy to spare.
 FOUR_BIT_PARAMETERS = 1_000_000_000
 # llama.cpp knows ways of splitting text by name.
 PRE_TOKENIZERS = {("Digits", "ByteLevel"): "smollm", ("ByteLevel",): "gpt-2"}
@@ -19,6 +19,9 @@ PRE_TOKENIZERS = {("Digits", "ByteLevel"): "smollm", ("ByteLevel",): "gpt-2"}
 
 def obstacle(folder: Path) -> str | None:
     """Why we can't convert this checkpoint, told from its small files alone."""
+    for name in ("config.json", "tokenizer.json"):
+        if not (folder / name).exists():
+            return f"it has no {name}"
     config = _config(folder)
     if config.get("model_type") != "llama":
         return f"its architecture is {config.get('model_type')}, not llama"

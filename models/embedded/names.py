@@ -61,7 +61,8 @@ def _file(text: str) -> Path | HubFile:
             magic = file.read(4)
     except (OSError, RuntimeError, ValueError) as error:
         repository = "/".join(path.parts[:2])
-        if len(path.parts) > 2 and REPOSITORY.fullmatch(repository) and not Path(repository).exists():
+        inside = len(path.parts) > 2 and ".." not in path.parts
+        if inside and REPOSITORY.fullmatch(repository) and not Path(repository).exists():
             return HubFile(repository, "/".join(path.parts[2:]))
         cause = error.strerror if isinstance(error, OSError) else error
         raise InputError(f"Can't read the model file {text} ({cause}). Check its path.") from None

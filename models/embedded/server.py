@@ -2,53 +2,84 @@
 
 import json
 import os
+import re
 import signal
 import sys
+import tempfile
+import threading
 from pathlib import Path
 
 import xllamacpp
 
-from ...state.errors import RipienoError
+from ...state.errors import InputError, RipienoError
 from .names import parse
 from .store import obtain
 
-SLOTS = 8
 CONTEXT_TOKENS = 8192
-SHARED_TOKENS = 24576
+# A processor multiplies four rows at a time, so more slots cost memory and add little speed.
+MOST_SLOTS = 4
+# A slot of the default model takes 1.5 GiB, and most of the machine is left to the user.
+MACHINE_BYTES_PER_SLOT = 5 * 2**30
+SAVED_PREFIX_MIB_PER_SLOT = 384
+ERRORS_ONLY = 1
+
+
+def main() -> None:
+    """Read an order from standard input, and report an address or an error on standard output."""
+    order = json.loads(sys.stdin.readline())
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    reports = os.fdopen(os.dup(1), "w")
+    try:
+        files = obtain(parse(order["name"]), Path(order["cache"]))
+        server = _load(order["name"], parameters(order["key"], *files))
+    except RipienoError as error:
+        print(json.dumps({"error": type(error).__name__, "message": str(error)}), file=reports, flush=True)
+        os._exit(1)
+    # From here on, Ctrl-C in a notebook cancels a call and leaves the model loaded.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    print(json.dumps({"address": server.listening_address}), file=reports, flush=True)
+    threading.Event().wait()
 
 
 def parameters(key: str, model: Path, projector: Path | None = None) -> xllamacpp.CommonParams:
+    memory = max(device["memory_total"] for device in xllamacpp.get_device_info())
+    slots = min(max(memory // MACHINE_BYTES_PER_SLOT, 1), MOST_SLOTS)
     params = xllamacpp.CommonParams()
     params.model.path = str(model)
     params.mmproj.path = str(projector or "")
     params.api_keys = [key]
-    params.ui = False
-    params.endpoint_slots = False
-    params.verbosity = 1
-    params.warmup = False
-    params.fit_params = False
-    params.n_parallel = SLOTS
+    params.ui = params.endpoint_slots = False
+    params.verbosity = ERRORS_ONLY
+    params.warmup = params.fit_params = False
+    # Weights are repacked as they load, so a mapped file would hold them twice.
+    params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
+    # Every slot has room for a whole context: when a shared cache fills, all calls in it fail.
+    params.n_parallel = slots
+    params.n_ctx = slots * CONTEXT_TOKENS
     params.kv_unified = True
-    params.n_ctx = SHARED_TOKENS
     params.kv_unified_per_slot = CONTEXT_TOKENS
-    params.cache_ram_mib = 1024
-    params.cpuparams.n_threads = params.cpuparams_batch.n_threads = len(os.sched_getaffinity(0))
+    params.cache_idle_slots = False
+    params.cache_ram_mib = slots * SAVED_PREFIX_MIB_PER_SLOT
+    # Other calls, and cancellations, wait while a batch of prompt is read.
+    params.n_batch = params.n_ubatch
     return params
 
 
-def main() -> None:
-    order = json.loads(sys.stdin.readline())
-    try:
-        files = obtain(parse(order["name"]), Path(order["cache"]))
-    except RipienoError as error:
-        print(json.dumps({"error": type(error).__name__, "message": str(error)}), flush=True)
-        return
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    server = xllamacpp.Server(parameters(order["key"], *files))
-    print(json.dumps({"address": server.listening_address}), flush=True)
+def _load(name: str, params: xllamacpp.CommonParams) -> xllamacpp.Server:
+    with tempfile.TemporaryFile() as log:
+        os.dup2(log.fileno(), 1)
+        os.dup2(log.fileno(), 2)
+        try:
+            return xllamacpp.Server(params)
+        except RuntimeError as error:
+            log.seek(0)
+            causes = re.findall(r"\bE (.+)", log.read().decode(errors="replace"))
+            raise InputError(
+                f"llama.cpp can't load {name} ({causes[0] if causes else error}). Check that the file is "
+                "whole and fits in memory, or name another model."
+            ) from None
+
+
+def _exit_with_parent() -> None:
     sys.stdin.read()
     os._exit(0)
-
-
-if __name__ == "__main__":
-    main()
