@@ -12,8 +12,8 @@ import pytest
 SOLUTION, TESTS = "solution.py", "test_solution.py"
 FAILURES_SHOWN = 3
 FAILURE_CHARACTERS = 600
-OPTIONS = "-q -c /dev/null --rootdir=. --confcutdir=. --capture=sys --tb=short --disable-plugin-autoload"
-UNUSED_PLUGINS = ("cacheprovider", "faulthandler", "stepwise", "debugging", "junitxml", "doctest", "pastebin")
+OPTIONS = "-q -c /dev/null --rootdir=. --confcutdir=. --capture=sys --tb=short"
+UNUSED_PLUGINS = ("cacheprovider", "faulthandler", "stepwise", "junitxml", "doctest", "pastebin")
 
 
 class Tally:
@@ -65,6 +65,7 @@ def run_tests(tests: str, answer: str) -> bool | str:
     Path(SOLUTION).write_text(answer, encoding="utf-8")
     Path(TESTS).write_text(tests, encoding="utf-8")
     sys.dont_write_bytecode = True
+    os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     tally = Tally()
     unused = [f"-pno:{name}" for name in UNUSED_PLUGINS]
     status = pytest.main([*OPTIONS.split(), *unused, TESTS], plugins=[tally])

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from ...state.errors import InputError
 from ...state.settings import Settings
 from ..background import in_background
-from . import local
+from . import e2b, local
 from .job import Execution, Job, Outcome
 
-SANDBOXES = {"local": local}
+SANDBOXES = {"local": local, "e2b": e2b}
 
 
 async def require_sandbox(settings: Settings) -> None:

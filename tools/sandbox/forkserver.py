@@ -10,7 +10,7 @@ import sys
 from typing import NoReturn
 
 from .guards import Guards
-from .supervisor import Job, supervise
+from .supervisor import supervise
 
 EMPTY_JOB = {"code": "", "files": {}, "seconds": 60, "megabytes": 64, "characters": 0}
 
@@ -35,9 +35,9 @@ def serve(packages: list[str], package_folders: list[str], preload: list[str]) -
 
 
 def _answer(connection: socket.socket, guards: Guards) -> NoReturn:
-    def confine(job: Job) -> None:
+    def confine() -> None:
         _reseed()
-        guards.apply(job)
+        guards.apply()
 
     try:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)

@@ -1,10 +1,9 @@
-"""What confines a native program: Landlock for files, seccomp for everything else, and resource limits."""
+"""What confines a native program: Landlock for files, and seccomp for everything else."""
 
 import ctypes
 import errno
 import fcntl
 import os
-import resource
 import signal
 import socket
 import sys
@@ -17,8 +16,6 @@ from typing import Any
 import pyseccomp as seccomp
 from landlock import FSAccess, Ruleset
 
-FILE_BYTES = 128 << 20
-OPEN_FILES = 64
 SYSTEM = "/lib /lib64 /usr/lib /usr/lib64 /etc/ld.so.cache /usr/share/zoneinfo /dev/urandom"
 # Landlock doesn't cover chmod, chown, utime or xattr, nor truncate on older kernels, so none is here.
 SYSCALLS = """
@@ -53,9 +50,8 @@ class Guards:
         self.access["."] = FSAccess.all() & ~FSAccess.EXECUTE
         self.filter = _compile_filter()
 
-    def apply(self, job: dict[str, Any]) -> None:
+    def apply(self) -> None:
         """Confine this process to its working folder, for good."""
-        _limit_resources(job["megabytes"])
         # Root keeps its user id, but none of its powers.
         _check(libc.capset((ctypes.c_uint32 * 2)(CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()))
         _check(libc.prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL)))
@@ -85,20 +81,6 @@ class _ReadableModules(PathFinder):
             except PermissionError:
                 return None
         return spec
-
-
-def _limit_resources(megabytes: int) -> None:
-    # On top of the interpreter and its preloaded packages, so that preloading changes no outcome.
-    in_use = int(Path("/proc/self/statm").read_bytes().split()[0]) * resource.getpagesize()
-    for kind, most in (
-        (resource.RLIMIT_AS, min(in_use + (megabytes << 20), sys.maxsize)),
-        (resource.RLIMIT_FSIZE, FILE_BYTES),
-        (resource.RLIMIT_NOFILE, OPEN_FILES),
-        (resource.RLIMIT_CORE, 0),
-    ):
-        ceiling = resource.getrlimit(kind)[1]
-        limit = most if ceiling == resource.RLIM_INFINITY else min(most, ceiling)
-        resource.setrlimit(kind, (limit, limit))
 
 
 def _compile_filter() -> bytes:

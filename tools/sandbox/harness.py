@@ -7,6 +7,7 @@ import types
 from contextlib import suppress
 
 PROGRAM = "<program>"
+DISK_BYTES = 256 << 20
 FRAMES = 4
 MESSAGE_CHARACTERS = 1000
 

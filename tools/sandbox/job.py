@@ -1,7 +1,6 @@
 """What goes into a sandbox and what comes out, the same for every executor."""
 
 import json
-import signal
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
@@ -64,7 +63,7 @@ class Outcome:
                 "threads": "The program started too many threads.",
             }[limit]
         elif report is None:
-            error = f"The program ended abruptly ({_cause(reply['status'])})."
+            error = f"The program ended abruptly{_cause(reply['status'])}."
         else:
             error = report.get("error", "")[: 2 * MESSAGE_CHARACTERS] or None
         return cls(
@@ -90,5 +89,7 @@ def _report(text: str) -> dict[str, str] | None:
         return None
 
 
-def _cause(status: int) -> str:
-    return f"exit status {status}" if status >= 0 else signal.strsignal(-status) or f"signal {-status}"
+def _cause(status: int | None) -> str:
+    if status is None:
+        return ""
+    return f" with exit status {status}" if status >= 0 else f" by signal {-status}"

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 FOLDER = Path(__file__).parent
+# Numerical libraries reserve memory for each thread, and a thread pool doesn't survive a fork.
+ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
 # The folder becomes a package of its own, so that its __init__.py isn't run.
 BOOT = """
 import importlib, json, sys, types
@@ -15,6 +17,10 @@ sys.modules["_sandbox"].__path__ = [folder]
 sys.path += search
 getattr(importlib.import_module("_sandbox." + module), function)(**arguments)
 """
+
+
+class UnavailableError(Exception):
+    """An executor can't start here."""
 
 
 def command(module: str, function: str, search: list[str], **arguments: Any) -> list[str]:

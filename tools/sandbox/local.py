@@ -2,28 +2,55 @@
 
 import asyncio
 import os
+import sys
+from types import ModuleType
 from typing import Any
 
 from ...state.errors import InputError, ServiceError
-from . import native, packages
+from . import native, packages, wasm
+from .job import Job
+from .launch import UnavailableError
+
+EXECUTORS = {"Landlock with seccomp": native, "WebAssembly": wasm}
+CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 # A program's clock starts when it gets a core, so waiting costs it nothing.
-_cores = asyncio.Semaphore(
-    len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-)
+_cores = asyncio.Semaphore(CORES)
+_chosen: dict[tuple[str, ...], ModuleType] = {}
 
 
 async def require() -> None:
+    await _choose(await asyncio.to_thread(packages.extra_names))
+
+
+async def execute(job: Job) -> dict[str, Any]:
+    extras = await asyncio.to_thread(packages.extra_names)
+    executor = await _choose(extras)
     try:
-        await native.server(await asyncio.to_thread(packages.extra_names))
-    except native.UnavailableError as error:
-        raise InputError(str(error)) from None
+        await executor.prepare(extras, job.code)
+        async with _cores:
+            try:
+                return await executor.execute(job, extras)
+            except ConnectionError:
+                # A program changes nothing outside itself, so one lost with its executor can run again.
+                await asyncio.sleep(0.1)
+                return await executor.execute(job, extras)
+    except (OSError, UnavailableError) as error:
+        raise ServiceError(f"The local sandbox failed: {error}.") from None
 
 
-async def execute(job: Any) -> dict[str, Any]:
-    forks = await native.server(await asyncio.to_thread(packages.extra_names), job.code)
-    async with _cores:
+async def _choose(extras: tuple[str, ...]) -> ModuleType:
+    if extras in _chosen:
+        return _chosen[extras]
+    reasons = []
+    for name, executor in EXECUTORS.items():
         try:
-            return await native.execute(await asyncio.to_thread(job.encode), forks)
-        except OSError as error:
-            raise ServiceError(f"The local sandbox failed: {error}.") from None
+            await executor.prepare(extras)
+        except (OSError, UnavailableError) as error:
+            reasons.append(f"{name}: {error}.")
+        else:
+            return _chosen.setdefault(extras, executor)
+    raise InputError(
+        f"No local sandbox works here. {' '.join(reasons)} Use Python 3.12 or later, or Linux 5.13 or later "
+        "with libseccomp, or set sandbox to e2b or off."
+    )

@@ -9,23 +9,13 @@ import sys
 import tempfile
 from typing import Any
 
-from ...state.errors import ServiceError
 from . import launch, packages
+from .job import Job
+from .launch import UnavailableError
 
 # Each mix of these that programs name gets a server, so a plain program never waits for an import.
 PRELOADED = ("numpy", "sympy", "pytest")
 START_SECONDS = 120
-# Numerical libraries reserve memory for each thread, and a thread pool doesn't survive a fork.
-ENVIRONMENT = {
-    "OPENBLAS_NUM_THREADS": "1",
-    "OMP_NUM_THREADS": "1",
-    "MALLOC_ARENA_MAX": "1",
-    "PATH": os.defpath,
-}
-
-
-class UnavailableError(ServiceError):
-    """This executor can't start here."""
 
 
 class ForkServer:
@@ -46,7 +36,7 @@ class ForkServer:
                 stdout=subprocess.DEVNULL,
                 stderr=log,
                 cwd="/",
-                env={**ENVIRONMENT, "TMPDIR": tempfile.gettempdir()},
+                env={**launch.ENVIRONMENT, "PATH": os.defpath, "TMPDIR": tempfile.gettempdir()},
                 start_new_session=True,  # Ctrl-C is for Ripieno, which then hangs up.
             )
             theirs.close()
@@ -59,7 +49,7 @@ class ForkServer:
                 self.stop()
                 log.seek(0)
                 reason = log.read().decode(errors="replace").strip().rpartition("\n")[2]
-                raise UnavailableError(f"Its fork server didn't start ({reason or 'no reason given'}).")
+                raise UnavailableError(reason or "its fork server didn't start")
         self.control.setblocking(False)
 
     def stop(self) -> None:
@@ -71,7 +61,7 @@ class ForkServer:
 _servers: dict[tuple[tuple[str, ...], tuple[str, ...]], asyncio.Future[ForkServer]] = {}
 
 
-async def server(extras: tuple[str, ...], code: str = "") -> ForkServer:
+async def prepare(extras: tuple[str, ...], code: str = "") -> ForkServer:
     """The live server that suits `code`, started if need be."""
     key = (extras, tuple(name for name in PRELOADED if name in code))
     known = _servers.get(key)
@@ -80,15 +70,16 @@ async def server(extras: tuple[str, ...], code: str = "") -> ForkServer:
     return await asyncio.shield(known)
 
 
-async def execute(job: bytes, forks: ForkServer) -> dict[str, Any]:
+async def execute(job: Job, extras: tuple[str, ...]) -> dict[str, Any]:
     """Hanging up, as a cancelled or killed caller does, makes the supervisor kill the program."""
+    server = await prepare(extras, job.code)
     loop = asyncio.get_running_loop()
     ours, theirs = socket.socketpair()
     with ours:
         ours.setblocking(False)
         with theirs:
-            socket.send_fds(forks.control, [b"+"], [theirs.fileno()])
-        await loop.sock_sendall(ours, job)
+            socket.send_fds(server.control, [b"+"], [theirs.fileno()])
+        await loop.sock_sendall(ours, await asyncio.to_thread(job.encode))
         reply = bytearray()
         while chunk := await loop.sock_recv(ours, 1 << 16):
             reply += chunk

@@ -8,16 +8,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from . import harness
+from . import harness, limits
 
-DISK_BYTES = 256 << 20
-ENTRY_BYTES = 16 << 10  # What a file or folder counts at least, which bounds their number.
-MAX_THREADS = 256
 WATCH_SECONDS = 0.05
 REPORT = 3  # The program's descriptor for the harness's report.
 STARTED = b"+"
@@ -25,7 +21,7 @@ STARTED = b"+"
 Job = dict[str, Any]
 
 
-def supervise(job: Job, confine: Callable[[Job], None], caller: int | None = None) -> dict[str, Any]:
+def supervise(job: Job, confine: Callable[[], None], caller: int | None = None) -> dict[str, Any]:
     """Run the job in a fresh folder and give its outcome. It ends early if `caller` hangs up."""
     folder = Path(tempfile.mkdtemp(prefix="ripieno-"))
     try:
@@ -51,7 +47,7 @@ def supervise(job: Job, confine: Callable[[Job], None], caller: int | None = Non
 
 
 def _become_program(
-    job: Job, folder: Path, writers: tuple[int, ...], confine: Callable[[Job], None]
+    job: Job, folder: Path, writers: tuple[int, ...], confine: Callable[[], None]
 ) -> NoReturn:
     try:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -62,7 +58,8 @@ def _become_program(
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(folder)
         sys.path.append(str(folder))
         harness.prepare()
-        confine(job)
+        limits.impose(job["megabytes"])
+        confine()
         os.write(REPORT, STARTED)
         report = harness.run(job["code"], job["characters"])
         with open(REPORT, "w", closefd=False) as stream:
@@ -85,7 +82,7 @@ def _watch(job: Job, pid: int, folder: Path, streams: dict[int, bytearray], call
         if now - start > job["seconds"]:
             return "time"
         if now - inspected > WATCH_SECONDS:
-            if limit := _broken_limit(pid, folder):
+            if limit := limits.broken(pid, folder):
                 return limit
             inspected = time.monotonic()
         watched = still_open if caller is None else [*still_open, caller]
@@ -97,39 +94,6 @@ def _watch(job: Job, pid: int, folder: Path, streams: dict[int, bytearray], call
             else:
                 still_open.remove(ready)
     return None
-
-
-def _broken_limit(pid: int, folder: Path) -> str | None:
-    process = Path("/proc", str(pid))
-    # A folder's link count is two more than the folders in it, here one for each thread.
-    with suppress(OSError):
-        if (process / "task").stat().st_nlink - 2 > MAX_THREADS:
-            return "threads"
-    used = 0
-    try:
-        for size in _sizes(folder, process):
-            used += max(size, ENTRY_BYTES)
-            if used > DISK_BYTES:
-                return "disk"
-    except OSError:  # Folders nested too deeply to measure.
-        return "disk"
-    return None
-
-
-def _sizes(folder: Path, process: Path) -> Iterator[int]:
-    with suppress(OSError):
-        for descriptor in (process / "fd").iterdir():
-            with suppress(OSError):
-                if (deleted := descriptor.stat()).st_nlink == 0:
-                    yield deleted.st_size
-    folders = [str(folder)]
-    while folders:
-        with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folders.pop()) as entries:
-            for entry in entries:
-                if entry.is_dir(follow_symlinks=False):
-                    folders.append(entry.path)
-                with suppress(FileNotFoundError):
-                    yield entry.stat(follow_symlinks=False).st_size
 
 
 def _remove(folder: Path) -> None:

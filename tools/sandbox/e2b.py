@@ -1,0 +1,119 @@
+"""The `e2b` sandbox: a new cloud machine for each program, with no internet. Runs on the background loop."""
+
+import asyncio
+import atexit
+import json
+import math
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from ...state.environment import access, dotenv
+from ...state.errors import InputError, ServiceError
+from . import launch
+from .job import Job
+
+KEY = "E2B_API_KEY"
+ENDPOINTS = {"api_url": "E2B_API_URL", "sandbox_url": "E2B_SANDBOX_URL", "domain": "E2B_DOMAIN"}
+AT_ONCE = 16
+ATTEMPTS = 3
+SPARE_SECONDS = 60  # For the upload and the supervisor, on top of the program's own time.
+FOLDER = "/tmp/ripieno"
+MODULES = ("harness.py", "limits.py", "supervisor.py")
+# The machine is the confinement. A process of its own keeps the program clear of the notebook's kernel.
+MAIN = """
+import json
+from sandbox.supervisor import supervise
+print(json.dumps(supervise(json.load(open("job.json")), confine=lambda: None)))
+"""
+CELL = f"""
+import subprocess, sys
+print(subprocess.check_output(
+    [sys.executable, "-X", "utf8", "-c", {MAIN!r}], cwd={FOLDER!r}, text=True,
+    env={{"PATH": "/usr/local/bin:/usr/bin:/bin", "MPLBACKEND": "Agg", **{launch.ENVIRONMENT!r}}},
+))
+"""
+
+_slots = asyncio.Semaphore(AT_ONCE)
+_alive: dict[str, dict[str, Any]] = {}
+
+
+async def require() -> None:
+    await asyncio.to_thread(_options)
+
+
+async def execute(job: Job) -> dict[str, Any]:
+    options = await asyncio.to_thread(_options)
+    sdk = await asyncio.to_thread(_sdk)
+    async with _slots:
+        try:
+            for _ in range(ATTEMPTS - 1):
+                # How the SDK reports a machine that expired or vanished. The program gets another.
+                with suppress(sdk.TimeoutException, sdk.NotFoundException):
+                    return await _run_on_new_machine(job, options)
+            return await _run_on_new_machine(job, options)
+        except Exception as error:  # The SDK's errors have no common base.
+            reason = (str(error) or type(error).__name__).replace(options["api_key"], "[key]")[:500]
+            advice = f" Check {KEY}." if isinstance(error, sdk.AuthenticationException) else ""
+            raise ServiceError(f"E2B failed: {reason.rstrip('.')}.{advice}") from None
+
+
+async def _run_on_new_machine(job: Job, options: dict[str, Any]) -> dict[str, Any]:
+    seconds = math.ceil(job.seconds) + SPARE_SECONDS
+    creation = asyncio.ensure_future(_create(seconds, options))
+    try:
+        # Shielded, since a machine that is being created when the caller gives up must be killed too.
+        machine = await asyncio.shield(creation)
+        await machine.files.write_files(await asyncio.to_thread(_uploads, job))
+        execution = await machine.run_code(CELL, timeout=seconds)
+    finally:
+        await asyncio.shield(_kill(creation))
+    if execution.error:
+        raise RuntimeError(f"the program's supervisor raised {execution.error.name}")
+    return json.loads("".join(execution.logs.stdout))
+
+
+async def _create(seconds: int, options: dict[str, Any]) -> Any:
+    machine = await _sdk().AsyncSandbox.create(timeout=seconds, allow_internet_access=False, **options)
+    _alive[machine.sandbox_id] = options
+    return machine
+
+
+async def _kill(creation: asyncio.Future[Any]) -> None:
+    with suppress(Exception):  # A machine that can't be killed expires, and its result still stands.
+        machine = await creation
+        await machine.kill()
+        del _alive[machine.sandbox_id]
+
+
+@atexit.register
+def _kill_survivors() -> None:
+    """After Ctrl-C, the process ends before the background loop has cleared up."""
+    for machine, options in list(_alive.items()):
+        with suppress(Exception):
+            _sdk().Sandbox.kill(machine, request_timeout=2, retries=0, **options)
+
+
+def _uploads(job: Job) -> list[dict[str, Any]]:
+    modules = [
+        {"path": f"{FOLDER}/sandbox/{name}", "data": (launch.FOLDER / name).read_bytes()} for name in MODULES
+    ]
+    return [*modules, {"path": f"{FOLDER}/job.json", "data": job.encode()}]
+
+
+def _options() -> dict[str, Any]:
+    found = {option: access(KEY, name) for option, name in ENDPOINTS.items()}
+    keys = {key for key, _ in found.values()}
+    # They differ when .env names an endpoint, and then only its own key may be sent.
+    key = keys.pop() if len(keys) == 1 else dotenv().get(KEY)
+    if not key:
+        raise InputError(f"The e2b sandbox needs a key. Set {KEY}, or set sandbox to local.")
+    # In debug mode the SDK would neither create nor kill a machine.
+    return {"api_key": key, "debug": False, **{option: endpoint for option, (_, endpoint) in found.items()}}
+
+
+@cache
+def _sdk() -> Any:
+    import e2b_code_interpreter
+
+    return e2b_code_interpreter
