@@ -1,1 +1,19 @@
 """Better answers from the language model you already have."""
+
+from typing import TYPE_CHECKING, Any
+
+from .state.errors import InputError, RipienoError, ServiceError
+
+if TYPE_CHECKING:
+    from .api import aask, ask
+
+__all__ = ["InputError", "RipienoError", "ServiceError", "aask", "ask"]
+
+
+def __getattr__(name: str) -> Any:
+    # LangGraph takes most of a second to import, and `ripieno --help` has no need of it.
+    if name in ("ask", "aask"):
+        from . import api
+
+        return getattr(api, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

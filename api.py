@@ -1,0 +1,74 @@
+"""Ask a question with any strategy, in one call."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, cast
+from uuid import uuid4
+
+from langchain_core.messages import MessageLikeRepresentation, convert_to_messages
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import BaseCheckpointSaver
+
+from .graphs.strategies import compiled, find_strategy
+from .graphs.wiring import Graph
+from .nodes.begin import admit
+from .nodes.run import Run
+from .state.errors import InputError
+from .state.result import Result
+from .state.settings import Settings
+from .state.state import Input, State
+
+
+def ask(question: str | None = None, *, strategy: str = "auto", **options: Any) -> Result:
+    """Answer a question.
+
+    `options` are the other inputs (`messages`, `images`, `files`, `check`), any settings, and a
+    `checkpointer` with a `thread_id` to keep the conversation.
+    """
+    graph, given, config, settings = _prepare(question, strategy, **options)
+    return cast(Result, graph.invoke(given, config, context=settings))
+
+
+async def aask(question: str | None = None, *, strategy: str = "auto", **options: Any) -> Result:
+    """`ask`, for async code."""
+    graph, given, config, settings = _prepare(question, strategy, **options)
+    return cast(Result, await graph.ainvoke(given, config, context=settings))
+
+
+async def preflight(question: str | None = None, *, strategy: str = "auto", **options: Any) -> None:
+    """Raise the `InputError` that `aask` would raise, without calling a model."""
+    _, given, _, settings = _prepare(question, strategy, **options)
+    await admit(find_strategy(strategy).needs, Run(cast(State, given), settings))
+
+
+def _prepare(
+    question: str | None,
+    strategy: str,
+    *,
+    messages: Sequence[MessageLikeRepresentation] | None = None,
+    images: Sequence[str] | None = None,
+    files: Mapping[str, str] | None = None,
+    check: str | Callable[..., Any] | None = None,
+    checkpointer: BaseCheckpointSaver[Any] | None = None,
+    thread_id: str | None = None,
+    **settings: Any,
+) -> tuple[Graph, Input, RunnableConfig, Settings]:
+    if callable(check):
+        settings["check"], check = check, None
+    try:
+        conversation = convert_to_messages(messages or [])
+    except (ValueError, NotImplementedError):
+        raise InputError('Each of the messages must be like {"role": "user", "content": "…"}.') from None
+    fields = {
+        "question": question,
+        "messages": conversation,
+        "images": images,
+        "files": files,
+        "check": check,
+    }
+    given = cast(Input, {name: value for name, value in fields.items() if value is not None})
+    if checkpointer is None:
+        if thread_id is not None:
+            raise InputError("A thread_id keeps a conversation only with a checkpointer. Give both.")
+        return compiled(strategy), given, {}, Settings(**settings)
+    graph = compiled(strategy).copy({"checkpointer": checkpointer})
+    return graph, given, {"configurable": {"thread_id": thread_id or str(uuid4())}}, Settings(**settings)

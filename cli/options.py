@@ -1,0 +1,103 @@
+"""Flags that several commands share. They restate `Settings`, whose import is too slow for `--help`."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..state.errors import InputError
+from .terminal import note
+
+Command = Callable[..., Any]
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def _flag(*names: str, about: str, **details: Any) -> click.Option:
+    return click.Option(names, help=about, **details)
+
+
+SETTINGS = [
+    _flag("-m", "--model", metavar="MODEL", about="openai:NAME, google_genai:NAME, local, and so on."),
+    _flag("--expert-model", metavar="MODEL", about="The experts' model. Default: --model."),
+    _flag("--judge-model", metavar="MODEL", about="The judge's model. Default: --model."),
+    _flag("--agent", "agents", multiple=True, metavar="METHOD[=MODEL]", about="A debater. Repeat it."),
+    _flag("--expert", "experts", multiple=True, metavar="NAME=MODEL", about="An expert on its own model."),
+    _flag("--rounds", type=int, about="Default: 16 for the conductor, 2 for a debate."),
+    _flag("--samples", type=int, about="Samples for self-consistency. Default: 5."),
+    _flag("--temperature", type=float, about="Default: 0.1, or 0.7 for repeated samples."),
+    _flag("--reasoning-effort", metavar="LEVEL", about="For models that think: low, medium or high."),
+    _flag("--reply-tokens", type=int, about="The longest reply of one call."),
+    _flag("--concurrency", type=int, about="Calls in flight per model. Default: 32."),
+    _flag("--sandbox", type=click.Choice(["local", "e2b", "off"]), about="Default: local."),
+    _flag("--program-seconds", type=float, about="A program's time limit. Default: 10."),
+    _flag("--program-memory", type=int, metavar="MB", about="A program's memory limit. Default: 1024."),
+    _flag("--program-output", type=int, about="Characters of a program's output. Default: 8000."),
+    _flag("--max-calls", type=int, about="The most model calls for a question. Default: 100."),
+    _flag("--max-tokens", type=int, about="The most tokens for a question."),
+    _flag("--max-cost", type=float, metavar="USD", about="The most money for a question."),
+    _flag("--timeout", type=float, metavar="SECONDS", about="The most time for a question."),
+]
+
+
+def settings_options(command: Command) -> Command:
+    """Add a flag for each setting. The command receives those that were given, as `settings`."""
+
+    @wraps(command)
+    def with_settings(**values: Any) -> Any:
+        given = {str(flag.name): values.pop(str(flag.name)) for flag in SETTINGS}
+        settings = {name: value for name, value in given.items() if value not in (None, ())}
+        if "agents" in settings:
+            settings["agents"] = list(settings["agents"])
+        if "experts" in settings:
+            settings["experts"] = dict(map(_named_model, settings["experts"]))
+        return command(settings=settings, **values)
+
+    vars(with_settings).setdefault("__click_params__", []).extend(reversed(SETTINGS))
+    return with_settings
+
+
+def check_options(command: Command) -> Command:
+    """Add --check and --tests. The command receives the check's source, as `check`."""
+
+    @click.option("--check", type=FILE, help="A Python file whose check(answer) must return True.")
+    @click.option("--tests", type=FILE, help="A pytest file that imports the answer as `solution`.")
+    @wraps(command)
+    def with_check(check: Path | None, tests: Path | None, **values: Any) -> Any:
+        from ..tools.checks import check_from_tests
+        from ..tools.files import read_text
+
+        if check and tests:
+            raise InputError("Give --check or --tests, not both.")
+        source = read_text(path) if (path := check or tests) else None
+        if source is not None and not source.strip():
+            raise InputError(f"{path} is empty, so it would check nothing.")
+        return command(check=check_from_tests(source) if source and tests else source, **values)
+
+    return with_check
+
+
+def complete_strategy(_context: click.Context, _flag: click.Parameter, typed: str) -> list[str]:
+    from ..graphs.strategies import STRATEGIES
+
+    return [name for name in STRATEGIES if name.startswith(typed)]
+
+
+def with_model(settings: dict[str, Any]) -> dict[str, Any]:
+    """The settings with the model named, so that a run goes on with the model that it began with."""
+    from ..models.names import NoModelError, default_model
+
+    try:
+        return {**settings, "model": settings.get("model") or default_model()}
+    except NoModelError:
+        note("No model or key is set, so the small embedded model (local) answers.")
+        return {**settings, "model": "local"}
+
+
+def _named_model(entry: str) -> tuple[str, str]:
+    name, _, model = entry.partition("=")
+    if not (name and model):
+        raise InputError(f"--expert takes NAME=MODEL, such as Lawyer=openai:NAME, not {entry!r}.")
+    return name, model

@@ -1,0 +1,82 @@
+"""Drives a saved run to its end, showing who is speaking."""
+
+from typing import Any, cast
+
+from langchain_core.runnables import RunnableConfig
+
+from ..api import preflight
+from ..graphs.strategies import find_strategy
+from ..state.errors import InputError, RipienoError
+from ..state.result import Result, no_usage
+from ..state.settings import Settings
+from ..state.state import Input
+from .store import SavedRun, Store, open_store
+from .terminal import note
+from .transcript import outcome
+
+
+async def start(strategy: str, given: dict[str, Any], settings: dict[str, Any]) -> Result:
+    await preflight(strategy=strategy, **given, **settings)
+    async with open_store() as store:
+        return await _drive(store, await store.add(strategy, given["question"], settings), cast(Input, given))
+
+
+async def carry_on(name: str | None, changes: dict[str, Any]) -> Result:
+    async with open_store() as store:
+        run = await store.find(name)
+        if run.result is not None:
+            note(f"Run {run.id} had already finished.")
+            return run.result
+        if await store.saver.aget_tuple(_thread(run)) is None:
+            raise InputError(f"Run {run.id} was stopped before its first step. Ask the question again.")
+        run.settings |= changes
+        return await _drive(store, run, None)
+
+
+async def result_so_far(store: Store, run: SavedRun) -> Result:
+    values = (await find_strategy(run.strategy).build(store.saver).aget_state(_thread(run))).values
+    return Result(
+        answer=values.get("answer"),
+        status=values.get("status", "unanswered"),
+        stop=values.get("stop", "done"),
+        usage=values.get("usage") or no_usage(),
+        steps=values.get("steps", []),
+    )
+
+
+async def _drive(store: Store, run: SavedRun, given: Input | None) -> Result:
+    graph = find_strategy(run.strategy).build(store.saver)
+    settings = Settings(**run.settings)
+    with store.claim(run):
+        await store.save(run)
+        hint = f"Continue with: ripieno resume {run.id}"
+        events = graph.astream(
+            given, _thread(run), context=settings, stream_mode=["custom", "updates"], durability="sync"
+        )
+        try:
+            async for mode, event in events:
+                _show(mode, cast(dict[str, Any], event))
+        except RipienoError as error:
+            error.add_note(hint)
+            raise
+        except BaseException:
+            note(hint, style="yellow")
+            raise
+        run.result = await result_so_far(store, run)
+        await store.save(run)
+        return run.result
+
+
+def _show(mode: str, event: dict[str, Any]) -> None:
+    if mode == "custom":
+        note(f"{event['round']:>2} {event['speaker']} …")
+        return
+    for update in event.values():
+        steps = (update or {}).get("steps")
+        for step in steps if isinstance(steps, list) else []:
+            if said := outcome(step):
+                note(f"{step['round']:>2} {step['speaker']} {said}", style="cyan")
+
+
+def _thread(run: SavedRun) -> RunnableConfig:
+    return {"configurable": {"thread_id": run.id}}

@@ -1,0 +1,46 @@
+"""Writes to the terminal. Text from a model or a user is shown, never obeyed."""
+
+import json
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from ..state.result import Usage
+
+# Control characters, overrides of the writing direction, and surrogates, which can't be printed at all.
+_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: str) -> str:
+    """The text with each character that a terminal would act on spelled out, as in `\\x1b`."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def plain_json(value: object) -> str:
+    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
+
+
+def one_line(text: str, width: int = 70) -> str:
+    line = plain(" ".join(text.split()))
+    return line if len(line) <= width else line[: width - 1] + "…"
+
+
+@cache
+def console(*, stderr: bool = True) -> "Console":
+    """Standard error by default, since standard output carries only results."""
+    from rich.console import Console
+
+    return Console(stderr=stderr, markup=False, highlight=False, emoji=False)
+
+
+def note(text: str, style: str = "dim") -> None:
+    console().print(plain(text), style=style, soft_wrap=True)
+
+
+def describe_usage(usage: "Usage") -> str:
+    calls = f"{usage['calls']:,} call{'' if usage['calls'] == 1 else 's'}"
+    tokens = f"{usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out"
+    return f"{calls}, {tokens}" + (f", ${usage['cost']:.4f}" if usage["cost"] else "")

@@ -1,0 +1,52 @@
+"""A run's steps and result, for people to read."""
+
+from ..state.result import Result, Step
+from .terminal import console, describe_usage, one_line, plain
+
+_STOPS = {
+    "rounds": "out of rounds",
+    "calls": "stopped by --max-calls",
+    "tokens": "stopped by --max-tokens",
+    "cost": "stopped by --max-cost",
+    "time": "stopped by --timeout",
+}
+
+
+def summary(result: Result) -> str:
+    stop = f" ({_STOPS[result['stop']]})" if result["stop"] in _STOPS else ""
+    return f"{result['status']}{stop}: {describe_usage(result['usage'])}"
+
+
+def outcome(step: Step) -> str:
+    """What came of a step, in one line, or nothing."""
+    answer = step.get("answer")
+    if step["kind"] == "check":
+        verdict = "passed" if step.get("passed") else f"rejected ({one_line(step['text'], 50)})"
+        return f"{verdict}: {one_line(answer or '', 40)}"
+    if answer is not None:
+        return f"→ {one_line(answer)}"
+    if step["kind"] == "program" and step["text"]:
+        return f"failed: {one_line(step['text'].strip().splitlines()[-1])}"
+    if step["kind"] == "error":
+        return "in that turn"
+    return "gave no answer" if step["kind"] in ("agent", "program", "verdict") and "code" not in step else ""
+
+
+def print_transcript(question: str, steps: list[Step]) -> None:
+    _print_part("Question", question)
+    for step in steps:
+        preparing = " prepares" if step["kind"] == "preparation" else ""
+        printed = step.get("output", "").rstrip()
+        heading = f"Round {step['round']}: {step['speaker']}{preparing} {outcome(step)}"
+        _print_part(heading.strip(), "\n".join(text for text in (printed, step["text"]) if text))
+
+
+def print_answer(result: Result) -> None:
+    _print_part(f"Answer, {summary(result)}", result["answer"] or "")
+
+
+def _print_part(heading: str, text: str) -> None:
+    out = console(stderr=False)
+    out.print(plain(heading), style="bold cyan", soft_wrap=True)
+    indented = "".join(f"  {line}".rstrip() + "\n" for line in plain(text).splitlines())
+    out.print(indented, soft_wrap=True)

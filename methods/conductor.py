@@ -1,0 +1,133 @@
+"""Meta-Prompting: what the conductor and its experts are told."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+
+from ..state.result import Step
+from ..tools.experts import PYTHON
+from .blocks import QUOTES
+from .context import Context, file_advice, paragraphs, shorten, show_files, with_images
+from .feedback import check_report, program_report
+from .reading import final_block
+
+
+def _block(label: str, body: str) -> str:
+    return f"{label}:\n{QUOTES}\n{body}\n{QUOTES}"
+
+
+_CONSULT = _block("Expert Name", "a complete instruction")
+_ROLE = f"""\
+You are the conductor. You answer the user's question by directing experts. Split a hard problem into parts, \
+give each to a fitting expert, and have a result checked by another expert before you rely on it.
+
+To consult an expert, name any specialist you like, and write:
+
+{_CONSULT}
+
+An expert sees only that instruction and remembers nothing, so put every fact and number into it. You may \
+consult several in one turn. Then stop and wait: never write an expert's output yourself."""
+_PYTHON = (
+    f"{PYTHON} writes a program from your instruction, and the program is really run. Use it for any "
+    "calculation, search or exact work on data."
+)
+_FINISH = (
+    "When you are sure, give the whole answer and nothing else (for a request for code or a text, that code "
+    f"or text):\n\n{final_block('the answer')}"
+)
+_NEXT = "Consult an expert, or give the final answer."
+_LAST_ROUND = "This is your last round: no expert can reply any more. Give the final answer now."
+
+FORMAT_ERROR = paragraphs(
+    "That turn held no complete consultation and no complete final answer. Write either",
+    _CONSULT,
+    "or",
+    final_block("the answer"),
+)
+
+
+def _example(question: str, expert: str, instruction: str, reply: str, answer: str) -> list[BaseMessage]:
+    return [
+        HumanMessage(f"Question: {question}"),
+        AIMessage(_block(expert, instruction)),
+        HumanMessage(paragraphs(_block(f"{expert}'s output", reply), _NEXT)),
+        AIMessage(final_block(answer)),
+    ]
+
+
+# Small models keep to the format only once they have seen it used.
+_EXAMPLE_WITH_PYTHON = _example(
+    "How many days lie between 3 March 2021 and 19 August 2024?",
+    PYTHON,
+    "Write a program that prints the answer to this: How many days lie between 3 March 2021 and 19 August 2024?",
+    "```python\nfrom datetime import date\nprint((date(2024, 8, 19) - date(2021, 3, 3)).days)\n```\n\n"
+    "The program printed:\n1265",
+    "1265",
+)
+_EXAMPLE_WITHOUT_PYTHON = _example(
+    "Which gas makes bread dough rise?",
+    "Expert Baker",
+    "Answer this, and say why: Which gas makes bread dough rise?",
+    "Yeast ferments the sugars in the dough and gives off carbon dioxide, which the gluten traps.",
+    "Carbon dioxide",
+)
+
+
+def conductor_prompt(
+    context: Context,
+    steps: Sequence[Step],
+    *,
+    python: bool,
+    experts: Mapping[str, str],
+    briefing: str,
+    last: bool,
+    shortened: int = 0,
+) -> list[BaseMessage]:
+    """The conductor's history, with the replies to its first `shortened` turns cut short.
+
+    Each round only adds to the prompt of the one before, so that providers' caches apply.
+    """
+    roster = "\n".join(f"- {name}: {about}" for name, about in experts.items())
+    system = paragraphs(_ROLE, _PYTHON if python else "", roster and f"You also have:\n{roster}", _FINISH)
+    files = "To show an expert a file, name the file. Never retype it." if context.request["files"] else ""
+    rounds = [list(group) for _, group in groupby(steps, key=lambda step: step["round"])]
+    notice = _LAST_ROUND if last else ""
+    first = paragraphs(f"Question: {context.question()}", files, briefing, "" if rounds else notice)
+    messages = context.opening(first, system, _EXAMPLE_WITH_PYTHON if python else _EXAMPLE_WITHOUT_PYTHON)
+    for number, (turn, *replies) in enumerate(rounds, start=1):
+        closing = notice if last and number == len(rounds) else _NEXT
+        heard = _replies(replies, short=number <= shortened)
+        messages += [AIMessage(turn["text"] or "…"), HumanMessage(paragraphs(*heard, closing))]
+    return messages
+
+
+def expert_prompt(context: Context, name: str, instruction: str, *, python: bool) -> list[BaseMessage]:
+    """Fresh eyes: the instruction, the images, and the files that the instruction names."""
+    files = {
+        file: text
+        for file, text in context.request["files"].items()
+        if re.search(rf"(?<![\w.-]){re.escape(file)}(?![\w-]|\.\w)", instruction, re.IGNORECASE)
+    }
+    shown = show_files(files, context.tight)
+    if python:
+        task = "Reply with one short, complete Python program that prints its result, in a ```python block."
+        text = paragraphs(instruction, shown, f"{task} {file_advice(files)}".strip())
+    else:
+        text = paragraphs(f"You are {name}.", instruction, shown)
+    return [with_images(text, context.request["images"])]
+
+
+def _replies(steps: Sequence[Step], short: bool) -> list[str]:
+    runs = {step.get("seat"): program_report(step) for step in steps if step["kind"] == "program"}
+    replies = []
+    for step in steps:
+        if step["kind"] == "expert":
+            said = paragraphs(step["text"], runs.get(step.get("seat")))
+            replies.append(_block(f"{step['speaker']}'s output", shorten(said) if short else said))
+        elif step["kind"] == "check":
+            replies.append(check_report(step))
+        elif step["kind"] == "error":
+            replies.append(step["text"])
+    return replies

@@ -1,0 +1,72 @@
+"""Diverse debate: what each agent is told, from its own history and the others'."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+
+from ..state.result import Step
+from ..state.state import Agent
+from .context import Context, file_advice, paragraphs, shorten
+from .feedback import check_report, program_report
+from .table import METHODS
+
+_RECONSIDER = "Weigh these against your own work; any of them may be wrong. Then answer the question again."
+_RETRY = "Find the mistake, and answer the question again."
+
+
+def agent_prompt(
+    context: Context, steps: Sequence[Step], agent: Agent, *, preparing: bool
+) -> list[BaseMessage]:
+    """The agent's history, ending in the request for its preparation or its solution."""
+    method = METHODS[agent["method"]]
+    advice = file_advice(context.request["files"]) if method.runs_program else ""
+    requests = {"preparation": method.preparation, "agent": f"{method.request} {advice}".strip()}
+
+    asked: list[str] = []
+    said: list[str] = []
+    news = context.question()
+    for _, group in groupby(steps, key=lambda step: step["round"]):
+        round_steps = list(group)
+        for step in round_steps:
+            if step["kind"] in requests and step.get("seat") == agent["seat"]:
+                asked.append(paragraphs(news, requests[step["kind"]]))
+                said.append((shorten(step["text"]) if context.tight else step["text"]) or "…")
+                news = _news(round_steps, agent, context.tight) if step["kind"] == "agent" else ""
+    asked.append(paragraphs(news, requests["preparation" if preparing else "agent"]))
+
+    messages = context.opening(asked[0])
+    for reply, request in zip(said, asked[1:], strict=True):
+        messages += [AIMessage(reply), HumanMessage(request)]
+    return messages
+
+
+def solution(round_steps: Sequence[Step], turn: Step, short: bool = False) -> str:
+    """An agent's message as others see it: its reasoning, and what came of it."""
+    text = shorten(turn["text"]) if short else turn["text"]
+    return paragraphs(text, _outcome(round_steps, turn))
+
+
+def _news(round_steps: Sequence[Step], agent: Agent, short: bool) -> str:
+    """What an agent learns after a round."""
+    turns = [step for step in round_steps if step["kind"] == "agent"]
+    own = next(turn for turn in turns if turn.get("seat") == agent["seat"])
+    outcome = _outcome(round_steps, own)
+    others = [
+        f"Another agent ({turn['speaker']}) wrote:\n<solution>\n{solution(round_steps, turn, short)}\n</solution>"
+        for turn in turns
+        if turn is not own and not agent.get("alone")
+    ]
+    if not others:
+        return paragraphs(outcome, outcome and _RETRY)
+    notes = [f"Where the solutions differ:\n{step['text']}" for step in round_steps if step["kind"] == "note"]
+    return paragraphs(outcome, *others, *notes, _RECONSIDER)
+
+
+def _outcome(round_steps: Sequence[Step], turn: Step) -> str:
+    runs = [
+        step for step in round_steps if step["kind"] == "program" and step.get("seat") == turn.get("seat")
+    ]
+    answer = (runs[0] if runs else turn).get("answer")
+    checks = [step for step in round_steps if step["kind"] == "check" and step.get("answer") == answer]
+    return paragraphs(*map(program_report, runs), *map(check_report, checks))

@@ -1,0 +1,42 @@
+"""What the judge is told, and how its verdict is read."""
+
+import re
+from collections.abc import Sequence
+
+from langchain_core.messages import BaseMessage
+
+from .context import Context, paragraphs, shorten
+from .reading import final_block, read_answer
+from .votes import answer_key
+
+_REASONING_LENGTH = 2000
+_CHOICE = re.compile(r"\W{0,4}candidate #?(\d{1,4})\b", re.IGNORECASE)
+
+
+def judge_prompt(context: Context, candidates: Sequence[tuple[str, str]]) -> list[BaseMessage]:
+    """`candidates` are pairs of an answer and the work behind it."""
+    listed = [
+        f"Candidate {number} answers:\n{answer}"
+        + ("" if context.tight else f"\n<work>\n{shorten(work, _REASONING_LENGTH)}\n</work>")
+        for number, (answer, work) in enumerate(candidates, start=1)
+    ]
+    task = (
+        "You are the judge. Decide briefly which candidate answers the question best. End your reply in "
+        f"exactly this form, with its number for N:\n\n{final_block('Candidate N')}"
+    )
+    return context.opening(paragraphs(f"Question: {context.question()}", *listed, task))
+
+
+def read_verdict(reply: str, answers: Sequence[str]) -> str | None:
+    """The answer that the judge chose, by its number or by repeating it. None is never guessed at."""
+    verdict = read_answer(reply) or reply.strip()
+    keys = [answer_key(answer) for answer in answers]
+    if (key := answer_key(verdict)) in keys:
+        return answers[keys.index(key)]
+    # Among numeric answers, a bare number is the judge's own answer and not a candidate's place.
+    if verdict.isdecimal() and not any(character.isdigit() for key in keys for character in key):
+        verdict = f"Candidate {verdict}"
+    named = _CHOICE.match(verdict)
+    if not named or len({number for number in _CHOICE.findall(verdict)}) > 1:
+        return None
+    return answers[int(named[1]) - 1] if 1 <= int(named[1]) <= len(answers) else None

@@ -1,0 +1,24 @@
+"""Meta-reasoning: one call picks the method that suits the question."""
+
+from collections.abc import Sequence
+
+from langchain_core.messages import BaseMessage
+
+from .context import Context, paragraphs
+from .reading import final_block, read_answer
+from .table import METHODS
+from .votes import answer_key
+
+FALLBACK = "cot"
+
+
+def pick_prompt(context: Context, methods: Sequence[str]) -> list[BaseMessage]:
+    menu = "\n".join(f"- {name}: {METHODS[name].summary}" for name in methods)
+    task = f"Do not answer the question. Choose the method that suits it best:\n{menu}"
+    form = f"End your reply in exactly this form:\n\n{final_block('the name of the method')}"
+    return context.opening(paragraphs(context.question(), task, form))
+
+
+def read_pick(reply: str, methods: Sequence[str]) -> str | None:
+    pick = answer_key(read_answer(reply) or reply).replace(" ", "-")
+    return pick if pick in methods else None

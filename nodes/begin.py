@@ -1,0 +1,63 @@
+"""The first node: refuses what would fail later, before a call is paid for, and starts afresh."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import cast
+
+from langchain_core.messages import HumanMessage
+from langgraph.types import Overwrite
+
+from ..models.names import label, require_model
+from ..models.prices import price
+from ..state.errors import InputError
+from ..state.result import no_usage
+from ..state.settings import Model
+from ..state.state import Request, State
+from ..tools.checks import require_check
+from ..tools.sandbox import require_sandbox
+from .request import read_request
+from .run import Run, Update
+
+
+@dataclass(frozen=True)
+class Needs:
+    """What a strategy may use on a request."""
+
+    models: list[Model]
+    sandbox: bool
+
+    def __or__(self, other: "Needs") -> "Needs":
+        return Needs(self.models + other.models, self.sandbox or other.sandbox)
+
+
+async def admit(needs: Callable[[Run], Needs], run: Run) -> Request:
+    settings = run.settings
+    request = await read_request(run.state, settings)
+    needed = needs(replace(run, state=cast(State, {"request": request, "steps": [], "round": 0})))
+    for model in needed.models:
+        await require_model(model, images=bool(request["images"]))
+        if settings.max_cost is not None and await asyncio.to_thread(price, model, 1, 1) is None:
+            raise InputError(f"No price is known for {label(model)}, so max_cost can't hold. Use max_tokens.")
+    if needed.sandbox:
+        await require_sandbox(settings)
+    if check := request["check"] or settings.check:
+        await require_check(check, settings, request["files"])
+    return request
+
+
+async def begin(needs: Callable[[Run], Needs], run: Run) -> Update:
+    request = await admit(needs, run)
+    return {
+        "request": request,
+        "messages": [HumanMessage(request["question"])] if run.state.get("question") else [],
+        "round": 0,
+        "panel": [],
+        "answer": None,
+        "status": "unanswered",
+        "stop": None,
+        "limits": Overwrite([]),
+        "seconds": Overwrite(0.0),
+        "usage": Overwrite(no_usage()),
+        "steps": Overwrite([]),
+    }

@@ -1,0 +1,60 @@
+"""A round of debate: who is called on, and each agent's preparation and solution."""
+
+from ..methods.debate import agent_prompt
+from ..methods.reading import read_answer, read_program
+from ..methods.table import METHODS
+from ..models import gate
+from ..models.names import label
+from ..state.result import Step
+from ..state.state import Agent
+from .panels import Panel
+from .run import Run, Update, fan_out, transcribe
+
+
+async def open_round(panel: Panel, run: Run) -> Update:
+    """Call on those who must prepare; entered again, call on everyone for a solution.
+
+    Solutions are the long replies. Asking for them together makes a round as long as its slowest agent.
+    """
+    if run.state.get("next") != "round" and run.state["panel"]:
+        number, agents, preparing = run.state["round"], run.state["panel"], []
+    else:
+        number, agents = run.state["round"] + 1, panel.agents(run)
+        preparing = [agent for agent in agents if METHODS[agent["method"]].prepares_in(number)]
+    if run.state["limits"]:
+        return {"next": "check"}
+    preparations = fan_out(("prepare", agent["seat"]) for agent in preparing)
+    solutions = fan_out((agent["method"], agent["seat"]) for agent in agents)
+    return {"round": number, "panel": agents, "next": preparations or solutions}
+
+
+async def prepare(run: Run) -> Update:
+    _, step = await _speak(run, _own_agent(run), preparing=True)
+    return {"steps": [step]}
+
+
+async def solve(run: Run) -> Update:
+    agent = _own_agent(run)
+    reply, step = await _speak(run, agent, preparing=False)
+    readable = "" if reply.flaw else reply.text
+    if not METHODS[agent["method"]].runs_program:
+        step["answer"] = read_answer(readable)
+    elif code := read_program(readable):
+        step["code"] = code
+    return {"steps": [step]}
+
+
+def _own_agent(run: Run) -> Agent:
+    return next(agent for agent in run.state["panel"] if agent["seat"] == run.seat)
+
+
+async def _speak(run: Run, agent: Agent, *, preparing: bool) -> tuple[gate.Reply, Step]:
+    steps, method, model = run.state["steps"], agent["method"], agent["model"] or run.model
+    seats = {other["seat"] for other in run.state["panel"] if other["method"] == method}
+    seats |= {step.get("seat") for step in steps if step["kind"] == "agent" and step.get("method") == method}
+    repeated = len(seats) > 1
+    speaker = f"{method} {agent['seat'] + 1}" if repeated else method
+    prompts = run.prompts(lambda context: agent_prompt(context, steps, agent, preparing=preparing))
+    reply = await run.ask(speaker, model, prompts, sampled=repeated)
+    kind = "preparation" if preparing else "agent"
+    return reply, run.step(kind, speaker, transcribe(reply), seat=run.seat, method=method, model=label(model))

@@ -1,0 +1,36 @@
+"""The last node: reads the answer, and how far to trust it, from the steps."""
+
+from collections.abc import Sequence
+
+from langchain_core.messages import AIMessage
+
+from ..methods.votes import answer_key
+from ..state.result import Status, Step
+from .check import accepted
+from .run import Run, Update
+
+
+async def finish(run: Run) -> Update:
+    state = run.state
+    decisions = [step for step in state["steps"] if step["kind"] in ("conductor", "verdict")]
+    answer = next((step.get("answer") for step in accepted(run, decisions[-1:])), None)
+    stop = next(iter(state["limits"]), "rounds" if answer is None else "done")
+    status: Status
+    if answer is None:
+        status = "unanswered"
+    elif state["request"]["checked"]:
+        status = "verified"
+    else:
+        status = "agreed" if len(first_round_methods(state["steps"], answer)) > 1 else "answered"
+    said = f"No answer was reached within the limit on {stop}." if answer is None else answer
+    return {"answer": answer, "status": status, "stop": stop, "messages": [AIMessage(said)]}
+
+
+def first_round_methods(steps: Sequence[Step], answer: str) -> set[str]:
+    """The methods that gave this answer before they saw each other's work."""
+    key = answer_key(answer)
+    return {
+        step["method"]
+        for step in steps
+        if step["round"] == 1 and "method" in step and answer_key(step.get("answer") or "") == key
+    }

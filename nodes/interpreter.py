@@ -1,0 +1,23 @@
+"""Runs the round's programs. It is a step of its own, so a sandbox's outage repeats no model call."""
+
+import asyncio
+
+from ..state.result import Step
+from ..tools.sandbox import run_program
+from .run import Run, Update
+
+
+async def interpreter(run: Run) -> Update:
+    written = [step for step in run.this_round("expert", "agent") if "code" in step]
+    if written:
+        run.speaking("Python")
+    return {"steps": await asyncio.gather(*(_execute(run, author) for author in written))}
+
+
+async def _execute(run: Run, author: Step) -> Step:
+    code = author.get("code", "")
+    ran = await run_program(code, run.settings, run.state["request"]["files"])
+    origin = {key: author[key] for key in ("seat", "method") if key in author}
+    return run.step(
+        "program", "Python", ran.error or "", **origin, code=code, output=ran.output, answer=ran.result
+    )
