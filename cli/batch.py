@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .options import check_options, settings_options, with_model
-from .progress import conclude, progress, runner_options, say, spending
+from .options import check_options, complete_strategy, settings_options, with_model
+from .progress import conclude, progress, runner_options, spending
+from .terminal import note
 
 if TYPE_CHECKING:
     from ..evals.totals import Amounts
@@ -28,7 +29,15 @@ Example:
     required=True,
     help="The file for the answers: .csv, .tsv or .jsonl.",
 )
-@click.option("-s", "--strategy", metavar="NAME", default="auto", show_default=True, help="How to answer.")
+@click.option(
+    "-s",
+    "--strategy",
+    metavar="NAME",
+    default="auto",
+    show_default=True,
+    shell_complete=complete_strategy,
+    help="How to answer.",
+)
 @check_options
 @runner_options
 @settings_options
@@ -55,7 +64,7 @@ def batch(
     work = Batch(source, output, strategy, with_model(settings), check)
     for name, column in work.added.items():
         if column != name:
-            say(f"The input has a column {name} of its own, so the new one is {column}.")
+            note(f"The input has a column {name} of its own, so the new one is {column}.")
     with progress(spending) as watch:
         tally = asyncio.run(work.run(Runner(workers, totals, watch)))
     counts = {status: tally.statuses[status] for status in STATUSES}
@@ -63,5 +72,5 @@ def batch(
     for status, count in counts.items():
         if count:
             click.echo(f"{status:<10} {count:>7,}")
-    say(f"Wrote {output}.")
+    note(f"Wrote {output}.")
     conclude(tally)

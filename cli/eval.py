@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .options import settings_options, with_model
-from .progress import conclude, progress, runner_options, say, spending
+from .options import complete_strategy, settings_options, with_model
+from .progress import conclude, progress, runner_options, spending
 from .report import show_report
+from .terminal import note
 
 if TYPE_CHECKING:
     from ..evals.jobs import Tally
@@ -29,6 +30,7 @@ Example:
     "strategies",
     metavar="NAME[:SETTING=VALUE,...]",
     multiple=True,
+    shell_complete=complete_strategy,
     required=True,
     help="A strategy to measure, perhaps with settings of its own. Repeat it.",
 )
@@ -49,6 +51,7 @@ Example:
     "--seed", type=int, default=0, show_default=True, help="For fresh problems and shuffled options."
 )
 @click.option("--with-check", is_flag=True, help="Give every strategy the task's own check.")
+@click.option("--images-only", is_flag=True, help="Leave out the problems that have no image.")
 @runner_options
 @settings_options
 def evaluate(
@@ -74,7 +77,7 @@ def evaluate(
     tasks = [task for name in names for task in find_tasks(name)]
     evaluation = Evaluation(tasks, list(strategies), with_model(settings), **selection)
     if evaluation.with_check and (unchecked := [task.name for task in tasks if not task.check]):
-        say(f"These tasks have no check, and run without one: {', '.join(unchecked)}.")
+        note(f"These tasks have no check, and run without one: {', '.join(unchecked)}.")
     with progress(_describe) as watch:
         tally = asyncio.run(evaluation.run(folder, Runner(workers, totals, watch)))
     if tally.finished:

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from .terminal import console, describe_usage, note
+
 if TYPE_CHECKING:
     from ..evals.jobs import Tally
 
@@ -46,8 +48,6 @@ def progress(describe: Callable[[Tally], str]) -> Iterator[Callable[[Tally], Non
     """Gives the function that shows a tally, on standard error."""
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-    from .terminal import console
-
     screen = console()
     columns = BarColumn(20), MofNCompleteColumn(), TimeRemainingColumn(), TextColumn("{task.description}")
     bar = Progress(*columns, console=screen, transient=True, disable=not screen.is_terminal)
@@ -60,7 +60,7 @@ def progress(describe: Callable[[Tally], str]) -> Iterator[Callable[[Tally], Non
         bar.update(task, total=tally.wanted, completed=tally.finished + tally.failed, description=text)
         if bar.disable and monotonic() >= next_line:
             next_line = monotonic() + SECONDS_BETWEEN_LINES
-            say(f"{tally.finished:,}/{tally.wanted:,}: {text}")
+            note(f"{tally.finished:,}/{tally.wanted:,}: {text}")
 
     with bar:
         yield show
@@ -81,21 +81,14 @@ def spending(tally: Tally) -> str:
     return f"{spent} spent" + (f", {projected} projected" if to_come else "")
 
 
-def say(text: str) -> None:
-    from .terminal import plain
-
-    click.echo(plain(text), err=True)
-
-
 def conclude(tally: Tally) -> None:
     """Says what is left to do, if anything, and ends with the matching exit status."""
     from ..state.errors import ServiceError
-    from .terminal import describe_usage
 
-    say(f"Finished {tally.finished:,} of {tally.wanted:,}. In all: {describe_usage(tally.spent)}.")
+    note(f"Finished {tally.finished:,} of {tally.wanted:,}. In all: {describe_usage(tally.spent)}.")
     limited = tally.stopped not in (None, "failures")
     if limited:
-        say(f"Stopped at --total-{tally.stopped}. Raise it and run the command again to continue.")
+        note(f"Stopped at --total-{tally.stopped}. Raise it and run the command again to continue.")
     if tally.failed:
         early = ", so many in a row that the run stopped" if tally.stopped == "failures" else ""
         raise ServiceError(

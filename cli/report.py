@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from .terminal import console, note, plain
+
 if TYPE_CHECKING:
     from rich.table import Table
 
@@ -24,20 +26,17 @@ def report(folder: Path) -> None:
 
 
 def show_report(folder: Path) -> None:
-    from rich.console import Console
-
     from ..evals.report.outcomes import read_results
     from ..evals.report.page import write_page
-    from .progress import say
 
     results = read_results(folder)
-    output = Console(markup=False, highlight=False, emoji=False)
+    output = console(stderr=False)
     if not output.is_terminal:
         output.width = 200
     for section in results.sections:
         output.print(_table(section))
         output.print()
-    say(f"Wrote {write_page(folder, results)}.")
+    note(f"Wrote {write_page(folder, results)}.")
 
 
 def _table(section: Section) -> Table:
@@ -46,7 +45,6 @@ def _table(section: Section) -> Table:
 
     from ..evals.report import wording
     from ..evals.report.analysis import difference
-    from .terminal import plain
 
     ranking = section.ranking
     rows = []

@@ -45,6 +45,7 @@ class Batch:
             "check": self.check and sha256(self.check.encode()).hexdigest()[:16],
         }
         with log.writing(self.folder):
+            self._require_every_answered_row()
             tally = await runner.run(lambda: (job for _, job in self._jobs()), self.folder, lasting)
             self._write()
         return tally
@@ -99,6 +100,15 @@ class Batch:
         if _digest(self.output) not in record.read_text(encoding="utf-8").split():
             raise InputError(
                 f"{self.output} has changed since this batch wrote it. Move it, and run the command again."
+            )
+
+    def _require_every_answered_row(self) -> None:
+        answered = max(
+            (int(sample["id"]) for _, sample in log.read_log(self.folder / log.SAMPLES)), default=0
+        )
+        if sum(1 for _ in self.table.rows()) < answered:
+            raise InputError(
+                f"{self.table.path} has fewer rows than the batch in {self.folder}. Choose another --out."
             )
 
     def _free_name(self, name: str) -> str:

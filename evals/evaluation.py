@@ -30,6 +30,7 @@ class Evaluation:
     limit: int | None = None
     seed: int = 0
     with_check: bool = False
+    images_only: bool = False
 
     def __post_init__(self) -> None:
         names = [task.name for task in self.tasks]
@@ -47,6 +48,8 @@ class Evaluation:
             "seed": self.seed,
             **{f"problems of {task.name}": source for task in self.tasks},
         }
+        for task in self.tasks:
+            await task.require(Settings(**self.settings))
         with log.writing(folder):
             return await runner.run(self.jobs, folder, lasting)
 
@@ -73,9 +76,9 @@ class Evaluation:
 
     def _problems(self, task: Task) -> Iterator[Problem]:
         seen: set[str] = set()
-        for problem in islice(
-            task.problems(data=self.data, generate=self.generate, seed=self.seed), self.limit
-        ):
+        problems = task.problems(data=self.data, generate=self.generate, seed=self.seed)
+        wanted = (problem for problem in problems if problem.images or not self.images_only)
+        for problem in islice(wanted, self.limit):
             if problem.id in seen:
                 raise InputError(
                     f"{task.name} has two problems with the id {problem.id!r}. Make each unique."
@@ -83,7 +86,9 @@ class Evaluation:
             seen.add(problem.id)
             yield problem
         if not seen:
-            raise InputError(f"{self.data or task.name} has no problems.")
+            raise InputError(
+                f"{self.data or task.name} has no problems{' with an image' * self.images_only}."
+            )
 
 
 async def _mark(

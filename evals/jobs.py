@@ -28,6 +28,12 @@ class Job:
     mark: Callable[[Result], Awaitable[Entry]] | None = None
     """Scores a result, giving further fields of its sample."""
 
+    def __post_init__(self) -> None:
+        try:
+            self.question.encode()
+        except UnicodeError:
+            raise InputError(f"{self.place}: the question holds half a character. Retype it.") from None
+
     @property
     def key(self) -> Key:
         return self.task, self.id, self.variant.label, self.check is not None

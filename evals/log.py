@@ -1,6 +1,7 @@
 """The folder of an evaluation or a batch. Its logs only ever grow, a whole line at a time."""
 
 import json
+from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,7 @@ SAMPLES = "samples.jsonl"
 SETBACKS = "setbacks.jsonl"
 """One line for each attempt that failed, was cut short by a total, or could not be scored."""
 SETTINGS = "settings.json"
+REPORT = "report.html"
 
 Entry = dict[str, Any]
 Key = tuple[str, str, str, bool]
@@ -37,7 +39,7 @@ def read_log(path: Path) -> Iterator[tuple[int, Entry]]:
     offset = 0
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
-            if line.strip() and (line.endswith(b"\n") or _is_json(line)):
+            if line.strip() and (not _is_torn(line)):
                 yield offset, _decode(line, f"{path}, line {number}")
             offset += len(line)
 
@@ -68,15 +70,11 @@ def mend(path: Path) -> None:
     if not path.exists():
         return
     with path.open("r+b") as file:
-        last = b"\n"
-        for last in file:  # noqa: B007
-            pass
-        if last.endswith(b"\n"):
-            return
-        if _is_json(last):
-            file.write(b"\n")
-        else:
+        last = b"".join(deque(file, maxlen=1)) or b"\n"
+        if _is_torn(last):
             file.truncate(file.tell() - len(last))
+        elif not last.endswith(b"\n"):
+            file.write(b"\n")
 
 
 def read_settings(folder: Path) -> Entry:
@@ -92,13 +90,15 @@ def read_settings(folder: Path) -> Entry:
 def merge_settings(folder: Path, settings: Entry) -> Entry:
     """The folder's settings with these added. Refuses any that would change what its samples mean."""
     stored = read_settings(folder)
+    if not stored and (any(read_log(folder / SAMPLES)) or (folder / REPORT).exists()):
+        raise InputError(
+            f"{folder} holds other work: it has results, but no {SETTINGS}. Choose another --out."
+        )
     if not any(read_log(folder / SAMPLES)) and not any(
         "result" in entry for _, entry in read_log(folder / SETBACKS)
     ):
         # Nothing was answered, perhaps because a setting was wrong.
         return settings
-    if not stored:
-        raise InputError(f"{folder} holds other work: samples with no {SETTINGS}. Choose another --out.")
     for name, value in settings.items():
         if stored.get(name, value) != value:
             raise InputError(
@@ -112,6 +112,11 @@ def write_settings(folder: Path, settings: Entry) -> None:
     draft = folder / f".{SETTINGS}"
     draft.write_text(json.dumps({"format": FORMAT, "settings": settings}, indent=2) + "\n", encoding="utf-8")
     draft.replace(folder / SETTINGS)
+
+
+def _is_torn(line: bytes) -> bool:
+    # A power cut can leave zeros in place of a line.
+    return not line.endswith(b"\n") and line.startswith((b"{", b"\0")) and not _is_json(line)
 
 
 def _is_json(line: bytes) -> bool:

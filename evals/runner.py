@@ -11,6 +11,7 @@ from ..state.errors import ContextOverflowError, InputError, RipienoError
 from ..state.result import Result, Usage, add_usage, no_usage
 from ..state.settings import Settings
 from . import log
+from .asking import SpentBeforeFailing, ask_here
 from .jobs import History, Job, Tally
 from .totals import Amounts, Totals, as_settings
 
@@ -25,7 +26,7 @@ class Runner:
     workers: int = 8
     totals: Amounts = field(default_factory=dict)
     watch: Callable[[Tally], None] = lambda tally: None
-    ask: Callable[..., Awaitable[Result]] = api.aask
+    ask: Callable[..., Awaitable[Result]] = ask_here
     preflight: Callable[..., Awaitable[None]] = api.preflight
 
     async def run(self, jobs: Jobs, folder: Path, settings: log.Entry) -> Tally:
@@ -132,13 +133,14 @@ class _Run:
 
     def _fail(self, job: Job, error: Exception, **kept: Result) -> None:
         cause = str(error) if isinstance(error, RipienoError) else f"{type(error).__name__}: {error}"
-        usage = getattr(error, "usage", None) or no_usage()
+        usage = error.usage if isinstance(error, SpentBeforeFailing) else no_usage()
         self._append(log.SETBACKS, job, {"error": cause, "usage": usage, **kept})
         self._spend(usage)
         self.tally.failed += 1
         self.tally.last_error = f"{job.place}: {cause}"
         # Jobs that always fail come first in the next run, and must not keep it from the rest.
-        if job.key not in self.history.failed and not isinstance(error, ContextOverflowError):
+        too_long = isinstance(error.__cause__ or error, ContextOverflowError)
+        if job.key not in self.history.failed and not too_long:
             self.failures_in_a_row += 1
         if self.failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
             self.tally.stopped = "failures"

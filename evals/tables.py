@@ -70,6 +70,8 @@ def _lines(path: Path) -> Iterator[str]:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
                 if len(line) > MAX_LINE_CHARACTERS:
                     raise InputError(f"{path}, line {number}: over {MAX_LINE_CHARACTERS:,} characters long.")
+                if "\0" in line:
+                    raise UnicodeError
                 yield line
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8).") from None

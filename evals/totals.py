@@ -14,6 +14,8 @@ from ..state.settings import Settings
 
 Amounts = dict[Limit, float]
 
+HEADROOM = 4
+"""A graph divides its limit evenly among parallel calls, so it needs more room than it uses."""
 # Less than this can't buy a call.
 _SMALLEST: Amounts = {"calls": 1, "tokens": 1, "cost": 1e-9}
 
@@ -29,7 +31,7 @@ class Totals:
         self._workers = workers
         self._grants: list[Amounts] = []
         self._needs: dict[str, Amounts] = {}
-        """By strategy: twice the most that one of its samples has taken."""
+        """By strategy: the most that one of its samples has taken, with headroom."""
         self._turn = asyncio.Lock()
         self._returned = asyncio.Event()
 
@@ -61,7 +63,7 @@ class Totals:
         needs = self._needs.setdefault(strategy, {})
         for kind in grant:
             taken = grant[kind] if kind == short else used[kind]
-            needs[kind] = max(needs.get(kind, _SMALLEST[kind]), 2 * taken)
+            needs[kind] = max(needs.get(kind, _SMALLEST[kind]), HEADROOM * taken)
             if not enough and kind == short and grant[kind] >= self.left[kind]:
                 self.reached = kind
         self.spend(result["usage"])

@@ -13,7 +13,7 @@ from markupsafe import Markup
 
 from ...state.errors import InputError
 from ...state.result import total_tokens
-from ..log import SAMPLES, Entry, read_log, read_settings
+from ..log import REPORT, SAMPLES, Entry, read_log, read_settings
 from . import analysis, charts, wording
 from .outcomes import Results
 
@@ -46,7 +46,7 @@ def write_page(folder: Path, results: Results) -> Path:
         policy=f"default-src 'none'; base-uri 'none'; form-action 'none'; style-src {_hash(style)}; "
         f"script-src {_hash(script)}",
     )
-    return _save(parts, folder / "report.html")
+    return _save(parts, folder / REPORT)
 
 
 class ProblemIndex:

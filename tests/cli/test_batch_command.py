@@ -1,0 +1,71 @@
+import csv
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from ripieno.cli.main import ripieno
+from support.openai_mock import OpenAIMock, error
+
+WORKERS = 8
+BATCH = ["batch", "in.csv", "--out", "out.csv", "-s", "standard", "-m", "openai:gpt-4o-mini", f"-j{WORKERS}"]
+
+
+def write_questions(count):
+    Path("in.csv").write_text("id,question\n" + "".join(f"{n},Negate item {n}.\n" for n in range(count)))
+
+
+def negate(body):
+    number = re.search(r"item (\d+)", str(body["messages"]))[1]
+    return f"\\boxed{{{-int(number)}}}"
+
+
+def answered():
+    with Path("out.csv").open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_a_batch_ends_with_counts_by_status_and_a_failed_row_stops_nothing():
+    write_questions(4)
+    with OpenAIMock(lambda body: error(400) if "item 1" in str(body) else negate(body)) as model:
+        first = CliRunner(env=model.env).invoke(ripieno, BATCH, catch_exceptions=False)
+        assert (first.exit_code, first.stdout.split()) == (3, ["answered", "3", "failed", "1"])
+        assert "in.csv, line 3" in first.stderr
+        model.reply = negate
+        second = CliRunner(env=model.env).invoke(ripieno, BATCH, catch_exceptions=False)
+    assert (second.exit_code, second.stdout.split(), len(model.requests)) == (0, ["answered", "4"], 5)
+    assert "projected" in second.stderr
+    row = answered()[1]
+    assert float(row.pop("cost")) > 0
+    assert list(row.values()) == ["1", "Negate item 1.", "-1", "answered", "1", "15"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends signals")
+@pytest.mark.parametrize(
+    ("count", "signals"),
+    [
+        (200, ["SIGKILL"]),
+        pytest.param(200, ["SIGINT"], marks=pytest.mark.slow),
+        pytest.param(10_000, ["SIGKILL"] * 3, marks=[pytest.mark.slow, pytest.mark.timeout(1500)]),
+    ],
+)
+def test_a_batch_that_is_stopped_repeats_only_the_rows_in_flight(count, signals):
+    write_questions(count)
+    command = [sys.executable, "-c", "from ripieno.cli.main import main; main()", *BATCH]
+    with OpenAIMock(negate) as model:
+        for turn, name in enumerate(signals, 1):
+            with subprocess.Popen(command, env=os.environ | model.env) as process:
+                while len(model.requests) < count * turn // (len(signals) + 1) and process.poll() is None:
+                    time.sleep(0.01)
+                process.send_signal(getattr(signal, name))
+            assert process.returncode == {"SIGKILL": -9, "SIGINT": 130}[name]
+        assert CliRunner(env=model.env).invoke(ripieno, BATCH, catch_exceptions=False).exit_code == 0
+    assert [(row["id"], row["answer"]) for row in answered()] == [(str(n), str(-n)) for n in range(count)]
+    assert len(Path("out.csv.ripieno/samples.jsonl").read_text().splitlines()) == count
+    assert len(model.requests) <= count + WORKERS * len(signals)
