@@ -2,10 +2,12 @@
 
 import os
 import sys
+import traceback
 from collections.abc import Generator
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
+from unittest import SkipTest
 
 import pytest
 
@@ -44,9 +46,7 @@ class Tally:
     ) -> Generator[None, Any, Any]:
         report = yield
         # The tests may skip themselves. The answer may not excuse itself.
-        by_answer = call.excinfo and any(
-            Path(entry.path).name == SOLUTION for entry in call.excinfo.traceback
-        )
+        by_answer = call.excinfo and _raised_by_answer(call.excinfo.value)
         if report.skipped and by_answer and not item.get_closest_marker("xfail"):
             report.outcome, report.longrepr = "failed", "The answer skipped this test."
         return report
@@ -75,6 +75,14 @@ def run_tests(tests: str, answer: str) -> bool | str:
     if tally.unfinished or status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
         return "The tests did not finish: the answer exited early."
     return tally.passed > 0 or "No test ran, or every test was skipped."
+
+
+def _raised_by_answer(error: BaseException | None) -> bool:
+    """Looks at earlier exceptions too, since pytest raises a skip of its own for one of unittest's."""
+    if error is None:
+        return False
+    files = {Path(frame.f_code.co_filename).name for frame, _ in traceback.walk_tb(error.__traceback__)}
+    return SOLUTION in files or (isinstance(error.__context__, SkipTest) and _raised_by_answer(error.__context__))
 
 
 def _essence(report: pytest.CollectReport | pytest.TestReport) -> str:

@@ -59,6 +59,17 @@ async def test_code_that_dodges_the_tests_has_not_passed(answer, reason):
     assert reason in await reason_for(answer)
 
 
+async def test_an_answer_cannot_skip_a_unittest_test():
+    tests = (
+        "import unittest, solution\n"
+        "class Double(unittest.TestCase):\n"
+        "    def test_easy(self): pass\n"
+        "    def test_hard(self): solution.double(3)\n"
+    )
+    answer = "import unittest\ndef double(n): raise unittest.SkipTest"
+    assert "answer skipped" in await reason_for(answer, tests)
+
+
 async def test_unittest_classes_run_too():
     tests = (
         "import unittest, solution\n"

@@ -60,6 +60,7 @@ class Guards:
         for path, access in self.access.items():
             rules.allow(path, rules=access)
         rules.apply()
+        os.close(rules._fd)
         program = _FilterProgram(len(self.filter) // 8, self.filter)
         _check(libc.prctl(PR_SET_SECCOMP, ctypes.c_ulong(SECCOMP_MODE_FILTER), ctypes.byref(program)))
         sys.meta_path[sys.meta_path.index(PathFinder)] = _ReadableModules
@@ -109,8 +110,8 @@ def _compile_filter() -> bytes:
     # asyncio needs a connected pair. Unlike a datagram socket, it can't be aimed anywhere else.
     allow("socketpair", equal(0, socket.AF_UNIX), equal(1, socket.SOCK_STREAM, 0xF))
     # Not F_SETOWN and its kin, which send signals.
-    for command in (fcntl.F_GETFD, fcntl.F_SETFD, fcntl.F_GETFL, fcntl.F_SETFL, fcntl.F_DUPFD_CLOEXEC):
-        allow("fcntl", equal(1, command))
+    for command in ("GETFD", "SETFD", "GETFL", "SETFL", "GETLK", "SETLK", "DUPFD_CLOEXEC"):
+        allow("fcntl", equal(1, getattr(fcntl, f"F_{command}")))
     for request in (termios.FIOCLEX, termios.FIONCLEX, termios.FIONBIO):
         allow("ioctl", equal(1, request))
     allow("prlimit64", equal(0, 0), equal(2, 0))  # Reads its own limits.

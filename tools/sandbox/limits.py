@@ -10,6 +10,7 @@ from pathlib import Path
 from .harness import DISK_BYTES
 
 ENTRY_BYTES = 16 << 10  # What a file or folder counts at least, which bounds their number.
+PATH_CHARACTERS = 1000  # Deeper folders would take too long to measure.
 OPEN_FILES = 64
 THREADS = 256
 
@@ -42,7 +43,7 @@ def broken(pid: int, folder: Path) -> str | None:
             used += max(size, ENTRY_BYTES)
             if used > DISK_BYTES:
                 return "disk"
-    except OSError:  # Folders nested too deeply to measure.
+    except OSError:  # What can't be measured may be of any size.
         return "disk"
     return None
 
@@ -57,6 +58,8 @@ def _sizes(folder: Path, process: Path) -> Iterator[int]:
     while folders:
         with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folders.pop()) as entries:
             for entry in entries:
+                if len(entry.path) > PATH_CHARACTERS:
+                    yield DISK_BYTES
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(entry.path)
                 with suppress(FileNotFoundError):

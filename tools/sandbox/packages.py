@@ -1,5 +1,6 @@
 """Which installed packages a local program may import, and where their files are."""
 
+import json
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -41,7 +42,7 @@ def locate(names: tuple[str, ...]) -> Packages:
         seen.add(key)
         package = _installed(requirement.name)
         tops = {file.parts[0] for file in package.files or ()} - {"..", "__pycache__"}
-        if not tops or any(top.endswith(".pth") for top in tops) and _is_editable(package):
+        if not tops or _is_editable(package):
             raise InputError(
                 f"Programs can't use {requirement.name}, which is installed editable or lists no files. "
                 f"Install it with a plain `pip install`, or remove it from {VARIABLE}."
@@ -73,4 +74,4 @@ def _installed(name: str) -> metadata.Distribution:
 
 
 def _is_editable(package: metadata.Distribution) -> bool:
-    return '"editable"' in (package.read_text("direct_url.json") or "")
+    return json.loads(package.read_text("direct_url.json") or "{}").get("dir_info", {}).get("editable", False)

@@ -5,10 +5,13 @@ import os
 import sys
 import tempfile
 import types
+from contextlib import suppress
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import TextIO
 
 PACKAGES, FOLDER = "/packages", "/data"
+WRITE_BYTES = 4096
 
 
 class _Capped(io.RawIOBase):
@@ -27,12 +30,22 @@ class _Capped(io.RawIOBase):
         return len(data)
 
 
+def _save_bytecode(_loader: object, path: str, data: bytes, **_: object) -> None:
+    """The runtime fails a large write to the host, which would leave big modules to be compiled each time."""
+    with suppress(OSError):
+        Path(path).parent.mkdir(exist_ok=True)
+        with Path(path).open("wb", buffering=0) as file:
+            for start in range(0, len(data), WRITE_BYTES):
+                file.write(data[start : start + WRITE_BYTES])
+
+
 def set_up(code: str, files: dict[str, str], characters: int) -> None:
     os.chdir(FOLDER)
     tempfile.tempdir = FOLDER
     while files:
         name, text = files.popitem()
         Path(name).write_bytes(text.encode(errors="replace"))
+    SourceFileLoader.set_data = _save_bytecode  # pyright: ignore[reportAttributeAccessIssue]
     sys.path += [PACKAGES, FOLDER]
     if "sympy" in code:
         # There is no ctypes here, and sympy only asks it for the size of a long.

@@ -1,0 +1,336 @@
+"""What both local executors promise. Each guard is tried on a canary that the test sets up."""
+
+import asyncio
+import gzip
+import json
+import os
+import random
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ripieno.state.errors import InputError
+from ripieno.state.settings import Settings
+from ripieno.tools.checks import check_from_tests, rejection
+from ripieno.tools.sandbox import Execution, local, native, require_sandbox, run_program, wasm
+
+WASM = pytest.param(
+    wasm,
+    id="wasm",
+    marks=[
+        pytest.mark.slow,
+        pytest.mark.skipif(sys.version_info < (3, 12), reason="pyeryx needs Python 3.12"),
+    ],
+)
+NATIVE = pytest.param(
+    native, id="native", marks=pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+)
+
+
+@pytest.fixture(autouse=True, params=[NATIVE, WASM])
+def executor(request, monkeypatch):
+    monkeypatch.setattr(local, "EXECUTORS", {"Chosen": request.param})
+    monkeypatch.setattr(local, "_chosen", {})
+    return request.param
+
+
+async def run(code, files=None, **settings):
+    return await run_program(code, Settings(**settings), files)
+
+
+@pytest.mark.parametrize(
+    ("code", "output", "result"),
+    [
+        ("print('working'); ans = 6 * 7", "working\n", "42"),
+        ("print(' é ', end='')", " é ", "é"),
+        ("ans = 0", "", "0"),
+        ("ans = None; print(1)", "1\n", "1"),
+        ("pass", "", None),
+        ("import sys; print('careful', file=sys.stderr); print(1)", "1\ncareful\n", "1"),
+        ("if __name__ == '__main__': ans = 1", "", "1"),
+        ("import sys; ans = 1; sys.exit(0)", "", "1"),
+        ("print(1); exit()", "1\n", "1"),
+        ("import sys; ans = repr(sys.stdin.read())", "", "''"),
+        ("ans = len(str(10**5000))", "", "5001"),
+        ("ans = '\\ud800'", "", "?"),
+        ("import pickle\nclass A: x = 1\nans = pickle.loads(pickle.dumps(A())).x", "", "1"),
+        ("import sympy; ans = sympy.solve('x**2 - 4')", "", "[-2, 2]"),
+    ],
+)
+async def test_the_result_is_ans_else_what_was_printed(code, output, result):
+    assert await run(code) == Execution(output, result, None)
+
+
+async def test_an_error_shows_the_programs_own_lines():
+    execution = await run(
+        "import json\ndef load():\n    return json.loads('')\nans = 1\nprint('so far')\nload()"
+    )
+    assert (execution.output, execution.result) == ("so far\n", None)
+    assert execution.error.splitlines() == [
+        "Line 6, in <module>: load()",
+        "Line 3, in load: return json.loads('')",
+        "json.decoder.JSONDecodeError: Expecting value: line 1 column 1 (char 0)",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("code", "error"),
+    [
+        ("def f(:", "SyntaxError"),
+        ("ans = 1; raise SystemExit(2)", "SystemExit: 2"),
+        ("import os; print(1); os._exit(0)", "ended abruptly"),
+        ("def f(): f()\nf()", "RecursionError"),
+        ("raise ValueError('x' * 10**6)", "ValueError"),
+        ("ans = len(bytearray(300 * 2**20))", "out of memory (200 MB)"),
+        ("import pydantic", "No module named 'pydantic'"),
+    ],
+)
+async def test_a_failed_program_has_a_short_error_and_no_result(code, error):
+    execution = await run(code, program_memory=200)
+    assert error in execution.error
+    assert len(execution.error) < 2000
+    assert execution.result is None
+
+
+@pytest.mark.parametrize(
+    "wait", ["while True: pass", "import time; time.sleep(600)", "while True: print('x' * 999)"]
+)
+async def test_a_program_is_stopped_at_its_limit(wait):
+    execution = await run(f"print('begun')\n{wait}", program_seconds=0.4)
+    assert execution.error == "The program ran past 0.4 s."
+    assert execution.output.startswith("begun\n")
+
+
+@pytest.mark.parametrize("code", ["print('😀' * {}, end='')", "ans = '😀' * {}"])
+async def test_a_result_is_whole_or_absent(code):
+    assert (await run(code.format(10), program_output=10)).result == "😀" * 10
+    cut = await run(code.format(11), program_output=10)
+    assert cut.result is None
+    assert "cut" in cut.error
+
+
+async def test_long_output_is_marked_and_does_not_spoil_ans():
+    execution = await run("print('x' * 10**7); ans = 1", program_output=5)
+    assert execution == Execution("xxxxx\n[… the rest of the output was cut]", "1", None)
+
+
+async def test_each_program_gets_its_own_copy_of_the_files():
+    files = {"données.csv": "a;é\r\n", "helper.py": "N = 3"}
+    code = (
+        "import os, helper\n"
+        "ans = open('données.csv', newline='').read(), helper.N, os.path.exists('new')\n"
+        "open('données.csv', 'w').close(); open('new', 'w').close()"
+    )
+    for _ in range(2):
+        assert (await run(code, files)).result == str(("a;é\r\n", 3, False))
+
+
+@pytest.mark.parametrize("name", ["../x", "/x", "a/b", "a\\b", "C:x", "..", ".", "", "a\0"])
+async def test_a_name_that_would_leave_the_folder_is_refused(name):
+    with pytest.raises(InputError, match="plain name"):
+        await run("pass", {name: ""})
+
+
+async def test_programs_share_no_state_and_no_random_numbers():
+    code = "import json, random; ans = hasattr(json, 'mark'), random.random(); json.mark = 1"
+    first, second = (await run(code)).result, (await run(code)).result
+    assert first != second
+    assert second.startswith("(False")
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        "print(open(canary).read())",
+        "print(os.listdir(folder))",
+        "open(canary, 'a').write('x')",
+        "open(folder + '/new', 'w')",
+        "os.open(canary, os.O_RDONLY | os.O_TRUNC)",
+        "os.truncate(canary, 0)",
+        "os.remove(canary)",
+        "os.rename(canary, 'taken')",
+        "os.link(canary, 'taken'); print(open('taken').read())",
+        "os.symlink(canary, 'taken'); print(open('taken').read())",
+        "os.chmod(canary, 0o777); os.stat(canary)",
+        "os.chown(canary, 1, 1)",
+        "os.utime(canary, (0, 0))",
+        "os.setxattr(canary, 'user.mark', b'x')",
+        f"open({str(Path(__file__).parents[2] / 'pyproject.toml')!r})",
+        "import ripieno",
+    ],
+)
+async def test_the_users_files_are_out_of_reach(tmp_path, attempt):
+    (folder := tmp_path / "private").mkdir()
+    (canary := folder / ".env").write_text("secret")
+    before = canary.stat()
+    execution = await run(f"import os; canary, folder = {str(canary)!r}, {str(folder)!r}\n{attempt}")
+    assert execution.error.startswith("Line 2")
+    assert execution.output == ""
+    assert (canary.stat(), canary.stat().st_ctime_ns) == (before, before.st_ctime_ns)
+    assert list(folder.iterdir()) == [canary]
+
+
+async def test_packages_are_read_only():
+    execution = await run("import pluggy\nopen(pluggy.__file__, 'a')")
+    assert execution.error.startswith("Line 2")
+
+
+async def test_keys_are_out_of_sight(monkeypatch):
+    monkeypatch.setenv("CANARY_KEY", "secret")
+    monkeypatch.setattr(native, "_servers", {})  # A server that starts after the key is set.
+    assert (await run("import os; ans = 'secret' in str(os.environ)")).result == "False"
+
+
+@pytest.mark.parametrize("kind", ["SOCK_STREAM", "SOCK_DGRAM"])
+async def test_no_connection_can_be_opened(kind):
+    with socket.socket(type=getattr(socket, kind)) as listener:
+        listener.bind(("127.0.0.1", 0))
+        listener.setblocking(False)
+        if kind == "SOCK_STREAM":
+            listener.listen()
+        code = f"import socket; s = socket.socket(type=socket.{kind}); s.connect({listener.getsockname()}); s.send(b'x')"
+        assert (await run(code)).error
+        with pytest.raises(BlockingIOError):
+            listener.accept() if kind == "SOCK_STREAM" else listener.recv(1)
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        "os.kill(pid, 9)",
+        "open(f'/proc/{pid}/environ').read()",
+        "open(f'/proc/{pid}/mem', 'rb')",
+        "import resource; resource.prlimit(pid, resource.RLIMIT_CPU, (0, 0))",
+        "import fcntl; fcntl.fcntl(1, fcntl.F_SETOWN, pid)",
+        "os.fork()",
+        "import subprocess; subprocess.run(['/bin/true'])",
+        "os.execv('/bin/true', ['true'])",
+    ],
+)
+async def test_no_process_can_be_touched_or_started(attempt):
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as canary:
+        execution = await run(f"import os; pid = {canary.pid}\n{attempt}")
+        assert execution.error.startswith("Line 2")
+        assert canary.poll() is None
+
+
+async def test_the_disk_cannot_be_filled():
+    execution = await run("for n in range(100):\n    with open(str(n), 'wb') as f: f.write(bytes(2**24))")
+    assert execution.error
+
+
+async def test_waiting_for_a_core_does_not_count_as_running():
+    count = 8 * local.CORES
+    executions = await asyncio.gather(
+        *(run(f"import time; time.sleep(0.2); ans = {n}", program_seconds=1.4) for n in range(count))
+    )
+    assert [execution.result for execution in executions] == [str(n) for n in range(count)]
+
+
+async def test_the_operator_can_name_more_packages(monkeypatch):
+    monkeypatch.setenv("RIPIENO_SANDBOX_PACKAGES", "python-dotenv, Markdown_It-Py")
+    assert (await run("import dotenv, markdown_it, mdurl; ans = 1")).result == "1"
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"), [("absent-package", "isn't installed"), ("a/b", "not a package name")]
+)
+async def test_a_package_that_is_not_there_is_refused(monkeypatch, name, cause):
+    monkeypatch.setenv("RIPIENO_SANDBOX_PACKAGES", name)
+    with pytest.raises(InputError, match=cause):
+        await require_sandbox(Settings())
+
+
+async def test_a_users_tests_run():
+    check = check_from_tests("import solution\ndef test_one(): assert solution.ONE == 1")
+    settings = Settings(program_seconds=60)
+    assert await rejection(check, "ONE = 1", "Q?", settings, None) is None
+    assert "assert 2 == 1" in await rejection(check, "ONE = 2", "Q?", settings, None)
+
+
+async def test_recorded_programs_print_what_they_printed(shared_data):
+    with gzip.open(shared_data / "recordings" / "conductor.jsonl.gz", "rt") as lines:
+        turns = [turn for line in lines if '"code"' in line for turn in json.loads(line)["turns"]]
+    sorting = [turn for turn in turns if "sort" in turn.get("code", "") and "Error" not in turn["output"]]
+    for turn in random.Random(0).sample(sorting, 10):
+        assert (await run(turn["code"])).output.strip() == turn["output"].strip()
+
+
+async def test_with_the_sandbox_off_nothing_runs():
+    await require_sandbox(Settings(sandbox="off"))
+    with pytest.raises(InputError, match="off"):
+        await run("pass", sandbox="off")
+
+
+async def test_where_no_executor_works_nothing_runs(executor, monkeypatch, tmp_path):
+    monkeypatch.setattr(native, "_servers", {})
+    monkeypatch.setattr(wasm, "_commands", {})
+    monkeypatch.setenv("RIPIENO_CACHE", str(tmp_path))
+    monkeypatch.setattr("ripieno.tools.sandbox.launch.BOOT", "raise SystemExit('no Landlock')")
+    with pytest.raises(InputError, match=r"No local sandbox works here.*e2b"):
+        await run("pass")
+
+
+def descendants(pid):
+    try:
+        children = [
+            int(n) for path in Path(f"/proc/{pid}/task").glob("*/children") for n in path.read_text().split()
+        ]
+    except OSError:
+        return []
+    return [*children, *(further for child in children for further in descendants(child))]
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[0] != "Z"
+    except OSError:
+        return False
+
+
+async def until(condition):
+    async with asyncio.timeout(60):
+        while not (value := condition()):
+            await asyncio.sleep(0.02)
+    return value
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+async def test_cancelling_kills_the_program():
+    await run("pass")
+    before = set(descendants(os.getpid()))
+    running = asyncio.create_task(run("import time; time.sleep(600)", program_seconds=600))
+    await until(lambda: set(descendants(os.getpid())) - before)
+    await asyncio.sleep(0.2)
+    started = set(descendants(os.getpid())) - before
+    running.cancel()
+    await until(lambda: not any(map(is_running, started)))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+async def test_nothing_outlives_a_killed_parent(executor, tmp_path):
+    script = f"""
+import asyncio, importlib
+from ripieno.state.settings import Settings
+from ripieno.tools.sandbox import local, run_program
+local.EXECUTORS = {{"Chosen": importlib.import_module({executor.__name__!r})}}
+async def main():
+    await run_program("pass", Settings())
+    running = asyncio.create_task(run_program("import time; time.sleep(600)", Settings(program_seconds=600)))
+    await asyncio.sleep(0.7)
+    print(flush=True)
+    await running
+asyncio.run(main())
+"""
+    (temporary := tmp_path / "temporary").mkdir()
+    environment = {**os.environ, "TMPDIR": str(temporary)}
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE, env=environment) as parent:
+        parent.stdout.readline()
+        started = descendants(parent.pid)
+        parent.kill()
+    assert started
+    await until(lambda: not any(map(is_running, started)))
+    assert not list(temporary.iterdir())
