@@ -13,6 +13,8 @@ from ..state.errors import ServiceError
 MAX_SECONDS = 10
 MAX_CHARACTERS = 2000
 
+_FORMULA = re.compile(r"(?<!\\)\$((?:\\.|[^$\\])+)\$|(?<!\\)\\[(\[](.+?)\\[)\]]", re.DOTALL)
+_LEAD_IN = re.compile(r"^[A-Za-z ]+(?: is| are|:) ")
 # How Python and SymPy print what LaTeX writes otherwise. Applied until nothing changes, innermost first.
 _PRINTED = {
     r"(?<![\\a-z])sqrt\(([^()]*)\)": r"\\sqrt{\1}",
@@ -23,7 +25,8 @@ _PRINTED = {
     r"\boo\b|(?<!\\)\binf\b|\u221e": r"\\infty ",
     r"\u221a(\d+)": r"\\sqrt{\1}",
     r"\u221a\(": "sqrt(",
-    r"(?<=\*)I\b|(?<=\d)j\b": "i",
+    r"\*I\b|(?<=\d)j\b": "i",
+    r"(?<=\d)e([-+])(?=\d\d$)0?(\d+)": r"\\cdot 10^{\1\2}",
     r"\u2212": "-",
 }
 
@@ -78,9 +81,9 @@ def equal(target: str, answer: str) -> bool:
 
 
 def _as_latex(answer: str) -> str:
-    answer = answer.strip().removesuffix(".")
-    if len(formulas := re.findall(r"(?<!\\)\$+([^$]+)\$+|\\[(\[](.+?)\\[)\]]", answer)) == 1:
-        answer = "".join(formulas[0])
+    answer = answer.strip().removesuffix(".").strip("*")
+    formulas = ["".join(found) for found in _FORMULA.findall(answer)]
+    answer = ", ".join(formulas) or _LEAD_IN.sub("", answer)
     before = None
     while answer != before:
         before = answer

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import pairwise
 
 from ..state.errors import InputError
 
@@ -12,24 +13,29 @@ MAX_DIGITS = 1000
 _NUMBER = re.compile(
     r"""
     (?P<minus> (?<![0-9A-Za-z)]) - [$€£¥]? )?
+    (?<!\b[cdk]m)(?<!\bm)  # Not the 2 of m2.
     (?P<digits>
         (?: [1-9]\d{0,2} (?:[ ]\d{3})+ (?!\d) | \d+ | (?<![\w.])(?=\.\d) )
         (?: [.,]\d+ )*
     )
-    (?: e(?P<exponent>[-+]?\d{1,3})(?!\d) | /(?P<denominator>[1-9]\d{0,20})(?![\d]) )?
+    (?: e(?P<exponent>[-+]?\d{1,3})(?!\d) | /(?P<denominator>[1-9]\d{0,20})(?!\d) )?
     """,
     re.VERBOSE,
 )
 _GROUPS = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{2,3})*[.,]\d{3}")
-_ALTERNATIVE = re.compile(
-    r"\d\W*(?:\w+\W+)?(?:or|oder|ou|o|или|au|বা|অথবা|లేదా)\W+\d|\d.{0,4}(?:或|または|หรือ)\W*\d"
-)
+# What stands between the numbers of a list, a range or a choice, in MGSM's languages.
+_OR = re.compile(r"(?<!\S)(?:or|oder|ou|o|или|au|বা|অথবা|లేదా)(?!\S)|或|または|หรือ", re.IGNORECASE)
+_AND = re.compile(r"[\W_]*+(?:and|to|und|bis|et|à|y|a|и|до|na)?[\W_]*+", re.IGNORECASE)
 _MYRIADS = re.compile(r"(?<![\d.])(\d{1,9}(?:\.\d{1,4})?) ?万(\d{0,4})")
+_POWER = re.compile(r"(?<=\d)(?=[⁻⁰¹²³⁴-⁹])")
+_MIXED = re.compile(r"(?<!\d)(?:(\d{1,20}) ?)?([¼-¾⅐-⅞])")
 _FRACTION = re.compile(r"\\[dt]?frac\{(-?\d+)\}\{(\d+)\}")
 
 
 def plain(text: str) -> str:
     """The text with ASCII digits and signs, and without LaTeX's ways of writing a number."""
+    # Normalising alone would turn 10² into 102, and 5½ into 51/2.
+    text = _MIXED.sub(_as_fraction, _POWER.sub("^", text))
     text = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
     text = re.sub(r"[^\D0-9]", lambda digit: str(int(digit[0])), text)
     text = _FRACTION.sub(r"\1/\2", text.replace("{,}", ",").replace("\\,", " ").replace("\\!", ""))
@@ -40,11 +46,14 @@ def read_number(answer: str, question: str = "", *, point_groups: bool = False) 
     """The one number that `answer` gives, or None. With `point_groups`, 1.250 is 1250, as in German."""
     text = plain(answer).rpartition("=")[2]
     stated = list(dict.fromkeys(_numbers(text, point_groups)))
-    if len(stated) > 1 and not _ALTERNATIVE.search(text):
-        # A sentence may repeat the question's numbers around its own.
-        given = set(_numbers(plain(question), point_groups))
-        stated = [number for number in stated if number not in given]
-    return stated[0] if len(stated) == 1 else None
+    if len(stated) < 2:
+        return stated[0] if stated else None
+    if _offers_several(text):
+        return None
+    # A sentence may repeat the question's numbers around its own. If it has no other, the first is its own.
+    given = set(_numbers(plain(question), point_groups))
+    own = [number for number in stated if number not in given] or stated[:1]
+    return own[0] if len(own) == 1 else None
 
 
 def whole_number(text: str, *, point_groups: bool = False) -> Fraction | None:
@@ -56,6 +65,15 @@ def whole_number(text: str, *, point_groups: bool = False) -> Fraction | None:
 def require_number(target: str) -> None:
     if whole_number(target) is None:
         raise InputError(f"the target {target[:40]!r} is not a number.")
+
+
+def _as_fraction(mixed: re.Match[str]) -> str:
+    return str(int(mixed[1] or 0) + Fraction(unicodedata.numeric(mixed[2])).limit_denominator(10))
+
+
+def _offers_several(text: str) -> bool:
+    gaps = [text[before.end() : after.start()] for before, after in pairwise(_NUMBER.finditer(text))]
+    return any(_OR.search(gap) or _AND.fullmatch(gap) for gap in gaps)
 
 
 def _numbers(text: str, point_groups: bool) -> Iterator[Fraction | None]:

@@ -1,4 +1,4 @@
-"""Whether two English words rhyme, by the CMU Pronouncing Dictionary."""
+"""How English words rhyme and how long they are, by the CMU Pronouncing Dictionary."""
 
 import re
 from functools import cache
@@ -12,6 +12,8 @@ LONGEST_WORD = 30
 
 # A vowel's phone ends in its stress: 0 for none.
 _SYLLABLE = re.compile(r"(\w\w)(\d)((?: [A-Z]+\b)*)")
+# The dictionary gives desire three syllables and inspire two.
+_GLIDE = re.compile(r"(?<=[12]) ER0")
 
 
 def rhyme(first: str, second: str) -> bool:
@@ -22,17 +24,27 @@ def rhyme(first: str, second: str) -> bool:
     return bool(sounds[0] & sounds[1]) if all(sounds) else first[-2:] == second[-2:]
 
 
+def syllables(word: str) -> set[int]:
+    """How many the word may have. For an unknown word, about as many as its groups of vowels."""
+    if word in _dictionary():
+        return {len(_SYLLABLE.findall(phones)) for phones in _pronunciations(word)}
+    groups = len(re.findall("[aeiouy]+", word))
+    return {max(groups - 1, 1), max(groups, 1)}
+
+
 def _sounds(word: str) -> set[str]:
     """The vowels that the word can rhyme on, and the consonants after them."""
     sounds = set()
     for phones in _pronunciations(word):
-        syllables = _SYLLABLE.findall(phones)
-        stressed = [place for place, (_, stress, _) in enumerate(syllables) if stress != "0"] or [0]
-        rhyming = syllables[stressed[-1] :]
+        parts = _SYLLABLE.findall(_GLIDE.sub(" R", phones))
+        stresses = "".join(stress for _, stress, _ in parts)
+        starts = {max(stresses.rfind("1"), 0), len(stresses.rstrip("0")) - 1}
         # Verse puts a beat on the end of a word such as harmony, but not on the end of calling.
-        for ending in [rhyming, rhyming[-1:]] if len(rhyming) > 2 else [rhyming]:
-            sounds.add(" ".join(vowel for vowel, _, _ in ending))
-            sounds.add("".join(consonants for _, _, consonants in ending))
+        if stresses.endswith("00"):
+            starts.add(len(stresses) - 1)
+        for start in starts:
+            sounds.add(" ".join(vowel for vowel, _, _ in parts[start:]))
+            sounds.add("".join(consonants for _, _, consonants in parts[start:]))
     return sounds - {""}
 
 

@@ -24,7 +24,7 @@ _OPERATIONS = {
     ast.Div: operator.truediv,
 }
 _SPELLINGS = {
-    r"\\left|\\right|\\[()\[\],;! ]|\$|`": " ",
+    r"(?m)^- |\\left|\\right|\\[()\[\],;! ]|\$|`": " ",
     r"\\times|\\cdot|[\u00d7\u00b7\u22c5]|(?<![a-z])x(?![a-z])": "*",
     r"\\div|\u00f7": "/",
     r"[\u2212\u2013]": "-",
@@ -80,7 +80,7 @@ def _expression(answer: str) -> str | None:
     """The stretch of arithmetic with the most numbers; the last such, since a model may correct itself."""
     for spelling, plain in _SPELLINGS.items():
         answer = re.sub(spelling, plain, answer)
-    stretches = [text.strip(" *") for text in _ARITHMETIC.findall(answer) if len(text) <= MAX_EXPRESSION]
+    stretches = [text.rstrip(" *(") for text in _ARITHMETIC.findall(answer) if len(text) <= MAX_EXPRESSION]
     expressions = [text for text in stretches if re.search(r"[-+*/^]", text)]
     return max(reversed(expressions), key=lambda text: len(_numbers(text)), default=None)
 

@@ -14,7 +14,7 @@ from ..downloads import paper_file
 from ..task import Check, Problem, Score, Task
 
 SHA256 = "9ff773a7bce1743a2b73fad817bad49487be0fd40ee1a3de739c5065d5870455"
-MAX_VALUE_CHARACTERS = 4_000_000
+MAX_VALUE_CHARACTERS = 16_000_000
 
 # Two programs with only a literal between them, so an answer can't touch the `sat` that judges it.
 _SOLVE = """\
@@ -68,7 +68,7 @@ class PythonPuzzles(Task):
         return super().pose(id, input, target, images)
 
     async def require(self, settings: Settings) -> None:
-        await require_sandbox(settings)
+        await _require_sandbox(settings)
 
     async def score(self, problem: Problem, answer: str | None, settings: Settings) -> Score:
         return Score(answer is not None and await _verdict(problem.input, settings, answer) is True)
@@ -95,8 +95,14 @@ def _defines_sat(puzzle: str) -> bool:
     return any(sat.args.args and sat.args.args[0].annotation for sat in sats)
 
 
-async def _verdict(puzzle: str, settings: Settings, answer: str) -> bool | str:
+async def _require_sandbox(settings: Settings) -> None:
+    if settings.sandbox == "off":
+        raise InputError("python-puzzles runs each answer in a sandbox. Leave out --sandbox off.")
     await require_sandbox(settings)
+
+
+async def _verdict(puzzle: str, settings: Settings, answer: str) -> bool | str:
+    await _require_sandbox(settings)
     settings = settings.model_copy(update={"program_output": MAX_VALUE_CHARACTERS})
     value = read_program(answer) or unfence(answer)
     bare = not _DEFINES_SOLUTION.search(value)
