@@ -42,9 +42,10 @@ def classify(error: Exception, keys: Iterable[str | None]) -> Fault:
     causes = list(_causes(error))
     status = next(filter(None, map(_status, causes)), None)
     reason = redact(_reason(causes, status), keys)
-    if _overflowed(error, status):
+    details = " ".join(f"{cause} {_body(cause)}" for cause in causes)
+    if _overflowed(error, status, details):
         return Fault(reason, "overflow")
-    if _NO_CREDIT.search(str(error)) or not _may_pass(causes, status):
+    if _NO_CREDIT.search(details) or not _may_pass(causes, status):
         return Fault(reason, "lasting")
     return Fault(reason, "passing", max(map(_retry_after, causes)))
 
@@ -86,11 +87,11 @@ def _reason(causes: list[BaseException], status: int | None) -> str:
     return f"{message or causes[0]} ({type(causes[-1]).__name__})".lstrip()
 
 
-def _overflowed(error: Exception, status: int | None) -> bool:
+def _overflowed(error: Exception, status: int | None, details: str) -> bool:
     if status == 429:  # Rate limits speak of tokens too. This one is OpenAI's, for a prompt that never fits.
-        return "Request too large" in str(error)
+        return "Request too large" in details
     typed = isinstance(error, exceptions.ContextOverflowError)
-    return typed or status == 413 or bool(_OVERFLOW.search(str(error)))
+    return typed or status == 413 or bool(_OVERFLOW.search(details))
 
 
 def _may_pass(causes: list[BaseException], status: int | None) -> bool:

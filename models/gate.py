@@ -18,7 +18,7 @@ from ..tools.background import in_background
 from .faults import Fault, classify
 from .lines import Line, line_to
 from .names import label
-from .providers import is_local
+from .providers import is_local, local_client
 from .quirks import Request, fit_messages, fit_model, quirks_behind
 from .replies import Reply, find_flaw, is_glitch, read_text, read_usage
 
@@ -99,8 +99,7 @@ class _Attempts:
                 return message
 
     async def _send(self) -> AIMessage:
-        chat = self.line.client or self.model
-        assert isinstance(chat, BaseChatModel)
+        chat = await self._chat()
         # The embedded model queues calls, and can't hang on a network.
         seconds = None if is_local(self.model) else _call_seconds()
         deadline = asyncio.timeout(seconds)
@@ -119,6 +118,14 @@ class _Attempts:
         if deadline.expired():
             fault = Fault(f"No reply within {seconds:g} s. RIPIENO_CALL_TIMEOUT sets this limit.", "passing")
         raise fault  # Out here it is not chained to the client's exception, which may hold the key.
+
+    async def _chat(self) -> BaseChatModel:
+        if not isinstance(self.model, str):
+            return self.model
+        if is_local(self.model):  # Its server may have died, and then starts again on another port.
+            return await asyncio.to_thread(local_client, self.model)
+        assert self.line.client
+        return self.line.client
 
 
 def _call_seconds() -> float:

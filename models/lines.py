@@ -11,7 +11,7 @@ from langchain_core.language_models import BaseChatModel
 from ..state.environment import Access
 from ..state.settings import Model
 from .prices import price
-from .providers import access_to, client, is_local, split
+from .providers import access_to, hosted_client, is_local, local_client, split
 from .quirks import Quirk
 
 
@@ -51,6 +51,9 @@ async def line_to(model: Model) -> Line:
 def _open(line: Future[Line], model: Model, access: Access) -> None:
     try:
         price(model, 0, 0)  # Loads the price list here, off the loop.
-        line.set_result(Line(client(model, access) if isinstance(model, str) else None))
+        if not isinstance(model, str):
+            line.set_result(Line(None))
+        else:
+            line.set_result(Line(local_client(model) if is_local(model) else hosted_client(model, access)))
     except Exception as error:
         line.set_exception(error)

@@ -6,7 +6,7 @@ from ..state.environment import variable
 from ..state.errors import InputError
 from ..state.settings import Model
 from .prices import price
-from .providers import CHOICES, OPENAI_URL, access_to, client, identify, is_local, key_name, split
+from .providers import CHOICES, access_to, hosted_client, identify, is_local, is_openai, key_name, split
 
 DEFAULTS = {"openai": "gpt-6-luna", "google_genai": "gemini-3.5-flash-lite"}
 _NEED_A_KEY = {*DEFAULTS, "anthropic", "cohere", "deepseek", "groq", "mistralai", "together", "xai"}
@@ -56,8 +56,8 @@ def _require_hosted(model: str) -> None:
         raise InputError(f"The model {model!r} needs both a provider and a name. Use {CHOICES}.")
     access = access_to(provider)
     if provider not in DEFAULTS:
-        client(model, access)  # Only LangChain knows its other providers, and what each one needs.
-    keyless_server = provider != "google_genai" and access.endpoint not in (None, OPENAI_URL)
+        hosted_client(model, access)  # Only LangChain knows its other providers, and what each one needs.
+    keyless_server = provider != "google_genai" and not is_openai(access.endpoint)
     if provider in _NEED_A_KEY and not (access.key or keyless_server):
         raise InputError(
             f"The model {model!r} needs a key. Set {key_name(provider)} in the environment or .env, "

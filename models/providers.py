@@ -39,6 +39,11 @@ def is_local(model: object) -> bool:
     return isinstance(model, str) and split(model)[0] == "local"
 
 
+def is_openai(endpoint: str | None) -> bool:
+    """Whether this is OpenAI itself, as it is by default, and not a compatible server."""
+    return (endpoint or OPENAI_URL).rstrip("/") == OPENAI_URL
+
+
 def key_name(provider: str) -> str:
     return _name_in_use(_KEY_NAMES.get(provider, (f"{provider.upper()}_API_KEY",)))
 
@@ -58,14 +63,17 @@ def _name_in_use(names: tuple[str, ...]) -> str:
     return next(filter(variable, names), names[0])
 
 
-@cache
-def client(model: str, access: Access) -> BaseChatModel:
-    """The model's client, with its own retries and streaming off. Blocks while it imports or downloads."""
-    provider, name = split(model)
-    if provider == "local":
-        from .embedded import start_embedded
+def local_client(model: str) -> BaseChatModel:
+    """The embedded model's client. Blocks while its server starts, at first or after a crash."""
+    from .embedded import start_embedded
 
-        return _openai("local", start_embedded(model), proxies=False)
+    return _openai("local", start_embedded(model), proxies=False)
+
+
+@cache
+def hosted_client(model: str, access: Access) -> BaseChatModel:
+    """The model's client, with its own retries and streaming off. Blocks while it imports."""
+    provider, name = split(model)
     try:
         if provider == "openai":
             return _openai(name, access, proxies=True)
@@ -76,9 +84,12 @@ def client(model: str, access: Access) -> BaseChatModel:
         raise InputError(f"Can't use the model {model!r}: {redact(str(error), [access.key])}") from None
 
 
+@cache
 def _openai(name: str, access: Access, *, proxies: bool) -> BaseChatModel:
     import httpx2
     from langchain_openai import ChatOpenAI
+
+    from .connections import Connections
 
     endpoint = access.endpoint or OPENAI_URL
     return ChatOpenAI(
@@ -87,18 +98,20 @@ def _openai(name: str, access: Access, *, proxies: bool) -> BaseChatModel:
         api_key=SecretStr(access.key or "no-key"),
         base_url=endpoint,
         # Some of OpenAI's own models speak only its Responses API, and the client knows which.
-        use_responses_api=None if endpoint == OPENAI_URL else False,
+        use_responses_api=None if is_openai(endpoint) else False,
         max_retries=0,
         disable_streaming=True,
         timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
         openai_proxy=None,
         http_socket_options=(),
-        http_async_client=httpx2.AsyncClient(limits=_pool_limits(), trust_env=proxies),
+        http_async_client=httpx2.AsyncClient(transport=Connections(proxies=proxies), follow_redirects=True),
     )
 
 
 def _gemini(name: str, access: Access) -> BaseChatModel:
     from langchain_google_genai import ChatGoogleGenerativeAI
+
+    from .connections import Connections
 
     # We send a temperature whether or not the user chose one.
     warnings.filterwarnings("ignore", "Model .* uses fixed sampling defaults")
@@ -108,7 +121,7 @@ def _gemini(name: str, access: Access) -> BaseChatModel:
         base_url=access.endpoint,
         max_retries=1,  # This client counts attempts.
         disable_streaming=True,
-        client_args={"limits": _pool_limits()},
+        client_args={"transport": Connections(proxies=True)},
     )
 
 
@@ -118,10 +131,3 @@ def _other(provider: str, name: str, access: Access) -> BaseChatModel:
     given: dict[str, Any] = {"api_key": access.key, "base_url": access.endpoint}
     options = {option: value for option, value in given.items() if value}
     return init_chat_model(name, model_provider=provider, max_retries=0, disable_streaming=True, **options)
-
-
-def _pool_limits() -> Any:
-    """No cap on connections: `concurrency` is the one limit."""
-    import httpx2
-
-    return httpx2.Limits(max_connections=None, max_keepalive_connections=None)

@@ -9,6 +9,8 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage, HumanMessage, merge_message_runs
 
+from .providers import is_openai
+
 
 class Quirk(Flag):
     NONE = 0
@@ -82,9 +84,9 @@ def fit_model(chat: BaseChatModel, request: Request, quirks: Quirk) -> BaseChatM
     }
     if request.reply_tokens:
         changes |= _limit(chat, request.reply_tokens, quirks)
-    if not changes and "streaming" not in type(chat).model_fields:
-        return chat
-    return chat.model_copy(update={**changes, "disable_streaming": True})
+    if "streaming" in type(chat).model_fields:
+        changes["streaming"] = False
+    return chat.model_copy(update={**changes, "disable_streaming": True}) if changes else chat
 
 
 def _own_value(chat: BaseChatModel, name: str) -> Any:
@@ -96,8 +98,7 @@ def _limit(chat: BaseChatModel, tokens: int, quirks: Quirk) -> dict[str, Any]:
     if field is None or 0 < (_own_value(chat, field) or 0) <= tokens:
         return {}
     # ChatOpenAI always says max_completion_tokens, which many compatible servers silently ignore.
-    endpoint = getattr(chat, "openai_api_base", None)
-    compatible_server = endpoint is not None and "api.openai.com" not in endpoint
+    compatible_server = not is_openai(getattr(chat, "openai_api_base", None))
     if type(chat).__name__ == "ChatOpenAI" and compatible_server != (Quirk.OTHER_LIMIT_NAME in quirks):
         return {field: None, "extra_body": {**(_own_value(chat, "extra_body") or {}), "max_tokens": tokens}}
     return {field: tokens}

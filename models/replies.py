@@ -42,7 +42,8 @@ def find_flaw(message: AIMessage, text: str) -> Flaw | None:
     prompt_blocked = (message.response_metadata.get("prompt_feedback") or {}).get("block_reason")
     if finish & _BLOCKED or prompt_blocked or message.additional_kwargs.get("refusal"):
         return "blocked"
-    if finish & (_CUT_OFF | _BROKE_OFF):
+    # Gemini says OTHER when it stops early and won't say why.
+    if finish & (_CUT_OFF | _BROKE_OFF) or message.response_metadata.get("finish_reason") == "OTHER":
         return "cut off"
     return None if text else "empty"
 

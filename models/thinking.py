@@ -2,14 +2,11 @@
 
 import re
 
-_NAME = r"(?:think|thinking|thought)"
-# A tag in quotes or backticks is being talked about, as in code that strips such tags.
-_TAG = re.compile(
-    rf"""(?P<open>(?<!["'`])(?:<{_NAME}>|\[THINK\]|◁think▷|<\|channel\|>analysis))"""
-    rf"""|(?<!["'`])(?:</{_NAME}>|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>)(?P<quoted>["'`](?!``))?"""
-    rf"""|(?:</{_NAME}>)(?!["'`])""",
-    re.IGNORECASE,
-)
+_OPENING = r"<(?:think|thinking|thought)>|\[THINK\]|◁think▷|<\|channel\|>analysis"
+_CLOSING = r"</(?:think|thinking|thought)>|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>"
+# Tags in quotes or backticks are only being spoken of, as in code that strips them.
+_QUOTED = rf"""(?P<quote>["'`])(?:(?:{_OPENING})\S{{0,40}}?|{_CLOSING})(?P=quote)(?![\w`])"""
+_TAG = re.compile(rf"{_QUOTED}|(?P<opening>{_OPENING})|{_CLOSING}", re.IGNORECASE)
 
 
 def without_thinking(text: str) -> str:
@@ -17,14 +14,17 @@ def without_thinking(text: str) -> str:
     resume = 0
     opened: int | None = None
     for tag in _TAG.finditer(text):
-        if tag["open"]:
+        if tag["quote"]:
+            continue
+        if tag["opening"]:
             opened = tag.start() if opened is None else opened
-        elif opened is not None:
+            continue
+        if opened is None:  # The chat template opened the thinking, so all that came before belongs to it.
+            kept.clear()
+        else:
             kept.append(text[resume:opened])
-            resume, opened = tag.start("quoted") if tag["quoted"] else tag.end(), None
-        elif not tag["quoted"]:
-            # The chat template opened the thinking, so all that came before belongs to it.
-            kept, resume = [], tag.end()
-    never_closed = opened is not None and not text[resume:opened].rpartition("\n")[2].strip()
-    kept.append(text[resume : opened if never_closed else None])
+        resume, opened = tag.end(), None
+    # An unclosed tag starts thinking only at the start of a line.
+    still_thinking = opened is not None and not text[resume:opened].rpartition("\n")[2].strip()
+    kept.append(text[resume : opened if still_thinking else None])
     return "".join(kept).strip()

@@ -1,0 +1,28 @@
+"""HTTP connections whose cost does not grow with the number of calls in flight."""
+
+import httpx2
+
+
+class Connections(httpx2.AsyncBaseTransport):
+    """As many connections as are asked for, the last one freed being the next one used.
+
+    One shared pool would scan all its connections twice for every request, so each has a pool of its own.
+    """
+
+    def __init__(self, *, proxies: bool) -> None:
+        self._proxies = proxies
+        self._tls = httpx2.create_ssl_context()
+        self._idle = [self._connection()]
+
+    def _connection(self) -> httpx2.AsyncClient:
+        return httpx2.AsyncClient(verify=self._tls, trust_env=self._proxies)
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        connection = self._idle.pop() if self._idle else self._connection()
+        try:
+            return await connection.send(request)
+        finally:
+            self._idle.append(connection)
+
+    def close(self) -> None:
+        """Google's SDK gives its transport to a sync client too, and only ever closes that one."""

@@ -1,0 +1,132 @@
+import time
+import traceback
+from email.utils import formatdate
+
+import pytest
+
+from ripieno.models import gate
+from ripieno.state.errors import ContextOverflowError, InputError, ServiceError
+from support.openai_mock import DROP, HANG, KEY, MALFORMED, Response, completion, error
+
+PASSING = {
+    "rate limit": error(429, "Too many tokens per minute.", retry_after=0),
+    "server error": error(500, "An unexpected system error."),
+    "gateway page": Response(b"<html>Bad gateway</html>", 502, {"content-type": "text/html"}),
+    "dropped": DROP,
+    "half a body": MALFORMED,
+    "not JSON": Response(b"<html></html>", headers={"content-type": "text/html"}),
+    "no body": Response(b""),
+    "no choices": Response({"choices": []}),
+    "null choices": Response({"choices": None}),
+    "no role": Response({"choices": [{"message": {}}]}),
+    "error with status 200": Response({"error": {"code": 503, "message": "Overloaded"}}),
+}
+
+
+@pytest.mark.parametrize("fault", PASSING.values(), ids=PASSING)
+async def test_a_passing_fault_is_retried(serve, ask, fault):
+    server = serve(fault, fault, "4")
+    reply = await ask()
+    assert (reply.text, reply.usage["calls"]) == ("4", 1)
+    assert server.requests == [server.requests[0]] * 3
+
+
+@pytest.mark.parametrize("fault", [error(503), DROP])
+async def test_retries_are_bounded_and_in_one_layer(serve, ask, fault):
+    server = serve(fault)
+    with pytest.raises(ServiceError, match="openai:mock failed 6 times"):
+        await ask()
+    assert len(server.requests) == gate.ATTEMPTS
+
+
+async def test_a_hang_is_retried(serve, ask, monkeypatch):
+    serve("warm", HANG, "4", HANG)
+    await ask()
+    monkeypatch.setenv("RIPIENO_CALL_TIMEOUT", "0.5")
+    assert (await ask()).text == "4"
+    monkeypatch.setenv("RIPIENO_CALL_TIMEOUT", "0.02")
+    with pytest.raises(ServiceError, match=r"No reply within 0\.02 s"):
+        await ask()
+
+
+@pytest.mark.parametrize("seconds", ["soon", "0", "nan"])
+async def test_a_bad_timeout_is_named(serve, ask, monkeypatch, seconds):
+    serve("4")
+    monkeypatch.setenv("RIPIENO_CALL_TIMEOUT", seconds)
+    with pytest.raises(InputError, match="RIPIENO_CALL_TIMEOUT"):
+        await ask()
+
+
+@pytest.mark.parametrize("retry_after", ["0.2", "86400", formatdate(2**32, usegmt=True)])
+async def test_retry_after_is_honoured_within_a_bound(serve, ask, monkeypatch, retry_after):
+    monkeypatch.setattr(gate, "LONGEST_WAIT_SECONDS", 0.25)
+    times = []
+
+    def reply(_):
+        times.append(time.monotonic())
+        return error(429, retry_after=retry_after) if len(times) == 1 else "4"
+
+    serve(reply)
+    await ask()
+    assert times[1] - times[0] >= 0.2
+
+
+@pytest.mark.parametrize("glitch", [completion(""), completion("It is", finish_reason="error")])
+async def test_paid_attempts_are_counted(serve, ask, glitch):
+    serve(glitch, "4")
+    reply = await ask()
+    assert reply == gate.Reply("4", {"calls": 1, "input_tokens": 20, "output_tokens": 10, "cost": None}, None)
+
+
+async def test_a_server_that_stays_silent_gives_an_empty_reply(serve, ask):
+    server = serve(completion(None))
+    assert (await ask()).flaw == "empty"
+    assert len(server.requests) == gate.GLITCHES
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        (error(401, f"Incorrect API key provided: {KEY}."), "Incorrect API key provided: [key]"),
+        (error(401, "Incorrect API key provided: sk-mock-******cdef"), "provided: [key] (HTTP 401)"),
+        (error(429, "You exceeded your quota.", code="insufficient_quota"), "You exceeded your quota."),
+        (error(402, "Insufficient Balance"), "Insufficient Balance"),
+        (Response({"error": {"code": 402, "message": "Add credit"}}), "Add credit"),
+        (error(404, "The model \x1b[2J does not exist"), "The model [2J does not exist"),
+    ],
+)
+async def test_a_lasting_fault_is_shown_at_once_without_the_key(serve, ask, fault, reason):
+    server = serve(fault)
+    with pytest.raises(ServiceError) as caught:
+        await ask()
+    assert reason in str(caught.value)
+    assert len(server.requests) == 1
+    link = caught.value
+    while link is not None:
+        assert KEY not in "".join(traceback.format_exception(link))
+        link = link.__cause__ or link.__context__
+
+
+async def test_a_key_of_any_shape_is_hidden(serve, ask, monkeypatch):
+    serve(error(401, "hunter2 is not a key"))
+    monkeypatch.setenv("OPENAI_API_KEY", "hunter2")
+    with pytest.raises(ServiceError, match=r": \[key\] is not a key"):
+        await ask()
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        error(400, "Too long.", code="context_length_exceeded"),
+        error(400, "This model's maximum context length is 4096 tokens."),
+        error(400, "request (9000 tokens) exceeds the available context size (8192 tokens)"),
+        error(500, "Context size has been exceeded."),
+        error(429, "Request too large for gpt-4o on tokens per min"),
+        error(413),
+    ],
+)
+async def test_an_overflow_has_its_own_error(serve, ask, fault):
+    server = serve(fault)
+    with pytest.raises(ContextOverflowError):
+        await ask()
+    assert len(server.requests) == 1
