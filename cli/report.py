@@ -61,15 +61,16 @@ def _table(section: Section) -> Table:
                 "Calls": f"{entrant.calls:.1f}",
                 "Tokens": f"{entrant.tokens:,.0f}",
                 "Cost": "" if entrant.cost is None else wording.dollars(entrant.cost),
-                "To the best": f"{gap.points:+.1f}{' (noise)' * gap.within_noise}" if gap else "",
+                "Gap": f"{gap.points:+.1f}{'~' * gap.within_noise}" if gap else "",
             }
         rows.append(row | {"Failed": str(entrant.failures or "")})
 
+    gap_note = " Gap: points from the best; ~ is within noise."
     table = Table(
         title=plain(section.title),
         title_justify="left",
         title_style="bold",
-        caption="Calls, tokens and cost are per problem.",
+        caption="Calls, tokens and cost are per problem." + gap_note * (len(ranking) > 1),
         caption_justify="left",
         box=box.SIMPLE_HEAD,
         show_edge=False,
@@ -77,8 +78,9 @@ def _table(section: Section) -> Table:
         collapse_padding=True,
     )
     headings = [heading for heading in rows[0] if any(row.get(heading) for row in rows)]
-    for heading in headings:
-        table.add_column(heading, justify="left" if heading == "Strategy" else "right", overflow="fold")
+    table.add_column(headings[0], overflow="fold")
+    for heading in headings[1:]:
+        table.add_column(heading, justify="right", no_wrap=True)
     for row in rows:
         table.add_row(*(row.get(heading, "") for heading in headings))
     return table

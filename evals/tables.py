@@ -56,7 +56,9 @@ def read_table(path: str | Path) -> Table:
     first = next((line.strip() for line in _lines(path) if line.strip()), None)
     if first is None:
         raise InputError(f"{path} is empty.")
-    is_json = first.startswith(("{", "[{")) or first == "[" or path.suffix.lower() in (".jsonl", ".ndjson")
+    if first.startswith("[{") or first == "[":
+        raise InputError(f"{path} is a JSON array. Save it as JSON Lines, with one object on each line.")
+    is_json = first.startswith("{") or path.suffix.lower() in (".jsonl", ".ndjson")
     return _json_table(path) if is_json else _csv_table(path)
 
 
@@ -71,7 +73,7 @@ def _lines(path: Path) -> Iterator[str]:
                 if len(line) > MAX_LINE_CHARACTERS:
                     raise InputError(f"{path}, line {number}: over {MAX_LINE_CHARACTERS:,} characters long.")
                 if "\0" in line:
-                    raise UnicodeError
+                    raise InputError(f"{path}, line {number}: a NUL byte is not text. Save it as UTF-8.")
                 yield line
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8).") from None

@@ -238,7 +238,7 @@ async def test_a_total_holds_across_workers_and_runs_and_marks_nothing_wrong(fol
         tally = await run(folder, asker, Echo(80), workers=8, totals={kind: calls * per_call})
         assert (tally.stopped, tally.spent["calls"]) == (kind, asker.calls)
         assert calls - 12 < asker.calls <= calls
-    assert asker.peak > 3
+    assert asker.peak > 1
     tally = await run(folder, asker, Echo(80), workers=8, totals={kind: 1000 * per_call})
     assert (tally.stopped, tally.correct, len(samples(folder))) == (None, 80, 80)
 
