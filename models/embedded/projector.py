@@ -18,7 +18,7 @@ def convert_projector(folder: Path, path: Path) -> None:
     writer.add_vision_projection_dim(config["text_config"]["hidden_size"])
     writer.add_vision_projector_scale_factor(config["scale_factor"])
     writer.add_vision_image_size(vision["image_size"])
-    # One tile, not sixteen: each takes seconds on a laptop.
+    # One tile beside the overview, not sixteen: each takes seconds on a laptop.
     writer.add_vision_preproc_image_size(vision["image_size"])
     writer.add_vision_patch_size(vision["patch_size"])
     writer.add_vision_embedding_length(vision["hidden_size"])
