@@ -1,4 +1,4 @@
-"""Runs a user's tests on an answer. Its text is the first part of a check's source, and runs in the sandbox."""
+"""Runs a user's tests on an answer. Its text starts a check's source, and runs in the sandbox."""
 
 import os
 import sys
@@ -82,7 +82,9 @@ def _raised_by_answer(error: BaseException | None) -> bool:
     if error is None:
         return False
     files = {Path(frame.f_code.co_filename).name for frame, _ in traceback.walk_tb(error.__traceback__)}
-    return SOLUTION in files or (isinstance(error.__context__, SkipTest) and _raised_by_answer(error.__context__))
+    return SOLUTION in files or (
+        isinstance(error.__context__, SkipTest) and _raised_by_answer(error.__context__)
+    )
 
 
 def _essence(report: pytest.CollectReport | pytest.TestReport) -> str:

@@ -1,4 +1,4 @@
-"""A loopback stand-in for E2B's API and machines. It really runs the cells, unconfined: send it only tame code."""
+"""A loopback stand-in for E2B. It really runs the cells, unconfined: send it only tame code."""
 
 import json
 import subprocess
@@ -58,7 +58,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def create(self, request):
         if (key := self.headers["X-API-Key"]) != KEY:
-            return self.reply(401, {"code": 401, "message": f"Invalid API key {key}"})
+            self.reply(401, {"code": 401, "message": f"Invalid API key {key}"})
+            return
         self.server.created.append(request)
         machine = f"machine{len(self.server.created)}"
         self.reply(201, {"templateID": "t", "sandboxID": machine, "clientID": "c", "envdVersion": "0.6.2"})
@@ -78,8 +79,9 @@ class Handler(BaseHTTPRequestHandler):
             [sys.executable, "-IS", "-c", self.on_machine(code)], capture_output=True, text=True
         )
         if cell.returncode:
-            return self.reply(200, {"type": "error", "name": "Error", "value": "", "traceback": cell.stderr})
-        self.reply(200, {"type": "stdout", "text": cell.stdout, "timestamp": 0})
+            self.reply(200, {"type": "error", "name": "Error", "value": "", "traceback": cell.stderr})
+        else:
+            self.reply(200, {"type": "stdout", "text": cell.stdout, "timestamp": 0})
 
     def on_machine(self, text):
         return text.replace(FOLDER, str(self.server.folder / self.headers["E2b-Sandbox-Id"]))

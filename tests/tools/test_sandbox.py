@@ -191,7 +191,8 @@ async def test_no_connection_can_be_opened(kind):
         listener.setblocking(False)
         if kind == "SOCK_STREAM":
             listener.listen()
-        code = f"import socket; s = socket.socket(type=socket.{kind}); s.connect({listener.getsockname()}); s.send(b'x')"
+        code = f"import socket; s = socket.socket(type=socket.{kind})\n"
+        code += f"s.connect({listener.getsockname()}); s.send(b'x')"
         assert (await run(code)).error
         with pytest.raises(BlockingIOError):
             listener.accept() if kind == "SOCK_STREAM" else listener.recv(1)

@@ -27,7 +27,9 @@ async def run(code, **settings):
         "import sqlite3; ans = sqlite3.connect('db').execute('create table t (n)').rowcount + 2",
         "import tempfile; folder = tempfile.TemporaryDirectory(); folder.cleanup(); ans = 1",
         "import shutil; open('a', 'w').write('1'); shutil.copyfile('a', 'b'); ans = open('b').read()",
-        "import signal; signal.signal(signal.SIGALRM, lambda *_: exit()); ans = 1; signal.alarm(1); signal.pause()",
+        "from signal import *; signal(SIGALRM, lambda *_: exit()); ans = 1; setitimer(0, 0.05); pause()",
+        "import threading; threading.Timer(0.05, print, [1]).start()",
+        "import concurrent.futures as f; pool = f.ThreadPoolExecutor(); ans = pool.submit(int, '1').result()",
     ],
 )
 async def test_ordinary_libraries_work(code):
@@ -43,7 +45,7 @@ async def test_preloaded_generators_start_afresh(code):
 
 
 async def test_a_program_inherits_no_descriptor_but_its_own():
-    code = "import os\nans = []\nfor fd in range(4, 64):\n    try: ans.append(os.fstat(fd).st_mode & 0o170000)\n    except OSError: pass"
+    code = "import os; ans = [descriptor for descriptor in range(4, 256) if os.path.exists(descriptor)]"
     assert (await run(code)).result == "[]"
 
 
@@ -73,7 +75,8 @@ async def test_a_unix_socket_is_out_of_reach(attempt):
         ("kept = [tempfile.TemporaryFile() for _ in range(3)]\nfor f in kept: f.truncate(2**27)", "disk"),
         ("for _ in range(1200): os.mkdir('d'); os.chdir('d')", "disk"),
         (
-            "threading.stack_size(2**16)\nfor _ in range(300): threading.Thread(target=time.sleep, args=[60]).start()",
+            "threading.stack_size(2**16)\n"
+            "for _ in range(300): threading.Thread(target=time.sleep, args=[60]).start()",
             "threads",
         ),
     ],
@@ -102,6 +105,13 @@ async def test_the_fork_servers_death_is_survived():
 async def test_a_compiled_package_can_be_named(monkeypatch):
     monkeypatch.setenv("RIPIENO_SANDBOX_PACKAGES", "pillow")
     assert (await run("from PIL import Image; Image.new('L', (2, 2)).save('a.png'); ans = 1")).result == "1"
+
+
+async def test_only_the_packages_that_a_program_names_are_preloaded(monkeypatch):
+    monkeypatch.setattr(native, "_servers", {})
+    monkeypatch.setenv("RIPIENO_SANDBOX_PACKAGES", "pillow")
+    code = "import sys; ans = [name for name in ('PIL', 'sym' + 'py') if name in sys.modules]"
+    assert (await run(code)).result == "['PIL']"
 
 
 async def test_an_editable_package_is_refused(monkeypatch, tmp_path):

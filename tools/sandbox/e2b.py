@@ -4,6 +4,7 @@ import asyncio
 import atexit
 import json
 import math
+import mimetypes
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -116,4 +117,5 @@ def _options() -> dict[str, Any]:
 def _sdk() -> Any:
     import e2b_code_interpreter
 
+    mimetypes.guess_type("job.json")  # Reads its tables now, not on the loop during the first upload.
     return e2b_code_interpreter

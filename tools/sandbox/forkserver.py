@@ -1,4 +1,4 @@
-"""A warm interpreter that forks a supervisor for each connection it is handed. It never reads a job itself."""
+"""A warm interpreter that forks a supervisor for each connection. It never reads a job itself."""
 
 import gc
 import importlib
@@ -7,6 +7,7 @@ import os
 import signal
 import socket
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 from .guards import Guards
@@ -20,7 +21,8 @@ def serve(packages: list[str], package_folders: list[str], preload: list[str]) -
     guards = Guards(packages, package_folders)
     sys.path[:] = [*(path for path in sys.path if path.startswith(sys.base_prefix)), *package_folders]
     for name in preload:
-        importlib.import_module(name)
+        with suppress(Exception):  # The program that imports it will meet the error.
+            importlib.import_module(name)
     sys.stdout.reconfigure(line_buffering=True, errors="replace")  # pyright: ignore[reportAttributeAccessIssue]
     supervise(EMPTY_JOB, guards.apply)  # Raises where the kernel lacks a guard.
     gc.freeze()  # Or each collection would copy the pages that the forks share.

@@ -117,8 +117,8 @@ def _compile_filter() -> bytes:
     allow("prlimit64", equal(0, 0), equal(2, 0))  # Reads its own limits.
 
     reader, writer = os.pipe()
-    with open(reader, "rb") as compiled:
-        with open(writer, "wb") as stream:
+    with os.fdopen(reader, "rb") as compiled:
+        with os.fdopen(writer, "wb") as stream:
             rules.export_bpf(stream)
         return compiled.read()
 

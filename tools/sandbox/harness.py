@@ -1,4 +1,4 @@
-"""Runs one program as `__main__`. This is the inside of every sandbox, so it uses only the standard library."""
+"""Runs one program as `__main__`. It is the inside of every sandbox: standard library only."""
 
 import linecache
 import sys
@@ -24,6 +24,8 @@ def run(code: str, characters: int) -> dict[str, str]:
         except SystemExit as ending:
             if ending.code not in (None, 0):
                 raise
+        if (threading := sys.modules.get("threading")) and threading.active_count() > 1:
+            threading._shutdown()  # Waits for the program's threads, as the interpreter does at its end.
         ans = vars(module).get("ans")
         # One character more than is kept shows that there was more.
         return {} if ans is None else {"ans": str(ans)[: characters + 1]}

@@ -13,8 +13,8 @@ from . import launch, packages
 from .job import Job
 from .launch import UnavailableError
 
-# Each mix of these that programs name gets a server, so a plain program never waits for an import.
-PRELOADED = ("numpy", "sympy", "pytest")
+PACKAGES = ("numpy", "sympy", "pytest")
+MAX_SERVERS = 8
 START_SECONDS = 120
 
 
@@ -24,7 +24,7 @@ class ForkServer:
     def __init__(self, extras: tuple[str, ...], preload: tuple[str, ...]) -> None:
         if sys.platform != "linux":
             raise UnavailableError("it needs Linux")
-        paths, folders = packages.locate(PRELOADED + extras)
+        paths, folders = packages.locate(PACKAGES + extras)
         search = [packages.folder_of("landlock"), packages.folder_of("pyseccomp")]
         self.control, theirs = socket.socketpair()
         with theirs, tempfile.TemporaryFile() as log:
@@ -32,7 +32,7 @@ class ForkServer:
                 launch.command(
                     "forkserver", "serve", search, packages=paths, package_folders=folders, preload=preload
                 ),
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=log,
                 cwd="/",
@@ -62,8 +62,11 @@ _servers: dict[tuple[tuple[str, ...], tuple[str, ...]], asyncio.Future[ForkServe
 
 
 async def prepare(extras: tuple[str, ...], code: str = "") -> ForkServer:
-    """The live server that suits `code`, started if need be."""
-    key = (extras, tuple(name for name in PRELOADED if name in code))
+    """A live server that has imported the packages that `code` names, so a plain program waits for none."""
+    modules = [*PACKAGES, *await asyncio.to_thread(packages.modules, extras)] if extras else PACKAGES
+    key = (extras, tuple(name for name in modules if name in code))
+    if key not in _servers and len(_servers) >= MAX_SERVERS:
+        key = (extras, ())
     known = _servers.get(key)
     if not known or (known.done() and (known.exception() or known.result().process.poll() is not None)):
         known = _servers[key] = asyncio.ensure_future(asyncio.to_thread(ForkServer, *key))

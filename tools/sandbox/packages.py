@@ -1,6 +1,7 @@
 """Which installed packages a local program may import, and where their files are."""
 
 import json
+import sys
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -31,6 +32,13 @@ def folder_of(name: str) -> str:
 
 
 @cache
+def modules(names: tuple[str, ...]) -> list[str]:
+    """The names by which these packages are imported."""
+    files = [file for name in names for file in _installed(_requirement(name).name).files or ()]
+    return sorted({file.parts[0] for file in files if file.parts[1:] == ("__init__.py",)})
+
+
+@cache
 def locate(names: tuple[str, ...]) -> Packages:
     paths: set[Path] = set()
     seen: set[tuple[str, frozenset[str]]] = set()
@@ -53,7 +61,10 @@ def locate(names: tuple[str, ...]) -> Packages:
                 needed.marker.evaluate({"extra": e}) for e in requirement.extras or {""}
             ):
                 wanted.append(needed)
-    return Packages(sorted(map(str, paths)), sorted({str(path.parent) for path in paths}))
+    # In the order that this interpreter searches them, in case a package is installed twice.
+    holding = {path.parent for path in paths}
+    folders = [str(folder) for folder in dict.fromkeys([*map(Path, sys.path), *holding]) if folder in holding]
+    return Packages(sorted(map(str, paths)), folders)
 
 
 def _requirement(name: str) -> Requirement:

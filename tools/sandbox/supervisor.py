@@ -1,4 +1,4 @@
-"""Forks one program, watches it and clears up after it. Runs outside Ripieno's process: standard library only."""
+"""Forks one program, watches it and clears up after it. Sent to E2B too: standard library only."""
 
 import json
 import os

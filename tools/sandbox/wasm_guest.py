@@ -17,6 +17,8 @@ WRITE_BYTES = 4096
 class _Capped(io.RawIOBase):
     """Drops what is written past the cap, since the runtime would keep it all in the host's memory."""
 
+    name = "<output>"
+
     def __init__(self, stream: TextIO, room: int) -> None:
         self.stream, self.room = stream, room
 

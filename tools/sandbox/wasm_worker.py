@@ -44,7 +44,7 @@ class Run:
             self.finish(limit="memory")
 
     def finish(self, report: str = "", limit: str | None = None, failure: str | None = None) -> NoReturn:
-        with self.finishing, open(self.replies, "w") as replies:
+        with self.finishing, os.fdopen(self.replies, "w") as replies:
             stdout, stderr = self.stdout.decode(errors="replace"), self.stderr[1:].decode(errors="replace")
             outcome = {"stdout": stdout, "stderr": stderr, "report": report, "limit": limit, "status": None}
             json.dump({"failure": failure} if failure else outcome, replies)
