@@ -1,3 +1,6 @@
+import gzip
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -54,6 +57,12 @@ async def test_what_the_model_did_is_read_and_not_retried(serve, ask, response, 
     server = serve(response)
     reply = await ask()
     assert (reply.text, reply.flaw, len(server.requests)) == (text, flaw, 1)
+
+
+async def test_a_compressed_reply_is_read(serve, ask):
+    body = gzip.compress(json.dumps(completion("4").body).encode())
+    serve(Response(body, headers={"content-encoding": "gzip"}))
+    assert (await ask()).text == "4"
 
 
 async def test_usage_is_estimated_where_the_server_omits_it(serve, ask):
