@@ -26,8 +26,8 @@ def report(folder: Path) -> None:
 
 
 def show_report(folder: Path) -> None:
-    from ..evals.report.outcomes import read_results
     from ..evals.report.page import write_page
+    from ..evals.report.results import read_results
 
     results = read_results(folder)
     output = console(stderr=False)

@@ -15,7 +15,7 @@ from ...state.errors import InputError
 from ...state.result import total_tokens
 from ..log import REPORT, SAMPLES, Entry, read_log, read_settings
 from . import analysis, charts, wording
-from .outcomes import Results
+from .results import Results
 
 HERE = Path(__file__).parent
 PREVIEW_CHARACTERS = 400

@@ -2,8 +2,9 @@ import pytest
 
 from ripieno.evals.report import analysis, charts
 from ripieno.evals.report.analysis import MentalSet
-from ripieno.evals.report.outcomes import Accuracy, read_results
+from ripieno.evals.report.outcomes import Accuracy
 from ripieno.evals.report.page import write_page
+from ripieno.evals.report.results import read_results
 from ripieno.state.errors import InputError
 from support.samples import add_debates, add_failure, add_marks, add_sample
 

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from ripieno.evals.report.outcomes import read_results
 from ripieno.evals.report.page import write_page
+from ripieno.evals.report.results import read_results
 from support.samples import add_debates, add_marks, add_sample
 
 pytestmark = pytest.mark.slow
