@@ -1,5 +1,8 @@
 """The process that fetches and serves one model. It lives until its standard input closes."""
 
+# xllamacpp ships no type stubs.
+# pyright: reportAttributeAccessIssue=false
+
 import json
 import os
 import re
