@@ -4,6 +4,7 @@ import os
 import sys
 import traceback
 from collections.abc import Generator
+from importlib import invalidate_caches
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,8 @@ import pytest
 SOLUTION, TESTS = "solution.py", "test_solution.py"
 FAILURES_SHOWN = 3
 FAILURE_CHARACTERS = 600
-OPTIONS = "-q -c /dev/null --rootdir=. --confcutdir=. --capture=sys --tb=short"
+# WebAssembly has no null device for the log, and no user id to name a temporary folder by.
+OPTIONS = "-q -c pytest.ini --capture=sys --tb=short --log-file=pytest.log --basetemp=pytest.tmp"
 UNUSED_PLUGINS = ("cacheprovider", "faulthandler", "stepwise", "junitxml", "doctest", "pastebin")
 
 
@@ -64,6 +66,8 @@ def require_modules(names: list[str]) -> None:
 def run_tests(tests: str, answer: str) -> bool | str:
     Path(SOLUTION).write_text(answer, encoding="utf-8")
     Path(TESTS).write_text(tests, encoding="utf-8")
+    Path("pytest.ini").open("a").close()  # Keeps pytest from searching the folders above.
+    invalidate_caches()  # The folder was searched before these files were in it.
     sys.dont_write_bytecode = True
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     tally = Tally()
@@ -73,7 +77,7 @@ def run_tests(tests: str, answer: str) -> bool | str:
         more = len(tally.failures) - FAILURES_SHOWN
         return "\n\n".join(tally.failures[:FAILURES_SHOWN]) + (f"\n\n{more} more failed." if more > 0 else "")
     if tally.unfinished or status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
-        return "The tests did not finish: the answer exited early."
+        return f"The tests did not finish (pytest's status was {status:d}). The answer may have exited early."
     return tally.passed > 0 or "No test ran, or every test was skipped."
 
 

@@ -25,6 +25,10 @@ class E2BMock(ThreadingHTTPServer):
         self.holding, self.release = threading.Event(), threading.Event()
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
+    def handle_error(self, request, client_address):
+        if not isinstance(sys.exception(), ConnectionError):  # Some tests hang up on purpose.
+            super().handle_error(request, client_address)
+
     def stop(self):
         self.release.set()
         self.shutdown()

@@ -246,7 +246,7 @@ async def test_a_package_that_is_not_there_is_refused(monkeypatch, name, cause):
 
 
 async def test_a_users_tests_run():
-    check = check_from_tests("import solution\ndef test_one(): assert solution.ONE == 1")
+    check = check_from_tests("import solution\ndef test_one(tmp_path): assert solution.ONE == 1")
     settings = Settings(program_seconds=60)
     assert await rejection(check, "ONE = 1", "Q?", settings, None) is None
     assert "assert 2 == 1" in await rejection(check, "ONE = 2", "Q?", settings, None)
