@@ -18,7 +18,7 @@ _NUMBER = re.compile(
         (?: [1-9]\d{0,2} (?:[ ]\d{3})+ (?!\d) | \d+ | (?<![\w.])(?=\.\d) )
         (?: [.,]\d+ )*
     )
-    (?: e(?P<exponent>[-+]?\d{1,3})(?!\d) | /(?P<denominator>[1-9]\d{0,20})(?!\d) )?
+    (?: [eE](?P<exponent>[-+]?\d{1,3})(?!\d) | /(?P<denominator>[1-9]\d{0,20})(?!\d) )?
     """,
     re.VERBOSE,
 )

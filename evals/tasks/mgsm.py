@@ -37,7 +37,8 @@ class Mgsm(Task):
 
     def is_correct(self, problem: Problem, answer: str) -> bool:
         point_groups = self.language in POINT_GROUPS_THOUSANDS
-        return read_number(answer, problem.input, point_groups=point_groups) == whole_number(problem.target)
+        target = whole_number(problem.target, point_groups=point_groups)
+        return read_number(answer, problem.input, point_groups=point_groups) == target
 
 
 TASKS = [Mgsm(language) for language in SHA256]

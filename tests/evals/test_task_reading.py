@@ -37,6 +37,7 @@ SHAPES = with_options("Which?", ["circle", "line", "kite", "right triangle", "tr
         ("5½ hours", Fraction(11, 2)),
         ("18 m²", 18),
         ("10²", None),
+        ("1.250E+03", 1250),
         ("1e+16", 10**16),
         ("9 * 2 = 18", 18),
         ("18 (that is, $18.00)", 18),
