@@ -86,7 +86,7 @@ def _value(found: re.Match[str], point_groups: bool) -> Fraction | None:
         return None
     marks = re.findall(r"[.,]", digits)
     only_groups = len(set(marks)) == 1 and _GROUPS.fullmatch(digits) and (marks != ["."] or point_groups)
-    if only_groups or not marks:
+    if not marks or (only_groups and not found["exponent"]):
         whole, decimals = digits, "0"
     else:
         whole, _, decimals = digits.rpartition(marks[-1])

@@ -93,6 +93,8 @@ def test_a_task_that_needs_its_target_has_no_check():
 async def test_a_point_groups_thousands_only_in_some_languages():
     assert await correct("mgsm-de", "Wie viel?", "2,125", "2.125")
     assert await correct("mgsm-de", "Wie viel?", "2.125", "2125")
+    assert await correct("mgsm-de", "Wie viel?", "2.125E+03", "2,125E+03")
+    assert await correct("mgsm-de", "Wie viel?", "2.125E+03", "2125")
     assert not await correct("mgsm-zh", "多少？", "2,125", "2.125")
     assert not await correct("mgsm-de", "Wie viel?", "2,125", None)
 
