@@ -1,6 +1,7 @@
 """Peak memory of `ripieno eval` and `ripieno batch` at ten times the size, against a loopback model."""
 
 import os
+import resource
 import subprocess
 import sys
 from pathlib import Path
@@ -48,6 +49,9 @@ def _peak_memory(command: str, count: int, url: str) -> int:
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, arguments)
+    # A child starts with its parent's peak, which would hide its own.
+    if resources.ru_maxrss <= resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
+        raise RuntimeError("This process is larger than the one it measures. Run this benchmark first.")
     return resources.ru_maxrss
 
 

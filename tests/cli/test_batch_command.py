@@ -13,6 +13,13 @@ from click.testing import CliRunner
 from ripieno.cli.main import ripieno
 from support.openai_mock import OpenAIMock, error
 
+# Tests that a shell starts in the background inherit an ignored SIGINT.
+PROGRAM = """
+import signal
+signal.signal(signal.SIGINT, signal.default_int_handler)
+from ripieno.cli.main import main
+main()
+"""
 WORKERS = 8
 BATCH = ["batch", "in.csv", "--out", "out.csv", "-s", "standard", "-m", "openai:gpt-4o-mini", f"-j{WORKERS}"]
 
@@ -57,7 +64,7 @@ def test_a_batch_ends_with_counts_by_status_and_a_failed_row_stops_nothing():
 )
 def test_a_batch_that_is_stopped_repeats_only_the_rows_in_flight(count, signals):
     write_questions(count)
-    command = [sys.executable, "-c", "from ripieno.cli.main import main; main()", *BATCH]
+    command = [sys.executable, "-c", PROGRAM, *BATCH]
     with OpenAIMock(negate) as model:
         for turn, name in enumerate(signals, 1):
             with subprocess.Popen(command, env=os.environ | model.env) as process:
