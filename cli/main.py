@@ -15,6 +15,7 @@ from .eval import evaluate
 from .report import report
 from .runs import runs, show
 from .score import score
+from .serve import serve
 from .terminal import note
 
 WRONG_INPUT, SERVICE_FAILED, INTERRUPTED = 2, 3, 130
@@ -59,7 +60,7 @@ def completion(shell: str) -> None:
         click.echo(script(ripieno, {}, "ripieno", "_RIPIENO_COMPLETE").source())
 
 
-for command in (ask, runs, show, resume, batch, evaluate, score, report, completion):
+for command in (ask, runs, show, resume, batch, evaluate, score, report, serve, completion):
     ripieno.add_command(command)
 
 

@@ -48,28 +48,28 @@ FORMAT_ERROR = paragraphs(
 )
 
 
-def _example(question: str, expert: str, instruction: str, reply: str, answer: str) -> list[BaseMessage]:
+def _example(question: str, expert: str, task: str, reply: str, answer: str) -> list[BaseMessage]:
     return [
         HumanMessage(f"Question: {question}"),
-        AIMessage(_block(expert, instruction)),
+        AIMessage(_block(expert, f"{question}\n{task}")),
         HumanMessage(paragraphs(_block(f"{expert}'s output", reply), _NEXT)),
         AIMessage(final_block(answer)),
     ]
 
 
-# Small models keep to the format only once they have seen it used.
+# Small models keep to the format, and pass every fact on, only once they have seen it done.
 _EXAMPLE_WITH_PYTHON = _example(
-    "How many days lie between 3 March 2021 and 19 August 2024?",
+    "A voyage began on 3 March 2021. It ended on 19 August 2024. How many days did it last?",
     PYTHON,
-    "Write a program that prints the answer to this: How many days lie between 3 March 2021 and 19 August 2024?",
+    "Write a program that prints the answer.",
     "```python\nfrom datetime import date\nprint((date(2024, 8, 19) - date(2021, 3, 3)).days)\n```\n\n"
     "The program printed:\n1265",
     "1265",
 )
 _EXAMPLE_WITHOUT_PYTHON = _example(
-    "Which gas makes bread dough rise?",
+    "I mixed flour, water and yeast. An hour later the dough had doubled. Which gas filled it?",
     "Expert Baker",
-    "Answer this, and say why: Which gas makes bread dough rise?",
+    "Answer this, and say why.",
     "Yeast ferments the sugars in the dough and gives off carbon dioxide, which the gluten traps.",
     "Carbon dioxide",
 )

@@ -44,7 +44,7 @@ def agent_prompt(
 def solution(round_steps: Sequence[Step], turn: Step, short: bool = False) -> str:
     """An agent's message as others see it: its reasoning, and what came of it."""
     text = shorten(turn["text"]) if short else turn["text"]
-    return paragraphs(text, _outcome(round_steps, turn))
+    return f"<solution>\n{paragraphs(text, _outcome(round_steps, turn))}\n</solution>"
 
 
 def _news(round_steps: Sequence[Step], agent: Agent, short: bool) -> str:
@@ -53,7 +53,7 @@ def _news(round_steps: Sequence[Step], agent: Agent, short: bool) -> str:
     own = next(turn for turn in turns if turn.get("seat") == agent["seat"])
     outcome = _outcome(round_steps, own)
     others = [
-        f"Another agent ({turn['speaker']}) wrote:\n<solution>\n{solution(round_steps, turn, short)}\n</solution>"
+        f"Another agent ({turn['speaker']}) wrote:\n{solution(round_steps, turn, short)}"
         for turn in turns
         if turn is not own and not agent.get("alone")
     ]

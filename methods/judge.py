@@ -10,14 +10,14 @@ from .reading import final_block, read_answer
 from .votes import answer_key
 
 _REASONING_LENGTH = 2000
-_CHOICE = re.compile(r"\W{0,4}candidate #?(\d{1,4})\b", re.IGNORECASE)
+_CHOICE = re.compile(r"\W{0,4}candidate #?(\d{1,4})(?:\W{0,4}|(?: answers)?:.*)", re.IGNORECASE | re.DOTALL)
 
 
 def judge_prompt(context: Context, candidates: Sequence[tuple[str, str]]) -> list[BaseMessage]:
     """`candidates` are pairs of an answer and the work behind it."""
     listed = [
         f"Candidate {number} answers:\n{answer}"
-        + ("" if context.tight else f"\n<work>\n{shorten(work, _REASONING_LENGTH)}\n</work>")
+        + ("" if context.tight else f"\n{shorten(work, _REASONING_LENGTH)}")
         for number, (answer, work) in enumerate(candidates, start=1)
     ]
     task = (
@@ -36,7 +36,5 @@ def read_verdict(reply: str, answers: Sequence[str]) -> str | None:
     # Among numeric answers, a bare number is the judge's own answer and not a candidate's place.
     if verdict.isdecimal() and not any(character.isdigit() for key in keys for character in key):
         verdict = f"Candidate {verdict}"
-    named = _CHOICE.match(verdict)
-    if not named or len({number for number in _CHOICE.findall(verdict)}) > 1:
-        return None
-    return answers[int(named[1]) - 1] if 1 <= int(named[1]) <= len(answers) else None
+    named = _CHOICE.fullmatch(verdict)
+    return answers[int(named[1]) - 1] if named and 1 <= int(named[1]) <= len(answers) else None

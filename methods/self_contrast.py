@@ -13,7 +13,7 @@ ANGLES = ("cot", "step-back", "ddcot")
 
 def contrast_prompt(context: Context, round_steps: Sequence[Step]) -> list[BaseMessage]:
     solutions = [
-        f"The solution by {step['speaker']}:\n<solution>\n{solution(round_steps, step, context.tight)}\n</solution>"
+        f"The solution by {step['speaker']}:\n{solution(round_steps, step, context.tight)}"
         for step in round_steps
         if step["kind"] == "agent"
     ]

@@ -68,7 +68,7 @@ class Settings(BaseModel):
     timeout: Amount | None = None
     """The most seconds in one run."""
 
-    def __init__(self, **values: Any) -> None:
+    def __init__(self, /, **values: Any) -> None:
         # Pydantic's own message repeats the input, which may be a key given by mistake.
         try:
             super().__init__(**values)

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import settings
 
 from ripieno.state import environment
+from support.openai_mock import OpenAIMock
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
 settings.load_profile("seeded")
@@ -38,3 +39,12 @@ def shared_data():
     if not SHARED_DATA.is_dir():
         pytest.skip("needs the published tasks and recordings in ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture
+def openai(isolated, monkeypatch):
+    """A loopback model that is also the default one. Set its `reply`."""
+    with OpenAIMock() as server:
+        for name, value in {**server.env, "RIPIENO_MODEL": "openai:mock"}.items():
+            monkeypatch.setenv(name, value)
+        yield server

@@ -1,0 +1,166 @@
+import json
+import os
+import signal
+import sqlite3
+import stat
+import subprocess
+import sys
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from ripieno.cli.main import ripieno
+from ripieno.cli.options import SETTINGS
+from ripieno.state.settings import Settings
+from support.openai_mock import HANG, KEY, error
+from support.pictures import encoded, noise
+from support.scripted import consult, final, program, role_of
+
+COMMAND = str(Path(sys.executable).with_name("ripieno"))
+
+
+def cli(*arguments, **options):
+    return CliRunner().invoke(ripieno, arguments, catch_exceptions=False, **options)
+
+
+def role(body):
+    return role_of([message["content"] for message in body["messages"]])
+
+
+def debate_reply(body):
+    return program("ans = 6 * 7") if role(body) == "program" else final(42)
+
+
+def stored_files():
+    return [path for path in Path(os.environ["RIPIENO_HOME"]).rglob("*") if path.is_file()]
+
+
+def test_only_the_answer_goes_to_standard_output_and_the_run_is_kept(openai):
+    openai.reply = debate_reply
+    asked = cli("ask", "-s", "debate", "-", input="Six sevens?")
+    assert (asked.exit_code, asked.stdout) == (0, "42\n")
+    assert "step-back …" in asked.stderr and "agreed: 8 calls, 80 tokens in, 40 out" in asked.stderr
+    assert "debate  agreed      Six sevens?" in cli("runs").stdout
+    assert "ans = 6 * 7" in cli("show").stdout and "Round 2: Python → 42" in cli("show").stdout
+    assert json.loads(cli("resume", "--json").stdout) == json.loads(cli("show", "--json").stdout)
+    assert len(openai.requests) == 8
+
+
+def test_runs_are_private_and_hold_no_key(openai):
+    openai.reply = error(401, f"Wrong key: {KEY}")
+    failed = cli("ask", "x" * 20_000)
+    assert (failed.exit_code, failed.stdout) == (3, "")
+    assert "Wrong key" in failed.stderr and "ripieno resume" in failed.stderr and KEY not in failed.stderr
+    assert {stat.S_IMODE(path.stat().st_mode) for path in stored_files()} == {0o600}
+    assert not any(KEY.encode() in path.read_bytes() for path in stored_files())
+
+
+def test_an_image_and_a_file_are_stored_once_and_survive_a_resume(openai, tmp_path):
+    (tmp_path / "a.png").write_bytes(encoded(noise(400)))
+    (tmp_path / "a.txt").write_text("text " * 100_000)
+    openai.reply = lambda _: error(401) if len(openai.requests) == 9 else consult("A", "go")
+    assert (
+        cli("ask", "q", "-s", "meta", "--image", "a.png", "--file", "a.txt", "--rounds", "6").exit_code == 3
+    )
+    assert "unfinished" in cli("runs").stdout and "has not finished" in cli("show").stderr
+    assert cli("resume").exit_code == 1
+    assert openai.requests[8] == openai.requests[9]
+    assert sum(path.stat().st_size for path in stored_files()) < 1.4 * (640_000 + 500_000)
+
+
+@pytest.mark.parametrize(("how", "status"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGINT, 130)])
+def test_resume_repeats_only_the_call_in_flight(openai, how, status):
+    hanging = threading.Event()
+
+    def reply(body):
+        if role(body) == "step-back" and len(openai.requests) > 4 and not hanging.is_set():
+            hanging.set()
+            return HANG
+        return debate_reply(body)
+
+    openai.reply = reply
+    with subprocess.Popen(
+        [COMMAND, "ask", "q", "-s", "debate"], stderr=subprocess.PIPE, text=True
+    ) as process:
+        assert hanging.wait(120)
+        while len(json.loads(cli("show", "--json").stdout)["steps"]) < 9:
+            assert process.poll() is None
+        assert "still going" in cli("resume").stderr
+        process.send_signal(how)
+        assert "Traceback" not in process.communicate()[1]
+    assert process.returncode == status
+    result = json.loads(cli("resume", "--json").stdout)
+    assert (result["answer"], result["usage"]["calls"], len(openai.requests)) == ("42", 8, 9)
+
+
+def test_a_models_text_cannot_steer_the_terminal(openai):
+    hostile = "a\x1b]0;title\x07\x9b2J\r[bold]\u202eb"
+    openai.reply = lambda body: consult(hostile, hostile) if len(openai.requests) == 1 else final(hostile)
+    outputs = [
+        cli(*command, color=True).output for command in (["ask", hostile, "-s", "meta"], ["show"], ["runs"])
+    ]
+    as_json = cli("show", "--json").stdout
+    assert not set("\x1b\x07\x9b\r\u202e") & set("".join(outputs) + as_json)
+    assert all("[bold]" in output for output in outputs)
+    assert json.loads(as_json)["answer"] == hostile
+
+
+def test_code_that_passes_its_tests_is_printed_bare(openai, tmp_path):
+    (tmp_path / "test_it.py").write_text(
+        "from solution import double\ndef test_two():\n    assert double(2) == 4"
+    )
+    right = 'def double(n):\n    """Twice n."""\n    return 2 * n'
+    openai.reply = lambda body: final(
+        program(right if "test_two" in str(body) else "def double(n): return n")
+    )
+    assert cli("ask", "Write double.", "-s", "meta", "--tests", "test_it.py").stdout == right + "\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["ask", ""], "question is empty"),
+        (["ask", "q", "-s", "best"], "no strategy"),
+        (["ask", "q", "-m", "nobody:x"], "nobody"),
+        (["ask", "q", "--rounds", "0"], "rounds"),
+        (["ask", "q", "--image", "binary"], "binary is not a whole PNG"),
+        (["ask", "q", "--file", "binary"], "binary is binary"),
+        (["ask", "q", "--check", "empty"], "check nothing"),
+        (["ask", "q", "--expert", "Lawyer"], "NAME=MODEL"),
+        (["show", "zzz"], "no run 'zzz'"),
+        (["resume"], "no runs yet"),
+    ],
+)
+def test_wrong_input_exits_2_with_no_call_and_no_run(openai, tmp_path, arguments, message):
+    (tmp_path / "binary").write_bytes(b"\xff\xfe\x00\x80")
+    (tmp_path / "empty").touch()
+    refused = cli(*arguments)
+    assert (refused.exit_code, refused.stdout, openai.requests) == (2, "", [])
+    assert message in refused.stderr and cli("runs", "--json").stdout == "[]\n"
+
+
+def test_runs_from_a_newer_format_are_left_alone():
+    cli("runs")
+    with closing(sqlite3.connect(Path(os.environ["RIPIENO_HOME"]) / "runs.sqlite")) as database:
+        assert database.execute("PRAGMA user_version").fetchone() == (1,)
+        database.execute("PRAGMA user_version = 2")
+    assert "newer Ripieno" in cli("runs").stderr
+
+
+def test_every_setting_has_a_flag_of_its_name():
+    assert {flag.name for flag in SETTINGS} == set(Settings.model_fields) - {"check"}
+
+
+def test_help_has_examples_and_imports_nothing_heavy():
+    assert all("Example" in f"{command.help}{command.epilog}" for command in ripieno.commands.values())
+    code = "import sys, ripieno.cli.main; print({'langchain_core', 'pydantic', 'rich'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_the_shell_completes_strategies():
+    assert "_RIPIENO_COMPLETE" in cli("completion", "zsh").stdout
+    typed = {"_RIPIENO_COMPLETE": "bash_complete", "COMP_WORDS": "ripieno ask -s self-r", "COMP_CWORD": "3"}
+    assert cli(env=typed).stdout.strip() == "plain,self-refine"
