@@ -1,0 +1,48 @@
+"""The server of `ripieno serve`: the chat routes in one process, with nothing stored."""
+
+import socket
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from ..state.errors import InputError
+from ..state.settings import Settings
+from .chat import chat_routes
+from .door import Door, is_loopback
+from .keys import server_keys
+from .refusal import Refusal
+
+
+def create_app(settings: Settings) -> Starlette:
+    routes = [Route(path, endpoint, methods=[method]) for method, path, endpoint in chat_routes(settings)]
+    return Starlette(
+        routes=[*routes, Route("/health", _health)],
+        middleware=[Middleware(Door)],
+        exception_handlers={HTTPException: _no_route},
+    )
+
+
+def listen(host: str, port: int) -> socket.socket:
+    if not (server_keys() or is_loopback(host)):
+        raise InputError(
+            f"Other machines can reach {host or 'this host'}. Set RIPIENO_API_KEY to serve there."
+        )
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise InputError(f"Can't listen: {error.strerror}. Choose another --host or --port.") from None
+
+
+async def _health(request: Request) -> Response:
+    return JSONResponse({"ok": True})
+
+
+async def _no_route(request: Request, error: Exception) -> Response:
+    assert isinstance(error, HTTPException)
+    message = "This server has POST /v1/chat/completions and GET /v1/models."
+    return Refusal(error.status_code, "unknown_url", message).response()
