@@ -52,12 +52,14 @@ Example:
 )
 @click.option("--with-check", is_flag=True, help="Give every strategy the task's own check.")
 @click.option("--images-only", is_flag=True, help="Leave out the problems that have no image.")
+@click.option("--server", "url", metavar="URL", help="Let this LangGraph server's workers answer.")
 @runner_options
 @settings_options
 def evaluate(
     names: tuple[str, ...],
     strategies: tuple[str, ...],
     folder: Path,
+    url: str | None,
     workers: int,
     totals: Amounts,
     settings: dict[str, Any],
@@ -75,11 +77,18 @@ def evaluate(
     from ..evals.tasks import find_tasks
 
     tasks = [task for name in names for task in find_tasks(name)]
+    asking: dict[str, Any] = {}
+    if url is not None:
+        from ..evals.remote import Server
+        from ..server.keys import server_keys
+
+        server = Server(url, next(iter(server_keys()), None))
+        settings, asking = server.settings() | settings, {"ask": server.ask, "preflight": server.preflight}
     evaluation = Evaluation(tasks, list(strategies), with_model(settings), **selection)
     if evaluation.with_check and (unchecked := [task.name for task in tasks if not task.check]):
         note(f"These tasks have no check, and run without one: {', '.join(unchecked)}.")
     with progress(_describe) as watch:
-        tally = asyncio.run(evaluation.run(folder, Runner(workers, totals, watch)))
+        tally = asyncio.run(evaluation.run(folder, Runner(workers, totals, watch, **asking)))
     if tally.finished:
         show_report(folder)
     conclude(tally)

@@ -130,20 +130,22 @@ def test_callers_are_held_to_the_policy(servers, model):
 
 def test_an_evaluation_runs_on_the_cluster_and_retries_what_failed(servers, model):
     Path("sums.csv").write_text(
-        "question,answer\n" + "".join(f"{question(n)},{n + 1000}\n" for n in range(4))
+        "question,answer\n" + "".join(f"{question(n)},{n + 1000}\n" for n in range(1, 5))
     )
-    command = ["eval", "sums.csv", "-s", "cot", "-s", "meta", "--out", "out", "--server", servers.first.url]
+    command = ["eval", "-s", "cot", "-s", "meta", "--out", "out", "--server", servers.first.url]
 
     def evaluate(*options, key=ALICE):
         return CliRunner().invoke(ripieno, [*command, *options], env={"RIPIENO_API_KEY": key})
 
-    refused = evaluate(key="wrong")
+    refused = evaluate("sums.csv", key="wrong")
     assert (refused.exit_code, "RIPIENO_API_KEY" in refused.stderr, model.requests) == (2, True, [])
+    checked = evaluate("game-of-24", "--generate", "1", "--with-check")
+    assert (checked.exit_code, "Drop --with-check" in checked.stderr, model.requests) == (2, True, [])
     model.reply = lambda body: error(400, "Out of order.") if number_in(body) == 3 else adder(body)
-    failed = evaluate()
+    failed = evaluate("sums.csv")
     assert (failed.exit_code, "Out of order." in failed.stderr) == (3, True)
     model.reply = adder
-    assert evaluate().exit_code == 0
+    assert evaluate("sums.csv").exit_code == 0
 
     samples = [json.loads(line) for line in Path("out/samples.jsonl").read_text().splitlines()]
     assert [sample["correct"] for sample in samples] == [True] * 8

@@ -1,5 +1,6 @@
 import asyncio
 import socket
+import sys
 
 import httpx
 import pytest
@@ -11,7 +12,7 @@ from ripieno.server import door
 from ripieno.server.policy import operator_settings
 from ripieno.server.standalone import create_app
 from support.openai_mock import HANG
-from support.servers import adder, question, wait_until
+from support.servers import Process, adder, clean_environment, free_port, question, responds, wait_until
 
 CHAT = "/v1/chat/completions"
 BODY = {"model": "cot", "messages": [{"role": "user", "content": question(1)}]}
@@ -77,6 +78,20 @@ async def test_a_full_server_refuses_and_then_recovers(serve, openai, monkeypatc
         await asyncio.to_thread(wait_until, lambda: not openai.in_flight)
         openai.reply = adder
         assert (await client.post(CHAT, json=BODY)).status_code == 200
+
+
+def test_the_command_serves_with_its_settings(openai, tmp_path):
+    port, openai.reply = free_port(), adder
+    url = f"http://127.0.0.1:{port}"
+    command = [sys.executable, "-c", "from ripieno.cli.main import main; main()", "serve", "--port", port]
+    command += ["-m", "openai:chosen", "--sandbox", "off"]
+    environment = clean_environment(**openai.env)
+    with Process(command, tmp_path / "log", lambda: responds(f"{url}/health"), env=environment) as server:
+        assert (
+            httpx.post(url + CHAT, json=BODY, timeout=60).json()["choices"][0]["message"]["content"] == "1001"
+        )
+    assert openai.requests[0]["model"] == "chosen"
+    assert f"Serving openai:chosen at {url}/v1" in server.log.read_text()
 
 
 def test_the_command_refuses_a_server_that_would_be_open_or_useless(openai):
