@@ -1,14 +1,14 @@
 """The default: one cheap, diverse round, and the conductor only if that settles nothing."""
 
-from ..nodes.auto import opening, weigh
+from ..nodes.auto import speakers, weigh
 from ..nodes.conductor import Conductor
 from ..nodes.panels import Panel
 from .debate import add_round
 from .meta import add_conductor
 from .wiring import Strategy, Wiring
 
-PANEL = Panel(opening)
-CONDUCTOR = Conductor()
+PANEL = Panel(speakers)
+CONDUCTOR = Conductor(rounds=5)
 
 
 def wire(wiring: Wiring) -> None:

@@ -20,6 +20,5 @@ def briefing(steps: Sequence[Step], tight: bool) -> str:
             attempts.append(f"{who}:\n{shown}\n{checks.get(answer, '')}".strip())
     if not attempts:
         return ""
-    return paragraphs(
-        "Earlier attempts did not settle this.", *dict.fromkeys(attempts), "Find out what is right."
-    )
+    heading = "Earlier attempts at the question below did not settle it. Your experts have seen none of this."
+    return paragraphs(heading, *dict.fromkeys(attempts))

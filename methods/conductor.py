@@ -94,7 +94,7 @@ def conductor_prompt(
     files = "To show an expert a file, name the file. Never retype it." if context.request["files"] else ""
     rounds = [list(group) for _, group in groupby(steps, key=lambda step: step["round"])]
     notice = _LAST_ROUND if last else ""
-    first = paragraphs(f"Question: {context.question()}", files, briefing, "" if rounds else notice)
+    first = paragraphs(briefing, files, f"Question: {context.question()}", "" if rounds else notice)
     messages = context.opening(first, system, _EXAMPLE_WITH_PYTHON if python else _EXAMPLE_WITHOUT_PYTHON)
     for number, (turn, *replies) in enumerate(rounds, start=1):
         closing = notice if last and number == len(rounds) else _NEXT

@@ -35,7 +35,10 @@ def agent_prompt(
                 news = _news(round_steps, agent, context.tight) if step["kind"] == "agent" else ""
     asked.append(paragraphs(news, requests["preparation" if preparing else "agent"]))
 
-    messages = context.opening(asked[0])
+    example = []
+    if method.example:
+        example = [HumanMessage(paragraphs(method.example[0], method.request)), AIMessage(method.example[1])]
+    messages = context.opening(asked[0], example=example)
     for reply, request in zip(said, asked[1:], strict=True):
         messages += [AIMessage(reply), HumanMessage(request)]
     return messages

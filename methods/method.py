@@ -18,6 +18,8 @@ class Method:
     """Asks for the solution."""
     preparation: str | None = None
     """Asks, in a call of its own, for what the solution builds on."""
+    example: tuple[str, str] | None = None
+    """A question and a good reply to it, shown first."""
     prepares_from_round: int = 1
     runs_program: bool = False
     needs_image: bool = False

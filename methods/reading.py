@@ -30,10 +30,10 @@ def is_final_label(label: str) -> bool:
 
 
 def read_answer(reply: str) -> str | None:
-    """The last final-answer block, else the last `\\boxed{}`, else a marker's unquoted answer."""
+    """The last final-answer block, else the last `\\boxed{}`, else the one line after a marker."""
     blocks, _ = find_blocks(reply, is_final_label)
     if not blocks:
-        return _last_boxed(reply) or _unquoted_answer(reply)
+        return fenced_answer(reply) or _last_boxed(reply) or _one_line_answer(reply)
     # An unclosed block was cut off. An earlier one is no substitute: the model was correcting it.
     return (unfence(blocks[-1].body(reply)) or None) if blocks[-1].closed else None
 
@@ -83,12 +83,17 @@ def _last_boxed(reply: str) -> str | None:
     return None
 
 
-def _unquoted_answer(reply: str) -> str | None:
-    """What follows the last marker, where that is one line or one fence and so has a clear end."""
-    *before, rest = _FINAL_LINE.split(reply)
-    if not before:
-        return None
-    rest = tidy(rest)
-    if (code := unfence(rest)) != rest:
-        return code or None
+def fenced_answer(reply: str) -> str | None:
+    """The final-answer block with a code fence in place of its quotes, where that ends the reply."""
+    rest = _after_marker(reply)
+    return (code or None) if (code := unfence(rest)) != rest else None
+
+
+def _one_line_answer(reply: str) -> str | None:
+    rest = _after_marker(reply)
     return None if "\n" in rest or QUOTES in rest or not rest.strip(MARKDOWN) else rest
+
+
+def _after_marker(reply: str) -> str:
+    *before, rest = _FINAL_LINE.split(reply)
+    return tidy(rest) if before else ""

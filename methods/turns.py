@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .blocks import MARKDOWN, find_blocks
-from .reading import is_final_label, unfence
+from .reading import fenced_answer, is_final_label, unfence
 
 MAX_NAME = 120
 
@@ -33,7 +33,9 @@ def read_turn(reply: str) -> Turn:
     blocks, end = find_blocks(reply, _is_action, ends_text=_invents_output)
     text = reply[:end].strip()
     bodies = [block.body(reply) if block.closed else "" for block in blocks]
-    if not bodies or not all(bodies):
+    if not blocks:
+        return Turn(text, answer=fenced_answer(text))
+    if not all(bodies):
         return Turn(text)
     consultations = tuple(
         Consultation(name, body)

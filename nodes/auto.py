@@ -1,28 +1,56 @@
 """The policy of `auto`: ask cheaply first, and pay for more only where the answers give cause."""
 
+from ..methods.code import computes, is_composition
 from ..methods.table import METHODS
 from ..methods.votes import tally
+from ..state.result import Step
 from ..state.state import Agent
 from .check import accepted
 from .panels import chosen_agents, usual_methods
 from .run import Run, Update
 
+MOST_ROUNDS = 4
+"""The opening, then one more program in each round."""
 
-def opening(run: Run) -> list[Agent]:
-    usual = usual_methods(run)
-    return chosen_agents(run, ["cot", "program"] if "program" in usual else usual)
+
+def speakers(run: Run) -> list[Agent]:
+    if run.state["round"] == 0:
+        usual = usual_methods(run)
+        return chosen_agents(run, ["cot", "program"] if "program" in usual else usual)
+    # A new seat has no history, so its program is independent of the others.
+    panel = run.state["panel"]
+    model = next(agent["model"] for agent in panel if METHODS[agent["method"]].runs_program)
+    return [Agent(seat=panel[-1]["seat"] + 1, method="program", model=model)]
 
 
 async def weigh(run: Run) -> Update:
-    groups = tally(
-        accepted(run, [step for step in run.state["steps"] if step["kind"] in ("agent", "program")])
-    )
-    could_run = any(METHODS[agent["method"]].runs_program for agent in opening(run))
-    for group in groups[:1]:
-        executed = any(step["kind"] == "program" for step in group)
-        if run.state["request"]["checked"] or (len(group) > 1 and (executed or not could_run)):
-            return {
-                "steps": [run.step("verdict", "Judge", "Agreed.", answer=group[0].get("answer"))],
-                "next": "finish",
-            }
-    return {"next": "conductor"}
+    votes = accepted(run, [step for step in run.state["steps"] if step["kind"] in ("agent", "program")])
+    for group in tally(votes):
+        if reason := _settles(run, group):
+            verdict = run.step("verdict", "Judge", reason, answer=group[0].get("answer"))
+            return {"steps": [verdict], "next": "finish"}
+    return {"next": "round" if _another_program_may_help(run) else "conductor"}
+
+
+def _settles(run: Run, group: list[Step]) -> str | None:
+    """Why these equal answers are enough, if they are."""
+    if run.state["request"]["checked"]:
+        return "It passed the check."
+    programs = [step.get("code", "") for step in group if step["kind"] == "program"]
+    if len({step.get("method") for step in group}) > 1:
+        # Prose answers are often wrong together, so alone they count only where no program could run.
+        unanimous = len(group) == len(run.state["panel"])
+        if programs or (unanimous and "program" not in usual_methods(run)):
+            return "Different methods gave it."
+    return "Two independent programs computed it." if sum(map(computes, programs)) > 1 else None
+
+
+def _another_program_may_help(run: Run) -> bool:
+    if run.state["round"] >= MOST_ROUNDS or run.state["limits"]:
+        return False
+    turns = [step for step in run.state["steps"] if step["kind"] == "agent"]
+    prose = [turn for turn in turns if not METHODS[turn.get("method", "")].runs_program]
+    if len(prose) == len(turns) or any(is_composition(turn["text"], turn.get("answer")) for turn in prose):
+        return False
+    # A program that ran and only stated its answer shows that there is nothing to compute.
+    return all(ran["text"] or computes(ran.get("code", "")) for ran in run.this_round("program"))

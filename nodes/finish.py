@@ -21,16 +21,18 @@ async def finish(run: Run) -> Update:
     elif state["request"]["checked"]:
         status = "verified"
     else:
-        status = "agreed" if len(first_round_methods(state["steps"], answer)) > 1 else "answered"
+        status = "agreed" if len(_independent_methods(state["steps"], answer)) > 1 else "answered"
     said = f"No answer was reached within the limit on {stop}." if answer is None else answer
     return {"answer": answer, "status": status, "stop": stop, "messages": [AIMessage(said)]}
 
 
-def first_round_methods(steps: Sequence[Step], answer: str) -> set[str]:
+def _independent_methods(steps: Sequence[Step], answer: str) -> set[str]:
     """The methods that gave this answer before they saw each other's work."""
-    key = answer_key(answer)
-    return {
-        step["method"]
-        for step in steps
-        if step["round"] == 1 and "method" in step and answer_key(step.get("answer") or "") == key
-    }
+    first_rounds: dict[int | None, int] = {}
+    methods = set()
+    for step in steps:
+        if step["kind"] in ("agent", "program") and "method" in step:
+            first_turn = first_rounds.setdefault(step.get("seat"), step["round"]) == step["round"]
+            if first_turn and answer_key(step.get("answer") or "") == answer_key(answer):
+                methods.add(step["method"])
+    return methods

@@ -1,4 +1,5 @@
 import asyncio
+from itertools import pairwise
 
 import pytest
 from langchain_core.tools import tool
@@ -87,9 +88,7 @@ def test_each_prompt_only_adds_to_the_one_before():
     model = scripted(conductor=consult("A", "go"), expert="an opinion")
     run(model, rounds=4)
     prompts = model.heard("conductor")
-    assert all(
-        later.text.startswith(earlier.text) for earlier, later in zip(prompts, prompts[1:], strict=False)
-    )
+    assert all(later.text.startswith(earlier.text) for earlier, later in pairwise(prompts))
 
 
 def test_without_a_sandbox_python_is_not_offered_and_nothing_runs():

@@ -38,12 +38,18 @@ def test_any_words_are_a_name(name):
 
 @pytest.mark.parametrize(
     "dressed",
-    ["**{}:**\n{q}\nx\n{q}", "**{}**:\n\n{q}\nx\n{q}", "### {}:\n{q}x{q}", "`{}:` {q}x{q}.", "```\n{}:\n{q}\nx\n{q}\n```",
+    ["**{}:**\n{q}\nx\n{q}", "**{}**:\n\n{q}\nx\n{q}", "### {}:\n{q}x{q}", "`{}:` {q}x{q}.",
+     "```\n{}:\n{q}\nx\n{q}\n```",
      "{}:\r\n{q}\r\nx\r\n{q}\r\n", "{}:\n```\n{q}\nx\n{q}\n```", "  {}:\n  {q}\n  x\n  {q}"],
 )  # fmt: skip
 def test_markers_dressed_in_markdown(dressed):
     assert read_turn(dressed.format(">> FINAL ANSWER", q=Q)).answer == "x"
     assert read_turn(dressed.format("Expert Poet", q=Q)).consultations == (("Expert Poet", "x"),)
+
+
+def test_a_closed_fence_may_stand_for_the_quotes_of_a_final_answer():
+    assert read_turn(">> FINAL ANSWER:\n```python\nx = 1\n```").answer == "x = 1"
+    assert read_turn(">> FINAL ANSWER:\n```python\nx = 1").answer is None
 
 
 def test_an_answer_waits_for_the_consultation_beside_it():

@@ -1,0 +1,36 @@
+"""Tells work that a program can settle from work that it can't. Code is parsed here, never run."""
+
+import ast
+import warnings
+
+from .reading import fences
+
+_LONGEST_VALUE = 400
+_MAX_LENGTH = 100_000
+_WORK = (ast.BinOp, ast.BoolOp, ast.Compare, ast.Subscript, ast.For, ast.While, ast.comprehension)
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+
+
+def computes(program: str) -> bool:
+    """Whether a program works anything out. `ans = "Paris"` is the model's opinion in a program's form."""
+    return any(isinstance(node, _WORK) or _is_work_call(node) for node in _nodes(program))
+
+
+def is_composition(reply: str, answer: str | None) -> bool:
+    """Whether a reply offers code or a text, not a value. A program's output is then no answer."""
+    if any(fence.language and answer in (None, fence.code) for fence in fences(reply)):
+        return True
+    text = answer or ""
+    return len(text) > _LONGEST_VALUE or any(isinstance(node, _DEFINITIONS) for node in _nodes(text))
+
+
+def _is_work_call(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and not (isinstance(node.func, ast.Name) and node.func.id == "print")
+
+
+def _nodes(text: str) -> list[ast.AST]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return list(ast.walk(ast.parse(text))) if len(text) <= _MAX_LENGTH else []
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return []

@@ -1,0 +1,72 @@
+import pytest
+
+from ripieno import ask
+from support.pictures import picture
+from support.scripted import final, program, scripted
+
+
+def run(cot, programs, conductor="ruling", **options):
+    model = scripted(cot=cot, program=[program(code) for code in programs], conductor=final(conductor))
+    result = ask("What is it?", model=model, **options)
+    return model, (result["answer"], result["status"], result["usage"]["calls"])
+
+
+def test_it_returns_at_once_when_reasoning_and_a_program_agree():
+    assert run(final("0.5"), ["ans = 1 / 2"])[1] == ("0.5", "agreed", 2)
+
+
+def test_it_returns_at_once_when_any_answer_passes_the_check():
+    assert run(final(1), ["ans = 1 + 1"], check=lambda answer: answer == "2")[1] == ("2", "verified", 2)
+
+
+def test_agreement_does_not_outrank_a_check():
+    model, outcome = run(final(2), ["ans = 1 + 1"], 3, check=lambda answer: answer == "3" or "Too small.")
+    assert outcome[:2] == ("3", "verified")
+    assert "Too small." in model.heard("conductor")[0].text
+
+
+def test_an_independent_program_breaks_the_tie():
+    model, outcome = run(final(1), ["ans = 1 + 1", "ans = 4 // 2"])
+    assert outcome == ("2", "answered", 3)
+    assert model.heard("program")[0] == model.heard("program")[1]
+    assert run(final(1), ["1 / 0", "ans = 2 - 1"])[1] == ("1", "agreed", 3)
+
+
+def test_the_conductor_gets_the_candidates_when_nothing_agrees():
+    model, outcome = run(final(100), [f"ans = 100 + {n}" for n in range(1, 9)])
+    assert outcome == ("ruling", "answered", 6)
+    assert all(str(answer) in model.heard("conductor")[0][-1].text for answer in range(100, 105))
+
+
+def test_two_prose_answers_are_not_enough_where_a_program_could_run():
+    def outcome(**options):
+        model = scripted(final(1), conductor=final("ruling"))
+        return ask("q", model=model, agents=["cot", "step-back"], **options)["answer"]
+
+    assert (outcome(), outcome(sandbox="off")) == ("ruling", "1")
+
+
+def test_the_three_image_methods_must_all_agree():
+    def outcome(replies):
+        model = scripted(["scene", "parts", *map(final, replies)], conductor=final("ruling"))
+        return ask("q", model=model, images=[picture()])["answer"]
+
+    assert (outcome("AAA"), outcome("AAB")) == ("A", "ruling")
+
+
+@pytest.mark.parametrize(
+    ("cot", "code"),
+    [
+        (final("def double(n):\n    return 2 * n"), "ans = 2 * 4"),
+        (final("```js\nconst double = n => 2 * n\n```"), "ans = 2 * 4"),
+        (program("print(2 * int(input()))"), "ans = 2 * 4"),
+        (final("Light scatters. " * 40), "ans = 'scattering'.title()"),
+        (final("An old pond\nA frog"), "ans = 'Another poem'"),
+    ],
+)
+def test_a_programs_output_never_stands_in_for_code_or_a_text(cot, code):
+    assert run(cot, [code], "the whole text")[1] == ("the whole text", "answered", 3)
+
+
+def test_at_a_limit_a_disagreement_is_no_answer():
+    assert run(final(1), ["ans = 1 + 1"], max_calls=2)[1] == (None, "unanswered", 2)
