@@ -1,6 +1,7 @@
 """Keys, endpoints and folders. They come from the environment or `.env`, never from a caller."""
 
 import os
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,9 @@ from dotenv import dotenv_values
 from platformdirs import user_cache_path, user_data_path
 
 from .errors import InputError
+
+SHORTEST_KEY = 8
+"""A shorter value is a placeholder, and may well be an ordinary word."""
 
 
 class Access(NamedTuple):
@@ -53,3 +57,13 @@ def home() -> Path:
 def cache_folder() -> Path:
     """Where converted models and downloaded tasks are kept. Safe to delete."""
     return Path(variable("RIPIENO_CACHE") or user_cache_path("ripieno")).expanduser()
+
+
+def redact(text: str, keys: Iterable[str | None] = ()) -> str:
+    """The text without these keys, or any that the environment or `.env` holds."""
+    variables = [*os.environ.items(), *dotenv().items()]
+    secrets = [value for name, value in variables if name.endswith(("_KEY", "_TOKEN", "_SECRET", "_PASSWORD"))]
+    for secret in sorted(filter(None, [*keys, *secrets]), key=len, reverse=True):
+        if len(secret.strip()) >= SHORTEST_KEY:
+            text = text.replace(secret.strip(), "[key]")
+    return text
