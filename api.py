@@ -1,21 +1,22 @@
 """Ask a question with any strategy, in one call."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, cast
 from uuid import uuid4
 
-from langchain_core.messages import MessageLikeRepresentation, convert_to_messages
+from langchain_core.messages import BaseMessage, MessageLikeRepresentation, convert_to_messages
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
 from .graphs.strategies import compiled, find_strategy
 from .graphs.wiring import Graph
 from .nodes.begin import admit
-from .nodes.run import Run
+from .nodes.request import read_request
 from .state.errors import InputError
 from .state.result import Result
 from .state.settings import Settings
-from .state.state import Input, State
+from .state.state import Input
 
 
 def ask(question: str | None = None, *, strategy: str = "auto", **options: Any) -> Result:
@@ -37,7 +38,7 @@ async def aask(question: str | None = None, *, strategy: str = "auto", **options
 async def preflight(question: str | None = None, *, strategy: str = "auto", **options: Any) -> None:
     """Raise the `InputError` that `aask` would raise, without calling a model."""
     _, given, _, settings = _prepare(question, strategy, **options)
-    await admit(find_strategy(strategy).needs, Run(cast(State, given), settings))
+    await admit(find_strategy(strategy).needs, await read_request(given, settings), settings)
 
 
 def _prepare(
@@ -54,10 +55,7 @@ def _prepare(
 ) -> tuple[Graph, Input, RunnableConfig, Settings]:
     if callable(check):
         settings["check"], check = check, None
-    try:
-        conversation = convert_to_messages(messages or [])
-    except (ValueError, NotImplementedError):
-        raise InputError('Each of the messages must be like {"role": "user", "content": "…"}.') from None
+    conversation = _conversation(messages or [])
     fields = {
         "question": question,
         "messages": conversation,
@@ -72,3 +70,10 @@ def _prepare(
         return compiled(strategy), given, {}, Settings(**settings)
     graph = compiled(strategy).copy({"checkpointer": checkpointer})
     return graph, given, {"configurable": {"thread_id": thread_id or str(uuid4())}}, Settings(**settings)
+
+
+def _conversation(messages: Sequence[MessageLikeRepresentation]) -> list[BaseMessage]:
+    with suppress(ValueError, NotImplementedError):
+        if not isinstance(messages, str | Mapping):
+            return convert_to_messages(messages)
+    raise InputError('messages must be a list of items like {"role": "user", "content": "…"}.')

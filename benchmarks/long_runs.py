@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+from os.path import commonprefix
 
 from langgraph.checkpoint.sqlite import SqliteSaver
 
@@ -51,7 +52,7 @@ def _repeated_share(requests: list[dict]) -> float:
     """Over every call of the run, the experts' too."""
     prompts = [json.dumps(request["messages"]) for request in requests]
     repeated = sum(
-        max((text_tokens(os.path.commonprefix([prompt, earlier])) for earlier in prompts[:n]), default=0)
+        max((text_tokens(commonprefix([prompt, earlier])) for earlier in prompts[:n]), default=0)  # noqa: RUF071
         for n, prompt in enumerate(prompts)
     )
     return repeated / sum(map(text_tokens, prompts))

@@ -1,6 +1,9 @@
 """`ripieno ask` and `ripieno resume`."""
 
+import os
+import stat
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -97,13 +100,20 @@ def _from_standard_input() -> str:
     return question.strip()
 
 
+def _writing_to_file() -> bool:
+    with suppress(OSError):
+        return stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
+    return False
+
+
 def _conclude(result: "Result", as_json: bool) -> None:
     from .transcript import summary
 
     if as_json:
         click.echo(plain_json(result))
     elif result["answer"] is not None:
-        click.echo(plain(result["answer"]))
+        # A file gets the very text that was checked. A pipe may well end in a terminal.
+        click.echo(result["answer"] if _writing_to_file() else plain(result["answer"]), color=True)
     note(summary(result))
     if result["answer"] is None:
         raise click.exceptions.Exit(1)

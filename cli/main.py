@@ -29,7 +29,7 @@ class Commands(click.Group):
         try:
             return super().invoke(ctx)
         except RipienoError as error:
-            note("\n".join([f"Error: {error}", *getattr(error, "__notes__", [])]), style="red")
+            note(f"Error: {error}", style="red")
             ctx.exit(WRONG_INPUT if isinstance(error, InputError) else SERVICE_FAILED)
         except KeyboardInterrupt:
             note("Interrupted.", style="yellow")

@@ -25,7 +25,7 @@ SETTINGS = [
     _flag("--judge-model", metavar="MODEL", about="The judge's model. Default: --model."),
     _flag("--agent", "agents", multiple=True, metavar="METHOD[=MODEL]", about="A debater. Repeat it."),
     _flag("--expert", "experts", multiple=True, metavar="NAME=MODEL", about="An expert on its own model."),
-    _flag("--rounds", type=int, about="Default: 16 for the conductor, 2 for a debate."),
+    _flag("--rounds", type=int, about="Default: 16 for meta, 5 for auto's conductor, 2 for a debate."),
     _flag("--samples", type=int, about="Samples for self-consistency. Default: 5."),
     _flag("--temperature", type=float, about="Default: 0.1, or 0.7 for repeated samples."),
     _flag("--reasoning-effort", metavar="LEVEL", about="For models that think: low, medium or high."),

@@ -6,8 +6,9 @@ from langchain_core.runnables import RunnableConfig
 
 from ..api import preflight
 from ..graphs.strategies import find_strategy
-from ..state.errors import InputError, RipienoError
-from ..state.result import Result, no_usage
+from ..nodes.begin import admit
+from ..state.errors import InputError
+from ..state.result import Result, Stop, no_usage
 from ..state.settings import Settings
 from ..state.state import Input
 from .store import SavedRun, Store, open_store
@@ -30,18 +31,24 @@ async def carry_on(name: str | None, changes: dict[str, Any]) -> Result:
         if await store.saver.aget_tuple(_thread(run)) is None:
             raise InputError(f"Run {run.id} was stopped before its first step. Ask the question again.")
         run.settings |= changes
+        if request := (await _values(store, run)).get("request"):
+            await admit(find_strategy(run.strategy).needs, request, Settings(**run.settings))
         return await _drive(store, run, None)
 
 
 async def result_so_far(store: Store, run: SavedRun) -> Result:
-    values = (await find_strategy(run.strategy).build(store.saver).aget_state(_thread(run))).values
+    values = await _values(store, run)
     return Result(
         answer=values.get("answer"),
         status=values.get("status", "unanswered"),
-        stop=values.get("stop", "done"),
+        stop=cast(Stop, values.get("stop")),  # None until the run ends.
         usage=values.get("usage") or no_usage(),
         steps=values.get("steps", []),
     )
+
+
+async def _values(store: Store, run: SavedRun) -> dict[str, Any]:
+    return (await find_strategy(run.strategy).build(store.saver).aget_state(_thread(run))).values
 
 
 async def _drive(store: Store, run: SavedRun, given: Input | None) -> Result:
@@ -49,18 +56,14 @@ async def _drive(store: Store, run: SavedRun, given: Input | None) -> Result:
     settings = Settings(**run.settings)
     with store.claim(run):
         await store.save(run)
-        hint = f"Continue with: ripieno resume {run.id}"
         events = graph.astream(
             given, _thread(run), context=settings, stream_mode=["custom", "updates"], durability="sync"
         )
         try:
             async for mode, event in events:
                 _show(mode, cast(dict[str, Any], event))
-        except RipienoError as error:
-            error.add_note(hint)
-            raise
         except BaseException:
-            note(hint, style="yellow")
+            note(f"Stopped. Continue with: ripieno resume {run.id}", style="yellow")
             raise
         run.result = await result_so_far(store, run)
         await store.save(run)

@@ -67,7 +67,7 @@ class Store:
 
     async def find(self, prefix: str | None) -> SavedRun:
         """The run whose id begins with `prefix`, or the latest."""
-        found = await self.latest(2, prefix or "")
+        found = await self.latest(2, prefix or "") if (prefix or "").isascii() else []
         if not found:
             missing = f"There is no run {prefix!r}. `ripieno runs` lists them."
             raise InputError(missing if prefix else "There are no runs yet. Start one with `ripieno ask`.")

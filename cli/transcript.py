@@ -4,7 +4,7 @@ from ..state.result import Result, Step
 from .terminal import console, describe_usage, one_line, plain
 
 _STOPS = {
-    "rounds": "out of rounds",
+    "rounds": "no round gave a whole, accepted answer",
     "calls": "stopped by --max-calls",
     "tokens": "stopped by --max-tokens",
     "cost": "stopped by --max-cost",

@@ -14,7 +14,8 @@ ROOT = Path(__file__).parents[1]
 INTRODUCTION = """\
 # Commands
 
-Standard output carries only the result, and progress goes to standard error. `docs/generate.py` writes this page.
+Standard output carries only the result, and progress goes to standard error.
+`docs/generate.py` writes this page.
 
 | Exit status | Meaning |
 |---|---|

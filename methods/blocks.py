@@ -48,7 +48,7 @@ def find_blocks(
     """
     blocks: list[Block] = []
     current: Block | None = None
-    offset, line_above = 0, ""
+    offset, label_above, wanted_above = 0, None, False
     for line in text.split("\n"):
         outside = current is None or current.closed
         if outside and ends_text(line):
@@ -56,8 +56,9 @@ def find_blocks(
         places = [match.start() for match in _ACTIVE_QUOTES.finditer(line)]
         if places and outside:
             before = line[: places[0]]
-            label = label_of(before if before.strip(MARKDOWN) else line_above)
-            if label and wanted(label):
+            inline = bool(before.strip(MARKDOWN))
+            label = label_of(before) if inline else label_above
+            if label and (wanted(label) if inline else wanted_above):
                 current = Block(label, start=offset + places.pop(0) + len(QUOTES), indent=_indent(line))
                 blocks.append(current)
             elif label and current and current.closed_on_own_line:
@@ -66,7 +67,8 @@ def find_blocks(
             _count_quotes(current, line, places, offset)
         offset += len(line) + 1
         if line.strip() and not line.lstrip().startswith("```"):
-            line_above = line
+            label_above = label_of(line)
+            wanted_above = label_above and wanted(label_above)
     return blocks, len(text)
 
 

@@ -18,6 +18,8 @@ def briefing(steps: Sequence[Step], tight: bool) -> str:
             who = "A program that was run gave" if step["kind"] == "program" else "Reasoning alone gave"
             shown = shorten(answer) if tight else shorten(answer, _ANSWER_LENGTH)
             attempts.append(f"{who}:\n{shown}\n{checks.get(answer, '')}".strip())
+        elif step["kind"] == "program" and step["text"]:
+            attempts.append(f"A program failed: {shorten(step['text'].strip().splitlines()[-1])}")
     if not attempts:
         return ""
     heading = "Earlier attempts at the question below did not settle it. Your experts have seen none of this."

@@ -1,12 +1,14 @@
 """Tells work that a program can settle from work that it can't. Code is parsed here, never run."""
 
 import ast
+import re
 import warnings
 
 from .reading import fences
 
 _LONGEST_VALUE = 400
 _MAX_LENGTH = 100_000
+_QUANTITY = re.compile(r"[^\d()\[\]{}]{0,40}\d[\d.,/ e+-]*+[^\d()\[\]{}]{0,40}")
 _WORK = (ast.BinOp, ast.BoolOp, ast.Compare, ast.Subscript, ast.For, ast.While, ast.comprehension)
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
@@ -22,6 +24,17 @@ def is_composition(reply: str, answer: str | None) -> bool:
         return True
     text = answer or ""
     return len(text) > _LONGEST_VALUE or any(isinstance(node, _DEFINITIONS) for node in _nodes(text))
+
+
+def same_kind(stated: str, computed: str) -> bool:
+    """Whether two answers are rivals: both quantities, or made of much the same words.
+
+    `olleh` is no rival to `s[::-1]`. The program that gave it tried the requested code out.
+    """
+    if _QUANTITY.fullmatch(stated) and _QUANTITY.fullmatch(computed):
+        return True
+    ours, theirs = (set(re.findall(r"\w+", text.lower())) for text in (stated, computed))
+    return 2 * len(ours & theirs) >= len(ours)
 
 
 def _is_work_call(node: ast.AST) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMessage, SystemMessage
 
@@ -11,6 +12,8 @@ WHOLE_FILE = 16_000
 """The most characters of a file that is shown whole."""
 PREVIEW = 2000
 SHORTENED = 300
+RECENT_TURNS = 6
+_READERS = {".csv": "csv.DictReader(open({!r})), whose values are strings", ".json": "json.load(open({!r}))"}
 
 
 @dataclass(frozen=True)
@@ -28,10 +31,12 @@ class Context:
         """A prompt up to the first message about this question, which says `text`."""
         own_rules = [message.text for message in self.conversation if message.type == "system"]
         rules = paragraphs(system, *own_rules)
+        turns = [message for message in self.conversation if message.type in ("human", "ai") and message.text]
         earlier = [
-            (HumanMessage if message.type == "human" else AIMessage)(message.text)
-            for message in self.conversation
-            if message.type in ("human", "ai") and message.text
+            (HumanMessage if turn.type == "human" else AIMessage)(
+                shorten(turn.text) if self.tight else turn.text
+            )
+            for turn in (turns[-RECENT_TURNS:] if self.tight else turns)
         ]
         first = with_images(text, self.request["images"])
         return [*([SystemMessage(rules)] if rules else []), *example, *earlier, first]
@@ -59,7 +64,9 @@ def show_files(files: Mapping[str, str], tight: bool = False) -> str:
 
 def file_advice(files: Iterable[str]) -> str:
     """For whoever writes a program: data that is retyped costs tokens and loses rows."""
-    calls = ", ".join(f"open({name!r})" for name in files)
+    calls = ", ".join(
+        _READERS.get(PurePath(name).suffix.lower(), "open({!r})").format(name) for name in files
+    )
     return f"The program must read its data with {calls}. Never type the data into it." if calls else ""
 
 

@@ -58,7 +58,7 @@ def _news(round_steps: Sequence[Step], agent: Agent, short: bool) -> str:
     others = [
         f"Another agent ({turn['speaker']}) wrote:\n{solution(round_steps, turn, short)}"
         for turn in turns
-        if turn is not own and not agent.get("alone")
+        if turn is not own
     ]
     if not others:
         return paragraphs(outcome, outcome and _RETRY)

@@ -20,5 +20,5 @@ def pick_prompt(context: Context, methods: Sequence[str]) -> list[BaseMessage]:
 
 
 def read_pick(reply: str, methods: Sequence[str]) -> str | None:
-    pick = answer_key(read_answer(reply) or reply).replace(" ", "-")
+    pick = answer_key(read_answer(reply) or reply).lower().replace(" ", "-")
     return pick if pick in methods else None

@@ -42,13 +42,18 @@ def _number_key(text: str) -> str | None:
     if not _NUMBER.fullmatch(text):
         return None
     value = Fraction(text.replace(",", ""))
-    # Fourteen digits hide a program's rounding error, as in 0.1 + 0.2.
-    return str(value) if value.denominator == 1 else f"{float(value):.14g}"
+    # Fifteen digits hide a program's rounding error, as in 0.1 + 0.2.
+    return str(value) if value.denominator == 1 else f"{float(value):.15g}"
 
 
 def _words_key(text: str) -> str:
     if text.startswith(("['", '["')) and text.endswith("]"):
         text = _QUOTED_WORD.sub(r"\1\2", text[1:-1])
-    text = " ".join(text.replace(", ", " ").split())
-    # Beside digits a letter is notation, as in the chess moves Bxc4 and bxc4.
-    return text if any(character.isdigit() for character in text) else text.casefold()
+    items = [item.strip() for item in text.split(",")]
+    if text.startswith(("[", "(")):
+        text = ", ".join(items)
+    elif ", " in text and not any(" " in item for item in items):
+        text = text.replace(", ", " ")
+    text = " ".join(text.split())
+    # Only a sentence's first capital is ignored. Beside digits even that is notation: Bxc4 is not bxc4.
+    return text if any(character.isdigit() for character in text) else text[:1].lower() + text[1:]

@@ -1,6 +1,6 @@
 """The policy of `auto`: ask cheaply first, and pay for more only where the answers give cause."""
 
-from ..methods.code import computes, is_composition
+from ..methods.code import computes, is_composition, same_kind
 from ..methods.table import METHODS
 from ..methods.votes import tally
 from ..state.result import Step
@@ -24,12 +24,21 @@ def speakers(run: Run) -> list[Agent]:
 
 
 async def weigh(run: Run) -> Update:
-    votes = accepted(run, [step for step in run.state["steps"] if step["kind"] in ("agent", "program")])
-    for group in tally(votes):
+    groups = tally(
+        accepted(run, [step for step in run.state["steps"] if step["kind"] in ("agent", "program")])
+    )
+    for group in groups:
         if reason := _settles(run, group):
             verdict = run.step("verdict", "Judge", reason, answer=group[0].get("answer"))
             return {"steps": [verdict], "next": "finish"}
-    return {"next": "round" if _another_program_may_help(run) else "conductor"}
+    following = "round" if _another_program_may_help(run) else "conductor"
+    if run.state["round"] == 1 and groups and 2 * len(groups[0]) > max(len(run.state["panel"]), 2):
+        text = "It has a majority, which stands only if a limit ends the run."
+        return {
+            "steps": [run.step("verdict", "Judge", text, answer=groups[0][0].get("answer"))],
+            "next": following,
+        }
+    return {"next": following}
 
 
 def _settles(run: Run, group: list[Step]) -> str | None:
@@ -42,15 +51,25 @@ def _settles(run: Run, group: list[Step]) -> str | None:
         unanimous = len(group) == len(run.state["panel"])
         if programs or (unanimous and "program" not in usual_methods(run)):
             return "Different methods gave it."
-    return "Two independent programs computed it." if sum(map(computes, programs)) > 1 else None
+    stated = [answer for turn in _prose(run) if (answer := turn.get("answer"))]
+    if sum(map(computes, programs)) > 1 and all(
+        same_kind(one, group[0].get("answer") or "") for one in stated
+    ):
+        return "Two independent programs computed it."
+    return None
 
 
 def _another_program_may_help(run: Run) -> bool:
     if run.state["round"] >= MOST_ROUNDS or run.state["limits"]:
         return False
-    turns = [step for step in run.state["steps"] if step["kind"] == "agent"]
-    prose = [turn for turn in turns if not METHODS[turn.get("method", "")].runs_program]
-    if len(prose) == len(turns) or any(is_composition(turn["text"], turn.get("answer")) for turn in prose):
+    if not any(METHODS[agent["method"]].runs_program for agent in run.state["panel"]):
+        return False
+    if any(is_composition(turn["text"], turn.get("answer")) for turn in _prose(run)):
         return False
     # A program that ran and only stated its answer shows that there is nothing to compute.
     return all(ran["text"] or computes(ran.get("code", "")) for ran in run.this_round("program"))
+
+
+def _prose(run: Run) -> list[Step]:
+    turns = (step for step in run.state["steps"] if step["kind"] == "agent")
+    return [turn for turn in turns if not METHODS[turn.get("method", "")].runs_program]

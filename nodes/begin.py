@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import cast
 
 from langchain_core.messages import HumanMessage
@@ -12,7 +12,7 @@ from ..models.names import label, require_model
 from ..models.prices import price
 from ..state.errors import InputError
 from ..state.result import no_usage
-from ..state.settings import Model
+from ..state.settings import Model, Settings
 from ..state.state import Request, State
 from ..tools.checks import require_check
 from ..tools.sandbox import require_sandbox
@@ -31,10 +31,9 @@ class Needs:
         return Needs(self.models + other.models, self.sandbox or other.sandbox)
 
 
-async def admit(needs: Callable[[Run], Needs], run: Run) -> Request:
-    settings = run.settings
-    request = await read_request(run.state, settings)
-    needed = needs(replace(run, state=cast(State, {"request": request, "steps": [], "round": 0})))
+async def admit(needs: Callable[[Run], Needs], request: Request, settings: Settings) -> None:
+    """Raise InputError unless these settings can see the request through."""
+    needed = needs(Run(cast(State, {"request": request, "steps": [], "round": 0}), settings))
     for model in needed.models:
         await require_model(model, images=bool(request["images"]))
         if settings.max_cost is not None and await asyncio.to_thread(price, model, 1, 1) is None:
@@ -43,11 +42,11 @@ async def admit(needs: Callable[[Run], Needs], run: Run) -> Request:
         await require_sandbox(settings)
     if check := request["check"] or settings.check:
         await require_check(check, settings, request["files"])
-    return request
 
 
 async def begin(needs: Callable[[Run], Needs], run: Run) -> Update:
-    request = await admit(needs, run)
+    request = await read_request(run.state, run.settings)
+    await admit(needs, request, run.settings)
     return {
         "request": request,
         "messages": [HumanMessage(request["question"])] if run.state.get("question") else [],

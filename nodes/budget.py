@@ -5,7 +5,7 @@ started. That needs no shared counter, and so holds across resumes and workers.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from langchain_core.messages import BaseMessage
 
@@ -14,9 +14,8 @@ from ..models.tokens import estimate_tokens
 from ..state.result import Limit, Usage, total_tokens
 from ..state.settings import Model, Settings
 
-REPLY_CEILING = 8192
-"""Under a token or cost limit every reply needs a cap, and providers refuse one above the model's own."""
 SHORTEST_REPLY = 16
+_MILLION = 1_000_000
 
 
 class LimitReached(Exception):
@@ -24,44 +23,36 @@ class LimitReached(Exception):
         self.limit: Limit = limit
 
 
-@dataclass(frozen=True)
-class Allowance:
-    reply_tokens: int | None
-    set_by: Limit | None = None
-    """The limit to name if the reply is cut off."""
+class Allowance(NamedTuple):
+    tokens: int
+    """The longest reply that the budget can pay for."""
+    set_by: Limit
 
 
 def allowance(
     settings: Settings, spent: Usage, model: Model, prompt: Sequence[BaseMessage], place: int, among: int
-) -> Allowance:
-    """How long the reply may be for the call at `place` `among` parallel ones. Raises if there is no room."""
+) -> Allowance | None:
+    """What is left for the call at `place` `among` parallel ones. Raises if that is too little."""
     if spent["calls"] + place >= settings.max_calls:
         raise LimitReached("calls")
     if settings.max_tokens is None and settings.max_cost is None:
-        return Allowance(settings.reply_tokens)
-
+        return None
     prompt_tokens = estimate_tokens(prompt)
-    longest = settings.reply_tokens or REPLY_CEILING
-    room: dict[Limit, int] = {}
+    options = []
     if settings.max_tokens is not None:
-        room["tokens"] = (settings.max_tokens - total_tokens(spent)) // among - prompt_tokens
+        share = (settings.max_tokens - total_tokens(spent)) // among
+        options.append(Allowance(share - prompt_tokens, "tokens"))
     if settings.max_cost is not None:
-        room["cost"] = _affordable(model, prompt_tokens, longest, settings.max_cost, spent["cost"], among)
-    limit = min(room, key=room.__getitem__)
-    if room[limit] >= longest:
-        return Allowance(longest)
-    if room[limit] < SHORTEST_REPLY:
-        raise LimitReached(limit)
-    return Allowance(room[limit], limit)
+        dollars = 0.0 if spent["cost"] is None else (settings.max_cost - spent["cost"]) / among
+        options.append(Allowance(_affordable(model, prompt_tokens, dollars), "cost"))
+    least = min(options)
+    if least.tokens < SHORTEST_REPLY:
+        raise LimitReached(least.set_by)
+    return least
 
 
-def _affordable(
-    model: Model, prompt: int, longest: int, budget: float, spent: float | None, among: int
-) -> int:
-    least, most = price(model, prompt, 0), price(model, prompt, longest)
-    if spent is None or least is None or most is None:
+def _affordable(model: Model, prompt_tokens: int, dollars: float) -> int:
+    least, most = price(model, prompt_tokens, 0), price(model, prompt_tokens, _MILLION)
+    if least is None or most is None or least > dollars:
         return 0
-    share = (budget - spent) / among
-    if most <= share:
-        return longest
-    return int(longest * (share - least) / (most - least)) if least < share else 0
+    return _MILLION if most <= dollars else int(_MILLION * (dollars - least) / (most - least))

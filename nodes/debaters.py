@@ -6,26 +6,24 @@ from ..methods.table import METHODS
 from ..models import gate
 from ..models.names import label
 from ..state.result import Step
-from ..state.state import Agent
+from ..state.state import Agent, Job
 from .panels import Panel
 from .run import Run, Update, fan_out, transcribe
 
 
 async def open_round(panel: Panel, run: Run) -> Update:
-    """Call on those who must prepare; entered again, call on everyone for a solution.
+    """Call on those who must prepare and then, entered again, on everyone for a solution.
 
     Solutions are the long replies. Asking for them together makes a round as long as its slowest agent.
     """
-    if run.state.get("next") != "round" and run.state["panel"]:
-        number, agents, preparing = run.state["round"], run.state["panel"], []
-    else:
-        number, agents = run.state["round"] + 1, panel.agents(run)
-        preparing = [agent for agent in agents if METHODS[agent["method"]].prepares_in(number)]
     if run.state["limits"]:
         return {"next": "check"}
+    if run.this_round("preparation") and not run.this_round("agent"):
+        return {"next": _solutions(run.state["panel"])}
+    number, agents = run.state["round"] + 1, panel.agents(run)
+    preparing = [agent for agent in agents if METHODS[agent["method"]].prepares_in(number)]
     preparations = fan_out(("prepare", agent["seat"]) for agent in preparing)
-    solutions = fan_out((agent["method"], agent["seat"]) for agent in agents)
-    return {"round": number, "panel": agents, "next": preparations or solutions}
+    return {"round": number, "panel": agents, "next": preparations or _solutions(agents)}
 
 
 async def prepare(run: Run) -> Update:
@@ -38,10 +36,16 @@ async def solve(run: Run) -> Update:
     reply, step = await _speak(run, agent, preparing=False)
     readable = "" if reply.flaw else reply.text
     if not METHODS[agent["method"]].runs_program:
-        step["answer"] = read_answer(readable)
+        # Code that lacks the marker can safely be offered to a check, which alone could accept it.
+        checked = run.state["request"]["checked"]
+        step["answer"] = read_answer(readable) or (read_program(readable) if checked else None)
     elif code := read_program(readable):
         step["code"] = code
     return {"steps": [step]}
+
+
+def _solutions(agents: list[Agent]) -> list[Job]:
+    return fan_out((agent["method"], agent["seat"]) for agent in agents)
 
 
 def _own_agent(run: Run) -> Agent:

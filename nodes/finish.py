@@ -13,7 +13,11 @@ from .run import Run, Update
 async def finish(run: Run) -> Update:
     state = run.state
     decisions = [step for step in state["steps"] if step["kind"] in ("conductor", "verdict")]
-    answer = next((step.get("answer") for step in accepted(run, decisions[-1:])), None)
+    # At a limit, a conductor that had not finished leaves the verdict before it standing.
+    standing = accepted(run, decisions[-1:])
+    if state["limits"] and not standing:
+        standing = accepted(run, [step for step in decisions if step["kind"] == "verdict"][-1:])
+    answer = standing[0].get("answer") if standing else None
     stop = next(iter(state["limits"]), "rounds" if answer is None else "done")
     status: Status
     if answer is None:
@@ -33,6 +37,6 @@ def _independent_methods(steps: Sequence[Step], answer: str) -> set[str]:
     for step in steps:
         if step["kind"] in ("agent", "program") and "method" in step:
             first_turn = first_rounds.setdefault(step.get("seat"), step["round"]) == step["round"]
-            if first_turn and answer_key(step.get("answer") or "") == answer_key(answer):
+            if first_turn and (own := step.get("answer")) and answer_key(own) == answer_key(answer):
                 methods.add(step["method"])
     return methods

@@ -11,7 +11,7 @@ from langgraph._internal._runnable import RunnableCallable
 from langgraph.errors import GraphBubbleUp
 from langgraph.runtime import Runtime
 
-from ..state.errors import ServiceError
+from ..state.errors import ContextOverflowError, ServiceError
 from ..state.settings import Settings
 from ..state.state import Job, State
 from ..tools.background import wait_for
@@ -25,6 +25,10 @@ class BranchServiceError(ServiceError, GraphBubbleUp):
     """LangGraph lets the other branches finish before it raises this, so their calls are not paid twice."""
 
 
+class BranchOverflowError(ContextOverflowError, BranchServiceError):
+    pass
+
+
 def node(work: Work, schema: type[Settings], *, metered: bool = True) -> Runnable[Any, Update]:
     async def run_async(given: State | Job, config: RunnableConfig, runtime: Runtime[Any]) -> Update:
         # A branch receives only its job, and reads the rest as LangGraph's own ToolNode does.
@@ -35,7 +39,8 @@ def node(work: Work, schema: type[Settings], *, metered: bool = True) -> Runnabl
             return await (_metered(work, run) if metered else work(run))
         except ServiceError as error:
             if job and job["among"] > 1:
-                raise BranchServiceError(str(error)) from error
+                kind = BranchOverflowError if isinstance(error, ContextOverflowError) else BranchServiceError
+                raise kind(str(error)) from error
             raise
 
     def run_sync(given: State | Job, config: RunnableConfig, runtime: Runtime[Any]) -> Update:

@@ -90,13 +90,14 @@ class Run:
             model,
             prompt,
             temperature=usual if settings.temperature is None else settings.temperature,
-            reply_tokens=allowed.reply_tokens,
+            reply_tokens=settings.reply_tokens,
+            allowance=allowed.tokens if allowed else None,
             reasoning_effort=settings.reasoning_effort,
             concurrency=settings.concurrency,
         )
         self.waiting = False
         self.usage = add_usage(self.usage, reply.usage)
-        if reply.flaw in ("cut off", "empty"):
+        if allowed and reply.starved:
             self.limit = allowed.set_by
         return reply
 

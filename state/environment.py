@@ -62,7 +62,9 @@ def cache_folder() -> Path:
 def redact(text: str, keys: Iterable[str | None] = ()) -> str:
     """The text without these keys, or any that the environment or `.env` holds."""
     variables = [*os.environ.items(), *dotenv().items()]
-    secrets = [value for name, value in variables if name.endswith(("_KEY", "_TOKEN", "_SECRET", "_PASSWORD"))]
+    secrets = [
+        value for name, value in variables if name.endswith(("_KEY", "_TOKEN", "_SECRET", "_PASSWORD"))
+    ]
     for secret in sorted(filter(None, [*keys, *secrets]), key=len, reverse=True):
         if len(secret.strip()) >= SHORTEST_KEY:
             text = text.replace(secret.strip(), "[key]")

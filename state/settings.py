@@ -35,7 +35,7 @@ class Settings(BaseModel):
     experts: dict[str, Any] = Field(default_factory=dict)
     """Your own experts for the conductor: name to model (in Python also a tool or a function)."""
     rounds: Annotated[Count, Field(le=MAX_ROUNDS)] | None = None
-    """Default: 16 for the conductor, 2 for a debate."""
+    """Default: 16 for meta, 5 for auto's conductor, 2 for a debate."""
     samples: Annotated[Count, Field(le=MAX_AGENTS)] = 5
     """How many samples self-consistency draws."""
 

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Annotated, NotRequired
+from typing import Annotated
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import DeltaChannel, EphemeralValue
@@ -27,8 +27,6 @@ class Agent(TypedDict):
     seat: int
     method: str
     model: str | None
-    alone: NotRequired[bool]
-    """Is not shown the other agents' work."""
 
 
 class Job(TypedDict):

@@ -1,6 +1,5 @@
 """A user's own experts: other models, LangChain tools and functions."""
 
-import asyncio
 import inspect
 import json
 from collections.abc import Mapping
@@ -10,8 +9,10 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 from langgraph.errors import GraphBubbleUp
 
+from ..state.environment import redact
 from ..state.errors import InputError, ServiceError
 from ..state.settings import Model
+from .background import call_user_function
 
 PYTHON = "Expert Python"
 
@@ -56,14 +57,13 @@ async def consult(expert: Any, instruction: str) -> str:
     """A tool's or function's reply. Its complaint about the instruction goes back to the conductor."""
     try:
         if isinstance(expert, BaseTool):
-            reply = await expert.ainvoke(instruction if _takes_text(expert) else json.loads(instruction))
-        else:
-            reply = await asyncio.to_thread(expert, instruction)
-        return str(await reply if inspect.isawaitable(reply) else reply)
+            arguments = instruction if _takes_text(expert) else json.loads(instruction)
+            return str(await call_user_function(expert.ainvoke, arguments))
+        return str(await call_user_function(expert, instruction))
     except (ServiceError, GraphBubbleUp):
         raise
     except Exception as error:
-        return f"This expert failed. {type(error).__name__}: {error}"
+        return redact(f"This expert failed. {type(error).__name__}: {error}")
 
 
 def _takes_text(tool: BaseTool) -> bool:

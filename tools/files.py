@@ -39,7 +39,7 @@ def require_files(files: Mapping[str, str]) -> None:
     if sum(map(len, files.values())) > MAX_CHARACTERS:
         raise InputError(f"The files hold more than {MAX_CHARACTERS:,} characters. Attach less.")
     for name, text in files.items():
-        has_folder = name.strip(".") == "" or any(separator in name for separator in "/\\")
+        has_folder = name.strip(".") == "" or any(separator in name for separator in "/\\:")
         if has_folder or not name.isprintable() or len(name.encode()) > MAX_NAME_BYTES:
             raise InputError(f"{name[:80]!r} can't be a file's name. Give a plain one, such as data.csv.")
         if "\0" in text:

@@ -49,7 +49,8 @@ def image_url(data: bytes, name: str) -> str:
             raise too_many_pixels
         image.load()
         small = max(image.size) <= LONGEST_SIDE and len(data) <= SENT_BYTES
-        plain = image.mode in ("RGB", "L") and not image.has_transparency_data and not image.getexif()
+        annotated = image.getexif() or image.info.keys() & {"xmp", "photoshop", "comment"}
+        plain = image.mode in ("RGB", "L") and not image.has_transparency_data and not annotated
         if small and plain and image.format in ("PNG", "JPEG"):
             return _data_url(data, image.format)
         image = ImageOps.exif_transpose(image)

@@ -96,6 +96,13 @@ def test_resume_repeats_only_the_call_in_flight(openai, how, status):
     assert (result["answer"], result["usage"]["calls"], len(openai.requests)) == ("42", 8, 9)
 
 
+def test_a_resume_with_a_wrong_flag_is_refused_and_harms_nothing(openai):
+    openai.reply = lambda _: error(401) if len(openai.requests) == 1 else final(1)
+    assert cli("ask", "q", "-s", "cot").exit_code == 3
+    assert [cli("resume", *flag).exit_code for flag in (["--max-cost", "5"], ["-m", "typo"])] == [2, 2]
+    assert cli("resume").stdout == "1\n"
+
+
 def test_a_models_text_cannot_steer_the_terminal(openai):
     hostile = "a\x1b]0;title\x07\x9b2J\r[bold]\u202eb"
     openai.reply = lambda body: consult(hostile, hostile) if len(openai.requests) == 1 else final(hostile)

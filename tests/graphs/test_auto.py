@@ -68,5 +68,20 @@ def test_a_programs_output_never_stands_in_for_code_or_a_text(cot, code):
     assert run(cot, [code], "the whole text")[1] == ("the whole text", "answered", 3)
 
 
+def test_programs_that_try_out_a_requested_expression_do_not_replace_it():
+    assert run(final("s[::-1]"), ["ans = 'hello'[::-1]"], "s[::-1]")[1][0] == "s[::-1]"
+
+
+def test_under_a_check_code_without_the_marker_is_a_candidate():
+    outcome = run(program("def f(): ..."), ["ans = 1"], check=lambda answer: answer.startswith("def"))[1]
+    assert outcome == ("def f(): ...", "verified", 2)
+
+
+def test_at_a_limit_a_majority_is_the_answer():
+    model = scripted(cot=final(1), program=program("ans = 1 + 1"), conductor="Hm.")
+    result = ask("q", model=model, agents=["cot", "cot", "program"], max_calls=3)
+    assert (result["answer"], result["stop"]) == ("1", "calls")
+
+
 def test_at_a_limit_a_disagreement_is_no_answer():
     assert run(final(1), ["ans = 1 + 1"], max_calls=2)[1] == (None, "unanswered", 2)

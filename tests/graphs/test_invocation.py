@@ -137,6 +137,13 @@ def test_a_history_past_the_window_goes_on_with_the_oldest_output_shortened(open
     assert ["shortened" in text for text in heard] == [True, True, False]
 
 
+def test_a_conversation_past_the_window_goes_on_with_its_last_turns(openai):
+    openai.reply = overflowing(5000, lambda role, texts: final(1))
+    earlier = [(role, f"{n} " + "word " * 500) for n in range(10) for role in ("user", "assistant")]
+    assert ask("q", messages=earlier, strategy="cot")["answer"] == "1"
+    assert openai.requests[-1]["messages"][0]["content"].startswith("7 word")
+
+
 def test_a_question_past_the_window_stops_with_the_reason(openai):
     openai.reply = overflowing(10, None)
     with pytest.raises(ServiceError, match="does not fit the model's context window"):
@@ -167,6 +174,8 @@ def test_a_question_past_the_window_stops_with_the_reason(openai):
         ({"files": {"../x": ""}}, "plain one"),
         ({"files": {"..": ""}}, "plain one"),
         ({"files": {"x.bin": "\0"}}, "binary"),
+        ({"files": {"c:x": ""}}, "plain one"),
+        ({"messages": "hello"}, "list of"),
         ({"thread_id": "t"}, "checkpointer"),
     ],
 )

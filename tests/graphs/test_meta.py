@@ -1,4 +1,5 @@
 import asyncio
+import sys
 from itertools import pairwise
 
 import pytest
@@ -119,6 +120,13 @@ def test_own_experts_are_offered_and_consulted():
     assert said == ["5", "HELLO", "Settle.", "This expert failed. KeyError: 'x'"]
     assert "Adds two numbers." in model.prompts[0].text and "Repeats a text loudly." in model.prompts[0].text
     assert result["usage"]["calls"] == 3
+
+
+@pytest.mark.parametrize("expert", [lambda _: next(iter([])), sys.exit, lambda _: int("?key=canary-0123")])
+def test_an_experts_failure_neither_hangs_the_run_nor_leaks_a_key(monkeypatch, expert):
+    monkeypatch.setenv("SEARCH_API_KEY", "canary-0123")
+    result = run(scripted(conductor=[consult("Odd", "go"), final(1)]), experts={"Odd": expert})
+    assert result["steps"][1]["text"].startswith("This expert failed.") and "canary" not in str(result)
 
 
 def test_expert_model_serves_the_experts():

@@ -50,7 +50,8 @@ def test_read_program(reply, code):
         ["84605", "84,605", "84605.0", "**84605**", "84605.", "$84,605"],
         ["-3", "\N{MINUS SIGN}3"],
         ["0.3", str(0.1 + 0.2)],
-        ["Paris", "paris.", '"PARIS"'],
+        ["Paris", "paris.", '"Paris"'],
+        ["[1, 2]", "[1,2]"],
         ["['fig', 'pear']", "fig, pear", "fig pear"],
     ],
 )
@@ -61,7 +62,9 @@ def test_equal_answers(same):
 @pytest.mark.parametrize(
     "pair",
     [("18 apples", "18 pears"), ("18", "not 18"), ("Bxc4", "bxc4"), ("(1, 2)", "(2, 1)"), ("007", "7"),
-     ("1,5", "15"), (str(10**30), str(10**30 + 1)), ("if a:\n  b\n  c", "if a:\n  b\nc"), ("5", "5!")],
+     ("1,5", "15"), (str(10**30), str(10**30 + 1)), ("if a:\n  b\n  c", "if a:\n  b\nc"), ("5", "5!"),
+     ("CO", "Co"), ("Hello world", "hELLO wORLD"), ("['a b', 'c']", "['a', 'b c']"),
+     ("1234567890123.41", "1234567890123.44")],
 )  # fmt: skip
 def test_different_answers(pair):
     assert answer_key(pair[0]) != answer_key(pair[1])

@@ -115,6 +115,10 @@ def test_consultations_come_back_in_order(asked, prose):
     assert read_turn(text).consultations == tuple((f"Expert {name}", body) for name, body in asked)
 
 
+def test_a_long_label_is_read_once_however_many_quotes_follow():
+    assert read_turn("x" * 1_000_000 + ":\n" + f"```{Q}\n" * 100_000).answer is None
+
+
 def lines_executed(text):
     count = 0
 
