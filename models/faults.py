@@ -2,12 +2,17 @@
 
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Literal
 
 from langchain_core import exceptions
+
+from ..state.environment import SHORTEST_KEY, redact
+from ..state.errors import ServiceError
+
+Kind = Literal["passing", "overflow", "refused", "lasting"]
 
 REASON_LENGTH = 600
 
@@ -21,39 +26,51 @@ _NO_CREDIT = re.compile(
     r"insufficient[ _](quota|balance|credits|funds)|credits are depleted|spending cap|PerDay|limit: 0\b",
     re.IGNORECASE,
 )
+# Status 400 is about one request, unless it speaks of what all of them share.
+_SET_UP = re.compile(
+    r"api.?key|billing|credit|location|(invalid|unknown) model|model.{0,80}not (exist|found)"
+    r"|unsupported (parameter|value)",
+    re.IGNORECASE,
+)
 _KEY_LIKE = re.compile(r"\b(sk-|AIza)[\w*.-]{8,}")
 # What clients raise when a connection breaks, and when a reply is not what they expect.
 _BROKEN = {"TransportError", "DecodingError", "ClientConnectionError", "ConnectionError", "TimeoutError"}
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
 
 
+class RefusedRequestError(ServiceError):
+    """The provider refused this request, and may well answer others."""
+
+
 class Fault(Exception):
     """A failed attempt. Its text is the provider's reason, with no key in it."""
 
-    def __init__(
-        self, reason: str, kind: Literal["passing", "overflow", "lasting"], retry_after: float = 0.0
-    ) -> None:
+    def __init__(self, reason: str, kind: Kind, retry_after: float = 0.0) -> None:
         super().__init__(reason)
         self.kind = kind
         self.retry_after = retry_after
 
 
-def classify(error: Exception, keys: Iterable[str | None]) -> Fault:
+def classify(error: Exception, keys: Sequence[str | None]) -> Fault:
     causes = list(_causes(error))
     status = next(filter(None, map(_status, causes)), None)
-    reason = redact(_reason(causes, status), keys)
+    reason = safe_line(_reason(causes, status), keys)
     details = " ".join(f"{cause} {_body(cause)}" for cause in causes)
     if _overflowed(error, status, details):
         return Fault(reason, "overflow")
+    if status in (400, 422) and not (_NO_CREDIT.search(details) or _SET_UP.search(reason)):
+        return Fault(reason, "refused")
     if _NO_CREDIT.search(details) or not _may_pass(causes, status):
         return Fault(reason, "lasting")
     return Fault(reason, "passing", max(map(_retry_after, causes)))
 
 
-def redact(text: str, keys: Iterable[str | None]) -> str:
+def safe_line(text: str, keys: Sequence[str | None]) -> str:
     """One short printable line, without the keys or anything that looks like one."""
-    for key in filter(None, keys):
-        text = re.sub(rf"(?<!\w){re.escape(key)}(?!\w)" if len(key) < 8 else re.escape(key), "[key]", text)
+    text = redact(text, keys)
+    for key in keys:
+        if key and len(key) < SHORTEST_KEY:
+            text = re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", text)
     line = " ".join(_KEY_LIKE.sub("[key]", text).split())[:REASON_LENGTH]
     return "".join(filter(str.isprintable, line))
 

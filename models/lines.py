@@ -3,8 +3,10 @@
 import asyncio
 import threading
 import weakref
+from collections import deque
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from math import inf
 
 from langchain_core.language_models import BaseChatModel
 
@@ -20,6 +22,10 @@ class Line:
     client: BaseChatModel | None
     """None for a user's own chat model, which a line must not keep alive."""
     quirks: Quirk = Quirk.NONE
+    refused_temperatures: deque[float] = field(default_factory=lambda: deque(maxlen=32))
+    """By value, since a model that refuses one may well take another."""
+    refused_cap: float = inf
+    """The smallest cap on a reply that was too large for the model."""
     _slots: dict[int, asyncio.Semaphore] = field(default_factory=dict)
 
     def slots(self, concurrency: int) -> asyncio.Semaphore:

@@ -6,7 +6,17 @@ from ..state.environment import variable
 from ..state.errors import InputError
 from ..state.settings import Model
 from .prices import price
-from .providers import CHOICES, access_to, hosted_client, identify, is_local, is_openai, key_name, split
+from .providers import (
+    CHOICES,
+    access_to,
+    call_seconds,
+    hosted_client,
+    identify,
+    is_local,
+    is_openai,
+    key_name,
+    split,
+)
 
 DEFAULTS = {"openai": "gpt-6-luna", "google_genai": "gemini-3.5-flash-lite"}
 _NEED_A_KEY = {*DEFAULTS, "anthropic", "cohere", "deepseek", "groq", "mistralai", "together", "xai"}
@@ -47,6 +57,7 @@ def _require(model: Model, images: bool) -> None:
         require_embedded(model, images=images)
     elif isinstance(model, str):
         _require_hosted(model)
+    call_seconds()
     price(model, 0, 0)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -10,11 +11,12 @@ from pydantic import SecretStr
 
 from ..state.environment import Access, access, variable
 from ..state.errors import InputError
-from .faults import redact
+from .faults import safe_line
 
 CHOICES = "openai:NAME, google_genai:NAME, PROVIDER:NAME for another installed LangChain provider, or local"
 OPENAI_URL = "https://api.openai.com/v1"
 CONNECT_SECONDS = 15
+CALL_SECONDS = 600.0
 
 _KEY_NAMES = {"google_genai": ("GOOGLE_API_KEY", "GEMINI_API_KEY"), "mistralai": ("MISTRAL_API_KEY",)}
 _ENDPOINT_NAMES = {
@@ -63,6 +65,13 @@ def _name_in_use(names: tuple[str, ...]) -> str:
     return next(filter(variable, names), names[0])
 
 
+def call_seconds() -> float:
+    with suppress(ValueError):
+        if (seconds := float(variable("RIPIENO_CALL_TIMEOUT") or CALL_SECONDS)) > 0:
+            return seconds
+    raise InputError("RIPIENO_CALL_TIMEOUT must be a positive number of seconds, such as 600.")
+
+
 def local_client(model: str) -> BaseChatModel:
     """The embedded model's client. Blocks while its server starts, at first or after a crash."""
     from .embedded import start_embedded
@@ -81,7 +90,7 @@ def hosted_client(model: str, access: Access) -> BaseChatModel:
             return _gemini(name, access)
         return _other(provider, name, access)
     except Exception as error:
-        raise InputError(f"Can't use the model {model!r}: {redact(str(error), [access.key])}") from None
+        raise InputError(f"Can't use the model {model!r}: {safe_line(str(error), [access.key])}") from None
 
 
 @cache

@@ -39,6 +39,8 @@ _SUBJECTS = {
     Quirk.PLAIN_TURNS: re.compile(r"\broles?\b|(system|developer) (instruction|message|prompt)"),
 }
 _OUT_OF_TURN = re.compile(r"alternat(e|ing)\b|(successive|consecutive) .{0,30}messages|system message must")
+_CAP = re.compile(r"max_?(completion|output|new)?_?tokens", re.IGNORECASE)
+_TOO_LARGE = re.compile(r"too (large|big|high)|at most|less than|exceed|maximum|\brange\b|<=", re.IGNORECASE)
 _LIMIT_FIELDS = ("max_tokens", "max_output_tokens", "num_predict")
 
 
@@ -51,6 +53,11 @@ def quirks_behind(reason: str) -> Quirk:
             if subject.search(reason):
                 found |= quirk
     return found
+
+
+def refuses_cap(reason: str) -> bool:
+    """Whether a provider complains that the cap is above the model's longest reply."""
+    return bool(_CAP.search(reason) and _TOO_LARGE.search(reason))
 
 
 def fit_messages(messages: Sequence[BaseMessage], quirks: Quirk) -> list[BaseMessage]:

@@ -30,6 +30,8 @@ class Reply:
     usage: Usage
     flaw: Flaw | None
     """Why the text must not be read as an answer."""
+    starved: bool = False
+    """Whether it is cut off or empty because the budget afforded no more."""
 
 
 def read_text(message: AIMessage) -> str:

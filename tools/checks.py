@@ -2,7 +2,6 @@
 
 import ast
 import asyncio
-import inspect
 import json
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 from ..state.errors import InputError, RipienoError
 from ..state.settings import Settings
 from . import check_harness
+from .background import call_user_function
 from .sandbox import require_sandbox
 from .sandbox.executors import outcome_of
 
@@ -74,19 +74,14 @@ async def _in_sandbox(call: str, unfinished: str, settings: Settings, files: Fil
 
 async def _call_here(check: Callable[..., Any], answer: str, question: str) -> str | None:
     try:
-        returned = await asyncio.to_thread(_start, check, answer, question)
-        return check_harness.reason_from(await returned if inspect.isawaitable(returned) else returned)
+        return check_harness.reason_from(
+            await call_user_function(check_harness.bind(check, answer, question))
+        )
     except (RipienoError, asyncio.CancelledError, KeyboardInterrupt):
         raise
-    except BaseException as error:  # Among them SystemExit, and what pytest.fail raises.
-        return await asyncio.to_thread(check_harness.reason_from_error, error, check)
-
-
-def _start(check: Callable[..., Any], answer: str, question: str) -> Any:
-    try:
-        return check_harness.bind(check, answer, question)()
-    except StopIteration as error:  # A future can't carry this one, and would never finish.
-        return check_harness.reason_from_error(error, check)
+    except BaseException as error:  # Among them what pytest.fail raises.
+        raised = error.__cause__ if isinstance(error.__cause__, SystemExit | StopIteration) else error
+        return await asyncio.to_thread(check_harness.reason_from_error, raised, check)
 
 
 def _text(source: str) -> str:

@@ -31,9 +31,9 @@ async def test_rejected_parameters_are_adapted_and_remembered_per_model(serve, a
 
 
 async def test_an_adaptation_that_does_not_help_is_forgotten(serve, ask):
-    refusal = error(400, "max_tokens is too large: this model supports only 4096.")
+    refusal = error(400, "max_tokens is not supported on this plan.")
     server = serve(refusal, refusal, "4")
-    with pytest.raises(ServiceError, match="too large"):
+    with pytest.raises(ServiceError, match="this plan"):
         await ask(reply_tokens=9000)
     await ask(reply_tokens=50)
     assert server.requests[-1]["max_tokens"] == 50
@@ -64,3 +64,11 @@ async def test_turns_are_merged_for_a_server_that_demands_it(serve, ask, complai
         {"role": "assistant", "content": "c"},
         {"role": "user", "content": [{"type": "text", "text": "d"}, IMAGE]},
     ]
+
+
+async def test_a_refused_temperature_leaves_other_values_alone(serve, ask):
+    refusal = error(400, "Unsupported value: 'temperature' must be between 0 and 1")
+    server = serve(lambda body: refusal if body.get("temperature", 0) > 1 else "4")
+    for temperature in (1.5, 0, 1.5):
+        await ask(temperature=temperature)
+    assert [body.get("temperature") for body in server.requests] == [1.5, None, 0, None]

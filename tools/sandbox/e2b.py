@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from ...state.environment import access, dotenv
+from ...state.environment import access, dotenv, redact
 from ...state.errors import InputError, ServiceError
 from . import launch
 from .job import Job
@@ -54,7 +54,7 @@ async def execute(job: Job) -> dict[str, Any]:
                     return await _run_on_new_machine(job, options)
             return await _run_on_new_machine(job, options)
         except Exception as error:  # The SDK's errors have no common base.
-            reason = (str(error) or type(error).__name__).replace(options["api_key"], "[key]")[:500]
+            reason = redact(str(error) or type(error).__name__, [options["api_key"]])[:500]
             advice = f" Check {KEY}." if isinstance(error, sdk.AuthenticationException) else ""
             raise ServiceError(f"E2B failed: {reason.rstrip('.')}.{advice}") from None
 
