@@ -1,30 +1,39 @@
-"""Dropping the private thinking that some models write into their text."""
+"""Dropping the private thinking that some models write into their text, but not an answer's mention of it."""
 
 import re
 
 _OPENING = r"<(?:think|thinking|thought)>|\[THINK\]|◁think▷|<\|channel\|>analysis"
 _CLOSING = r"</(?:think|thinking|thought)>|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>"
-# Tags in quotes or backticks are only being spoken of, as in code that strips them.
-_QUOTED = rf"""(?P<quote>["'`])(?:(?:{_OPENING})\S{{0,40}}?|{_CLOSING})(?P=quote)(?![\w`])"""
-_TAG = re.compile(rf"{_QUOTED}|(?P<opening>{_OPENING})|{_CLOSING}", re.IGNORECASE)
+_FLAGS = re.IGNORECASE | re.MULTILINE | re.DOTALL
+
+# A fence or triple quotes: closed on the same line, on a line of their own, or never.
+_BLOCK = (
+    r"(?P<indent>[ \t]*+)(?:[^\n:]{0,40}:[ \t]*+)?(?P<mark>`{3,}+|~{3,}+|\"\"\"|\'\'\')"
+    r"(?:[^\n]*?(?P=mark)|.*?^(?P=indent)(?P=mark)|.*)"
+)
+_LEADING = rf"[ \t]*+(?:(?P<opening>{_OPENING})|(?P<closing>{_CLOSING}))|{_BLOCK}"
+# Some models close their thinking right after its last full stop.
+_WITHIN = rf"(?P<mention>{_OPENING})|(?<=[.。])(?P<stopped>{_CLOSING})"
+_AT_START = re.compile(rf"{_LEADING}|{_WITHIN}", _FLAGS)
+_LATER = re.compile(rf"^(?:{_LEADING})|{_WITHIN}", _FLAGS)
+_END = re.compile(rf"""(?P<quote>["'`])(?:{_CLOSING})(?P=quote)(?![\w`])|{_CLOSING}""", _FLAGS)
 
 
 def without_thinking(text: str) -> str:
     kept: list[str] = []
-    resume = 0
-    opened: int | None = None
-    for tag in _TAG.finditer(text):
-        if tag["quote"]:
-            continue
-        if tag["opening"]:
-            opened = tag.start() if opened is None else opened
-            continue
-        if opened is None:  # The chat template opened the thinking, so all that came before belongs to it.
-            kept.clear()
+    resume, mentioned = 0, False
+    found = _LATER.search(text)
+    while found:
+        mentioned = mentioned or bool(found["mention"])
+        if found["opening"]:
+            kept.append(text[resume : found.start()])
+            ends = (tag.end() for tag in _END.finditer(text, found.end()) if not tag["quote"])
+            resume = next(ends, len(text))
+        elif found["closing"] or (found["stopped"] and not mentioned):
+            kept.clear()  # The chat template opened the thinking, so all that came before belongs to it.
+            resume = found.end()
         else:
-            kept.append(text[resume:opened])
-        resume, opened = tag.end(), None
-    # An unclosed tag starts thinking only at the start of a line.
-    still_thinking = opened is not None and not text[resume:opened].rpartition("\n")[2].strip()
-    kept.append(text[resume : opened if still_thinking else None])
-    return "".join(kept).strip()
+            found = _LATER.search(text, found.end())
+            continue
+        found = _AT_START.match(text, resume) or _LATER.search(text, resume)
+    return "".join([*kept, text[resume:]]).strip()

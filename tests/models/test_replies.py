@@ -83,14 +83,13 @@ async def test_thinking_that_shows_only_in_the_total_is_counted(serve, ask):
     ("text", "kept"),
     [
         ("<think>5</think>\n\n4", "4"),
-        ("<THINKING>5</THINKING>4<thought>6</thought>2", "42"),
+        ("<THINKING>5</THINKING><thought>6</thought>4\n<think>7</think>2", "4\n2"),
         ("[THINK]5[/THINK]4", "4"),
         ("<|channel|>analysis<|message|>5<|end|><|start|>assistant<|channel|>final<|message|>4", "4"),
         ("It may be 5.\n</think>\n4", "4"),
-        ('It may be "5"</think>4', "4"),
         ('It may be 5.</think>"4"', '"4"'),
-        ('It may be "5"</think>"4"', '"4"'),
-        ("5</think>```python\nans = 4\n```", "```python\nans = 4\n```"),
+        ("```\n5\n```\n</think>\n4", "4"),
+        ("5\n</think>```python\nans = 4\n```", "```python\nans = 4\n```"),
         ('<think>5</think>"4"', '"4"'),
         ('<think>Strip "</think>" then 5</think>4', "4"),
         ("<think>5 <think>6", ""),
@@ -109,18 +108,24 @@ def test_thinking_is_dropped(text, kept):
         r'Use re.sub(r"<think>[\s\S]*?</think>\s*", "", text).',
         "It stands between `<think>` and `</think>`.",
         "Some models write <think> before they answer.",
+        "The closing tag is </think> in R1.",
+        "<note><thought>Buy milk.</thought></note>",
+        'PROMPT = "Reason inside <thinking></thinking> tags."',
+        "```xml\n<note>\n  <thought>x</thought>\n</note>\n```",
+        '>> FINAL ANSWER:\n"""\n<thought>x</thought>\n</think>\n"""',
+        '>> FINAL ANSWER: """\n<think>\n"""',
     ],
 )
 def test_an_answer_may_speak_of_the_tags(text):
     assert without_thinking(text) == text
 
 
-untagged = st.text(st.characters(exclude_characters="<[◁\"'`"))
+untagged = st.text(st.characters(exclude_characters="<[◁\"'`~"))
 
 
 @given(untagged, untagged, st.sampled_from(["<think>", ""]))
 def test_only_the_answer_is_left(thinking, answer, opening):
-    assert without_thinking(f"{opening}{thinking}</think>{answer}") == answer.strip()
+    assert without_thinking(f"{opening}{thinking}\n</think>{answer}") == answer.strip()
 
 
 @given(st.lists(st.sampled_from(["<think>", "</think>", "`", '"', "\n", "a", "b"])).map("".join))
