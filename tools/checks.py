@@ -3,7 +3,7 @@
 import ast
 import asyncio
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -54,7 +54,9 @@ def check_from_tests(source: str) -> str:
         raise InputError("The tests never import the answer. Add, say, `from solution import my_function`.")
     if not any(map(_names_a_test, ast.walk(tree))):
         raise InputError("The test file has no test. Add a function whose name starts with test_.")
-    modules = sorted({name for node in tree.body for name in _imported(node)} - {"solution"})
+    if name := next(_async_tests(tree), None):
+        raise InputError(f"pytest can't run `async def {name}`. Use `def`, and call asyncio.run inside it.")
+    modules = sorted({name.partition(".")[0] for name in _needed_modules(tree)} - {"solution"})
     return (
         f"{PYTEST_HARNESS}\n\nrequire_modules({modules!r})\n\n\n"
         f"def check(answer):\n    return run_tests({source!r}, answer)\n"
@@ -93,9 +95,31 @@ def _names_a_test(node: ast.AST) -> bool:
     return definition and node.name.lower().startswith("test")
 
 
-def _imported(node: ast.stmt) -> list[str]:
-    if isinstance(node, ast.Import):
-        return [alias.name.partition(".")[0] for alias in node.names]
-    if isinstance(node, ast.ImportFrom) and node.module and not node.level:
-        return [node.module.partition(".")[0]]
-    return []
+def _async_tests(scope: ast.Module | ast.ClassDef) -> Iterator[str]:
+    """Those that nothing would run: a base class or a decorator other than a mark might."""
+    for node in scope.body:
+        if isinstance(node, ast.ClassDef) and node.name.startswith("Test") and not node.bases:
+            yield from _async_tests(node)
+        elif isinstance(node, ast.AsyncFunctionDef) and node.name.startswith("test"):
+            decorators = map(ast.unparse, node.decorator_list)
+            if all("mark." in each and "mark.skip" not in each for each in decorators):
+                yield node.name
+
+
+def _needed_modules(tree: ast.Module) -> Iterator[str]:
+    """What the tests import without a guard. A test that importorskip skipped would let any answer pass."""
+    statements: list[ast.stmt] = list(tree.body)
+    while statements:
+        node = statements.pop()
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module
+        elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+            statements += node.body
+    for call in ast.walk(tree):
+        match call:
+            case ast.Call(args=[ast.Constant(str(name)), *_]) if ast.unparse(call.func).endswith(
+                "importorskip"
+            ):
+                yield name

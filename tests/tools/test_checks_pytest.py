@@ -92,6 +92,7 @@ async def test_unittest_classes_run_too():
         ("def test_(:", "not valid Python"),
         ("def test_nothing(): pass", "never import"),
         ("import solution\nassert solution.double(2) == 4", "no test"),
+        ("import solution\n@pytest.mark.asyncio\nasync def test_a(): pass", "async def test_a"),
     ],
 )
 def test_an_unusable_test_file_is_refused(tests, cause):
@@ -104,3 +105,9 @@ async def test_tests_that_need_a_missing_module_are_refused():
     await require_check(check, SETTINGS, {"helper.py": "import solution"})
     with pytest.raises(InputError, match="import helper"):
         await require_check(check, SETTINGS, None)
+
+
+@pytest.mark.parametrize("line", ["import absent.part", "pytest.importorskip('absent')"])
+async def test_a_module_that_one_test_needs_is_required_too(line):
+    with pytest.raises(InputError, match="import absent"):
+        await require_check(check_from_tests(f"{TESTS}\ndef test_more():\n    {line}"), SETTINGS, None)

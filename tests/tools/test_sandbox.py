@@ -128,10 +128,14 @@ async def test_each_program_gets_its_own_copy_of_the_files():
         assert (await run(code, files)).result == str(("a;é\r\n", 3, False))
 
 
-@pytest.mark.parametrize("name", ["../x", "/x", "a/b", "a\\b", "C:x", "..", ".", "", "a\0"])
+@pytest.mark.parametrize("name", ["../x", "/x", "a/b", "a\\b", "C:x", "Q:1.csv", "..", ".", "", "a\0"])
 async def test_a_name_that_would_leave_the_folder_is_refused(name):
-    with pytest.raises(InputError, match="plain name"):
+    with pytest.raises(InputError, match="plain one"):
         await run("pass", {name: ""})
+
+
+async def test_a_blank_ans_is_no_result():
+    assert (await run("print(1); ans = ' '")).result is None
 
 
 async def test_programs_share_no_state_and_no_random_numbers():

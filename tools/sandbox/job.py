@@ -3,10 +3,10 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import PureWindowsPath
 from typing import Any
 
-from ...state.errors import InputError, ServiceError
+from ...state.errors import ServiceError
+from ..files import require_files
 from .harness import MESSAGE_CHARACTERS
 
 CUT = "\n[… the rest of the output was cut]"
@@ -17,7 +17,7 @@ class Execution:
     output: str
     """What the program printed: standard output, then standard error."""
     result: str | None
-    """`ans`, else its standard output. Never part of either, and None after an error."""
+    """`ans`, else its standard output. Never part of either, and None if blank or after an error."""
     error: str | None
 
 
@@ -30,12 +30,7 @@ class Job:
     characters: int
 
     def __post_init__(self) -> None:
-        for name in self.files:
-            # Windows's rules are the stricter: they know both slashes, and drives.
-            if name in ("", "..") or "\0" in name or PureWindowsPath(name).name != name:
-                raise InputError(
-                    f"The file name {name!r} would leave the program's folder. Use a plain name."
-                )
+        require_files(self.files)
 
     def encode(self) -> bytes:
         return json.dumps({**vars(self), "files": dict(self.files)}).encode() + b"\n"
@@ -78,7 +73,9 @@ class Outcome:
             return Execution(output, None, self.error)
         if len(result) > characters:
             return Execution(output, None, f"The result was cut: it is longer than {characters} characters.")
-        return Execution(output, result.strip() or None if self.ans is None else result, None)
+        if not result.strip():
+            return Execution(output, None, None)
+        return Execution(output, result.strip() if self.ans is None else result, None)
 
 
 def _report(text: str) -> dict[str, str] | None:
