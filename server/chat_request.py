@@ -57,6 +57,7 @@ class Message(BaseModel):
     role: Literal["system", "developer", "user", "assistant"]
     content: Annotated[list[Annotated[Text | Image, Field(discriminator="type")]], BeforeValidator(_as_parts)]
     tool_calls: Annotated[list[Any], Field(max_length=0)] | None = None
+    function_call: None = None
 
 
 class StreamOptions(BaseModel):

@@ -22,7 +22,7 @@ class Refusal(Exception):
     def of(cls, error: RipienoError) -> "Refusal":
         if isinstance(error, InputError):
             return cls(400, "invalid_value", str(error))
-        if isinstance(error.__cause__ or error, ContextOverflowError):
+        if isinstance(error, ContextOverflowError):
             return cls(400, "context_length_exceeded", str(error), param="messages")
         return cls(502, "provider_error", str(error))
 

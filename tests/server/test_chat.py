@@ -102,6 +102,7 @@ def test_what_cannot_be_honoured_is_refused_before_any_call(ask, openai):
         ({"max_tokens": 0}, "max_tokens"),
         ({"messages": [{"role": "tool", "content": "4"}, *ASKED]}, "messages.0.role"),
         ({"messages": [{"role": "assistant", "content": "", "tool_calls": [tool]}, *ASKED]}, "tool_calls"),
+        ({"messages": [{"role": "assistant", "content": "", "function_call": {}}, *ASKED]}, "function_call"),
         ({"messages": [{"role": "user", "content": [{"type": "file"}]}]}, "messages.0.content"),
         ({"messages": [{"role": "user", "content": " "}], "stream": True}, "The question is empty"),
         ({"messages": [showing(openai.url), *ASKED]}, "must be a data URL"),
