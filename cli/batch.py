@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
@@ -58,16 +58,16 @@ def batch(
     import asyncio
 
     from ..evals.batch import Batch
-    from ..evals.report.analysis import STATUSES
     from ..evals.runner import Runner
+    from ..state.result import Status
 
     work = Batch(source, output, strategy, with_model(settings), check)
     for name, column in work.added.items():
-        if column != name:
+        if column != name and name != "error":
             note(f"The input has a column {name} of its own, so the new one is {column}.")
     with progress(spending) as watch:
         tally = asyncio.run(work.run(Runner(workers, totals, watch)))
-    counts = {status: tally.statuses[status] for status in STATUSES}
+    counts = {status: tally.statuses[status] for status in get_args(Status)}
     counts |= {"failed": tally.failed, "pending": tally.wanted - tally.finished - tally.failed}
     for status, count in counts.items():
         if count:

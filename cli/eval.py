@@ -13,7 +13,7 @@ from .report import show_report
 from .terminal import note
 
 if TYPE_CHECKING:
-    from ..evals.jobs import Tally
+    from ..evals.jobs import SampleTally
     from ..evals.totals import Amounts
 
 EXAMPLE = """\b
@@ -94,6 +94,6 @@ def evaluate(
     conclude(tally)
 
 
-def _describe(tally: Tally) -> str:
+def _describe(tally: SampleTally) -> str:
     accuracy = f"{tally.correct / tally.finished:.0%} right, " if tally.finished else ""
     return accuracy + spending(tally)

@@ -13,7 +13,7 @@ import click
 from .terminal import console, describe_usage, note
 
 if TYPE_CHECKING:
-    from ..evals.jobs import Tally
+    from ..evals.jobs import SampleTally
 
 MAX_WORKERS = 1000
 SECONDS_BETWEEN_LINES = 30
@@ -44,7 +44,7 @@ def runner_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @contextmanager
-def progress(describe: Callable[[Tally], str]) -> Iterator[Callable[[Tally], None]]:
+def progress(describe: Callable[[SampleTally], str]) -> Iterator[Callable[[SampleTally], None]]:
     """Gives the function that shows a tally, on standard error."""
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
@@ -54,7 +54,7 @@ def progress(describe: Callable[[Tally], str]) -> Iterator[Callable[[Tally], Non
     task = bar.add_task("Reading the questions", total=None)
     next_line = monotonic()
 
-    def show(tally: Tally) -> None:
+    def show(tally: SampleTally) -> None:
         nonlocal next_line
         text = describe(tally) + (f", {tally.failed:,} failed" if tally.failed else "")
         bar.update(task, total=tally.wanted, completed=tally.finished + tally.failed, description=text)
@@ -66,7 +66,7 @@ def progress(describe: Callable[[Tally], str]) -> Iterator[Callable[[Tally], Non
         yield show
 
 
-def spending(tally: Tally) -> str:
+def spending(tally: SampleTally) -> str:
     """What is spent and what the whole will take, in dollars where the price is known."""
     from ..evals.report.wording import dollars
     from ..state.result import total_tokens
@@ -81,7 +81,7 @@ def spending(tally: Tally) -> str:
     return f"{spent} spent" + (f", {projected} projected" if to_come else "")
 
 
-def conclude(tally: Tally) -> None:
+def conclude(tally: SampleTally) -> None:
     """Says what is left to do, if anything, and ends with the matching exit status."""
     from ..state.errors import ServiceError
 

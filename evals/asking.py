@@ -7,13 +7,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 from .. import api
 from ..graphs.strategies import compiled
 from ..state.errors import ServiceError
-from ..state.result import Result, Usage, no_usage
-
-
-class SpentBeforeFailing(ServiceError):
-    def __init__(self, message: str, usage: Usage) -> None:
-        super().__init__(message)
-        self.usage = usage
+from ..state.result import Result, no_usage
+from .failures import SpentBeforeFailing
 
 
 async def ask_here(question: str, *, strategy: str, **arguments: Any) -> Result:

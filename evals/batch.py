@@ -1,5 +1,6 @@
 """A batch: a table of questions with no known answers, written out again with an answer in each row."""
 
+import os
 from collections.abc import Iterator
 from hashlib import file_digest, sha256
 from pathlib import Path
@@ -8,13 +9,16 @@ from typing import Any
 from ..state.errors import InputError
 from ..state.result import total_tokens
 from . import log
-from .jobs import History, Job, Tally
+from .drafts import written_whole
+from .folder import writing
+from .jobs import History, SampleJob, SampleTally
+from .records import Record
 from .runner import Runner, lasting_settings
-from .spreadsheet import SUFFIXES, write_rows
-from .tables import QUESTION_COLUMNS, Row, read_table
+from .spreadsheet import SUFFIXES, Additions, write_rows
+from .tables import Row, read_table
 from .variants import parse_variant
 
-ADDED_COLUMNS = ("answer", "status", "calls", "tokens", "cost")
+ADDED_COLUMNS = ("answer", "status", "calls", "tokens", "cost", "error")
 WRITTEN = "written.txt"
 """The digest of each output that this batch wrote. Only such a file is ever replaced."""
 
@@ -28,29 +32,29 @@ class Batch:
                 f"Can't tell what format {output} should have. End it with .csv, .tsv or .jsonl."
             )
         self.table = read_table(source)
-        if output.exists() and output.samefile(source):
+        if _exists(output) and output.samefile(source):
             raise InputError(f"{output} is the input. Choose another --out.")
         self.output = output
         self.folder = output.with_name(f"{output.name}.ripieno")
-        self.question_column = self.table.column(*QUESTION_COLUMNS)
+        self.question_column = self.table.question_column()
         self.variant = parse_variant(strategy, settings)
         self.check = check
         self.added = {name: self._free_name(name) for name in ADDED_COLUMNS}
 
-    async def run(self, runner: Runner) -> Tally:
+    async def run(self, runner: Runner) -> SampleTally:
         self._require_own_output()
         lasting = {
             **lasting_settings(self.variant.settings),
             "strategy": self.variant.label,
             "check": self.check and sha256(self.check.encode()).hexdigest()[:16],
         }
-        with log.writing(self.folder):
+        with writing(self.folder):
             self._require_every_answered_row()
             tally = await runner.run(lambda: (job for _, job in self._jobs()), self.folder, lasting)
             self._write()
         return tally
 
-    def _jobs(self) -> Iterator[tuple[Row, Job]]:
+    def _jobs(self) -> Iterator[tuple[Row, SampleJob]]:
         number = 0
         for number, row in enumerate(self.table.rows(), 1):
             place = f"{self.table.path}, line {row.line}"
@@ -62,37 +66,40 @@ class Batch:
                 )
             # Saving the file on another system changes its line ends, but none of its questions.
             question = question.replace("\r\n", "\n").strip()
-            yield row, Job("batch", str(number), place, self.variant, question, check=self.check)
+            record = Record(self.table.path, self.table, row, str(number))
+            with record.located():
+                images = record.images()
+            yield (
+                row,
+                SampleJob("batch", record.id, place, self.variant, question, images=images, check=self.check),
+            )
         if not number:
             raise InputError(f"{self.table.path} has a header, but no questions.")
 
     def _write(self) -> None:
-        draft = self.folder / f"draft{self.output.suffix}"
-        try:
-            write_rows(draft, [*self.table.columns, *self.added.values()], self._answered_rows())
+        history = History(self.folder)
+        added = [column for name, column in self.added.items() if name != "error" or history.failed]
+        with written_whole(self.output, "The answers are kept: run the command again.") as draft:
+            write_rows(draft, self.output.suffix.lower(), self.table, added, self._answered_rows(history))
             self._require_own_output()
             with (self.folder / WRITTEN).open("a", encoding="utf-8") as file:
                 file.write(f"{_digest(draft)}\n")
-            draft.replace(self.output)
-        except OSError as error:
-            raise InputError(
-                f"Can't write {self.output}: {error.strerror}. The answers are kept: run the command again."
-            ) from None
 
-    def _answered_rows(self) -> Iterator[dict[str, Any]]:
-        history = History(self.folder)
+    def _answered_rows(self, history: History) -> Additions:
         for row, job in self._jobs():
             history.require_unchanged(job)
             if sample := history.sample(job.key):
                 usage = sample["usage"]
                 cost = usage["cost"] and round(usage["cost"], 10)
                 values = (sample["answer"], sample["status"], usage["calls"], total_tokens(usage), cost)
+            elif job.key in history.failed:
+                values = (None, "failed", None, None, None, history.failed[job.key])
             else:
-                values = (None, "failed" if job.key in history.failed else "pending", None, None, None)
-            yield row.cells | dict(zip(self.added.values(), values, strict=True))
+                values = (None, "pending", None, None, None)
+            yield row, dict(zip(self.added.values(), values, strict=False))
 
     def _require_own_output(self) -> None:
-        if not self.output.exists() or (self.output.is_file() and self.output.stat().st_size == 0):
+        if not _exists(self.output) or (self.output.is_file() and self.output.stat().st_size == 0):
             return
         record = self.folder / WRITTEN
         if not (record.exists() and self.output.is_file()):
@@ -116,6 +123,10 @@ class Batch:
         while name in taken:
             name = f"ripieno_{name}"
         return name
+
+
+def _exists(path: Path) -> bool:
+    return os.path.exists(path)  # noqa: PTH110 (Path raises for a long name)
 
 
 def _digest(path: Path) -> str:

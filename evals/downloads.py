@@ -1,16 +1,15 @@
 """Fetches the task files of the Meta-Prompting paper into the cache."""
 
 import hashlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from uuid import uuid4
 
 from ..state.environment import cache_folder
-from ..state.errors import InputError, ServiceError
+from ..state.errors import ServiceError
+from .drafts import written_whole
 
 COMMIT = "40422564938d772c3e3e6b9614b1df48b8dd6a08"
 PUBLISHER = f"https://raw.githubusercontent.com/suzgunmirac/meta-prompting/{COMMIT}/data"
+CACHE_ADVICE = "Set RIPIENO_CACHE to another folder."
 
 
 def paper_file(name: str, sha256: str) -> Path:
@@ -24,7 +23,7 @@ def paper_file(name: str, sha256: str) -> Path:
         raise ServiceError(
             f"{url} is not the published file: its checksum differs. Try again, or use --data."
         )
-    with written_whole(path) as draft:
+    with written_whole(path, CACHE_ADVICE) as draft:
         draft.write_bytes(content)
     return path
 
@@ -37,20 +36,3 @@ def _fetch(url: str) -> bytes:
     except httpx.HTTPError as error:
         cause = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else error
         raise ServiceError(f"Can't download {url} ({cause}). Try again, or use --data FILE.") from None
-
-
-@contextmanager
-def written_whole(path: Path) -> Iterator[Path]:
-    """A draft that becomes `path` once it is complete."""
-    draft = path.with_name(f"{path.name}.{uuid4().hex}.part")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            yield draft
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"Can't write {path} ({error.strerror}). Set RIPIENO_CACHE to another folder."
-        ) from None

@@ -7,11 +7,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..state.errors import InputError
+from ..state.errors import InputError, ServiceError
 from ..state.result import Result, add_usage, no_usage
 from ..state.settings import Settings
 from . import log
-from .jobs import Job, Tally
+from .failures import SpentBeforeFailing, spent_before
+from .folder import writing
+from .jobs import SampleJob, SampleTally
 from .runner import Runner, lasting_settings
 from .task import Problem, Score, Task
 from .variants import parse_variants
@@ -41,7 +43,7 @@ class Evaluation:
         if self.with_check and not any(task.check for task in self.tasks):
             raise InputError(f"There is no check for {', '.join(names)}. Leave out --with-check.")
 
-    async def run(self, folder: Path, runner: Runner) -> Tally:
+    async def run(self, folder: Path, runner: Runner) -> SampleTally:
         source = "generated" if self.generate else "read"
         lasting = {
             **lasting_settings(self.settings),
@@ -50,10 +52,10 @@ class Evaluation:
         }
         for task in self.tasks:
             await task.require(Settings(**self.settings))
-        with log.writing(folder):
+        with writing(folder):
             return await runner.run(self.jobs, folder, lasting)
 
-    def jobs(self) -> Iterator[Job]:
+    def jobs(self) -> Iterator[SampleJob]:
         """Problem by problem, so that a run which is stopped has compared the strategies on the same ones."""
         variants = parse_variants(self.strategies, self.settings)
         # The shared settings, so that one grader marks every variant.
@@ -62,7 +64,7 @@ class Evaluation:
             for problem in self._problems(task):
                 check = task.check(problem, settings) if self.with_check and task.check else None
                 for variant in variants:
-                    yield Job(
+                    yield SampleJob(
                         task=task.name,
                         id=problem.id,
                         place=f"{task.name}, problem {problem.id}",
@@ -97,16 +99,20 @@ async def _mark(
     verdicts = {step["round"]: step.get("answer") for step in result["steps"] if step["kind"] == "verdict"}
     rounds = list(verdicts.values()) if by_round else []
     scores: dict[str | None, Score] = {None: Score(False)}
+    grading = no_usage()
     for answer in (result["answer"], *rounds):
         if answer not in scores:
-            scores[answer] = await task.score(problem, answer, settings)
+            try:
+                scores[answer] = await task.score(problem, answer, settings)
+            except ServiceError as error:
+                raise SpentBeforeFailing(str(error), add_usage(grading, spent_before(error))) from error
+            grading = add_usage(grading, scores[answer].usage or no_usage())
     final = scores[result["answer"]]
     marks: log.Entry = {"correct": final.correct}
     if final.credit is not None:
         marks["credit"] = final.credit
     if by_round:
         marks["correct_by_round"] = [scores[answer].correct for answer in rounds]
-    for score in scores.values():
-        if score.usage:
-            marks["grader_usage"] = add_usage(marks.get("grader_usage", no_usage()), score.usage)
+    if any(score.usage for score in scores.values()):
+        marks["grader_usage"] = grading
     return marks

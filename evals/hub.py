@@ -10,7 +10,8 @@ from typing import Any
 
 from ..state.environment import cache_folder, variable
 from ..state.errors import InputError, ServiceError
-from .downloads import written_whole
+from .downloads import CACHE_ADVICE
+from .drafts import written_whole
 from .extra import require_extra
 from .tables import read_table
 
@@ -20,7 +21,7 @@ def hub_table(name: str, data_set: str, pattern: str) -> Path:
     path = cache_folder() / "tasks" / f"{name}.jsonl"
     if path.is_file():
         return path
-    with written_whole(path) as draft, TemporaryDirectory(dir=path.parent) as folder:
+    with written_whole(path, CACHE_ADVICE) as draft, TemporaryDirectory(dir=path.parent) as folder:
         files = _download(data_set, pattern, Path(folder))
         # A row from each file in turn, so that the first problems cover every subject.
         rows = filter(None, chain.from_iterable(zip_longest(*map(_rows, files))))
@@ -28,7 +29,7 @@ def hub_table(name: str, data_set: str, pattern: str) -> Path:
             for number, row in enumerate(rows, start=1):
                 if image := row.get("image"):
                     row["image"] = f"{name}/{number}"
-                    with written_whole(path.parent / row["image"]) as image_draft:
+                    with written_whole(path.parent / row["image"], CACHE_ADVICE) as image_draft:
                         image_draft.write_bytes(image["bytes"])
                 print(json.dumps(row), file=table)
     return path

@@ -15,7 +15,7 @@ from .variants import Variant
 
 
 @dataclass(frozen=True)
-class Job:
+class SampleJob:
     task: str
     id: str
     place: str
@@ -63,7 +63,7 @@ class Job:
 
 
 @dataclass
-class Tally:
+class SampleTally:
     """How far a run has come, counting what earlier runs on its folder did."""
 
     wanted: int = 0
@@ -95,7 +95,8 @@ class History:
         """Where each sample starts in its log."""
         self.unscored: dict[Key, int] = {}
         """Where each answer that is paid for, but not scored, starts in the log of setbacks."""
-        self.failed: set[Key] = set()
+        self.failed: dict[Key, str] = {}
+        """Why each job that is not finished last failed."""
         self.spent = no_usage()
         self._fingerprints: dict[tuple[str, str], str | None] = {}
         for offset, sample in read_log(folder / SAMPLES):
@@ -105,12 +106,12 @@ class History:
             key = key_of(setback)
             self.spent = add_usage(self.spent, setback["usage"])
             if key not in self.finished and "error" in setback:
-                self.failed.add(key)
+                self.failed[key] = setback["error"]
                 if "result" in setback and key not in self.unscored:
                     self._note(self.unscored, offset, setback)
                     self.spent = add_usage(self.spent, setback["result"]["usage"])
 
-    def require_unchanged(self, job: Job) -> None:
+    def require_unchanged(self, job: SampleJob) -> None:
         if self._fingerprints.get((job.task, job.id), job.fingerprint) != job.fingerprint:
             raise InputError(
                 f"{job.place}: this is not the problem that {self.folder} has an answer to. "

@@ -10,13 +10,24 @@ MAX_QUANTITY_CHARACTERS = 1100
 
 _QUANTITY = re.compile(
     r"(?P<sign>[-+]?)(?P<currency>[$€£¥₹]?) ?(?P<number>-?\.?\d(?:[\d.,/ ]*\d)?(?:e[-+]?\d+)?)"
-    r"(?P<unit> ?(?:[%$€£¥₹]|°[cf]?)|[kmc]?[mgl]|(?: [^\W\d_]+(?:/[^\W\d_]+)?){1,2})?"
+    r"(?P<unit> ?(?:[%$€£¥₹]|°[cf]?)|[kmc]?[mgl]|(?: [^\W\d_]+(?:/[^\W\d_]+)?){1,2})?",
+    re.IGNORECASE,
 )
 # After a number, these change its value or its meaning, so they can't be left out as a unit can.
 _NOT_A_UNIT = re.compile(
-    r"\b(?:(?:hundred|thousand|[mb]illion|trillion|dozen|lakh|crore|third|quarter|tenth)s?|half|halves"
-    r"|squared|cubed|factorial|or|and|not|no|more|less|least|most|plus|wrong|pi|π|bn|mn|[ap]m|bce?|[eiknxyz])\b"
+    r"\b(?:(?:(?:hundred|thousand|[mb]illion|trillion)(?:th)?|dozen|lakh|crore|third|quarter"
+    r"|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w+teen|\w+tie)th)s?|half|halves|squared|cubed|factorial"
+    r"|or|and|not|no|more|less|fewer|least|most|plus|minus|negative|below|under|over|wrong"
+    r"|pi|π|bn|mn|mil|grand|[ap]m|bce?|[eiknxyz]|(?-i:MM?|B))\b(?!/)",
+    re.IGNORECASE,
 )
+_LARGE_SUMS = ("m", "mm", "b", "t")
+# Letter case tells milli from mega, and bits from bytes.
+_CASED_UNIT = re.compile(r"[mp](?:[wvajnω]|wh|hz|pa|ev)|[kmgt]b(?:ps|/s)?", re.IGNORECASE)
+_LATEX = re.compile(r"\\(?:text|textbf|mathrm|mathbf)\{([^{}]*+)\}|\\([%$&#_])")
+_STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
+# Between digits a comma may belong to a number, or may not.
+_COMMAS = (r"(?<!\d),|,(?!\d)", ",")
 _SAME_UNITS = {"percent": "%", "dollar": "$", "usd": "$", "euro": "€", "eur": "€", "degree": "°"}
 _SAME_WORDS = {"true": "yes", "false": "no"}
 
@@ -28,16 +39,20 @@ class _Quantity(NamedTuple):
 
 def matches(target: str, answer: str) -> bool:
     """Equal but for case, spacing, a number's spelling, or a unit that only one of them gives."""
-    expected, given = _items(target), _items(answer)
-    return len(expected) == len(given) and all(map(_same_item, expected, given))
+    for comma in _COMMAS:
+        expected, given = _items(target, comma), _items(answer, comma)
+        if len(expected) == len(given):
+            return all(map(_same_item, expected, given))
+    return False
 
 
-def _items(text: str) -> list[str]:
+def _items(text: str, comma: str) -> list[str]:
     """A list, in prose or as Python prints it, is its items. Any other text is one item."""
-    text = _bare(" ".join(plain(text).casefold().split()))
+    text = _LATEX.sub(r"\1\2", plain(text)).translate(_STRAIGHT_QUOTES)
+    text = _bare(" ".join(text.split()))
     if text.startswith("[") and text.endswith("]"):
         text = text[1:-1]
-    return [_bare(item) for item in re.split(r"(?<!\d),|,(?!\d)", text)]
+    return [_bare(item) for item in re.split(comma, text)]
 
 
 def _bare(text: str) -> str:
@@ -45,15 +60,14 @@ def _bare(text: str) -> str:
     for mark in ("**", "`", '"', "'", "$"):
         if len(text) > 2 * len(mark) and text.startswith(mark) and text.endswith(mark):
             text = text[len(mark) : -len(mark)]
-    return text.removesuffix(".")
+    text = text.removesuffix(".")
+    return text[1] if re.fullmatch(r"\([A-Za-z]\)", text) else text
 
 
 def _same_item(target: str, answer: str) -> bool:
-    if _SAME_WORDS.get(target, target) == _SAME_WORDS.get(answer, answer):
-        return True
     expected, given = _quantity(target), _quantity(answer)
     if expected is None or given is None:
-        return _unspaced(target) == _unspaced(answer)
+        return _wording(target) == _wording(answer)
     if {expected.unit, given.unit} == {"%", ""}:
         percent, bare = (expected, given) if expected.unit else (given, expected)
         return bare.value in (percent.value, percent.value / 100)
@@ -64,9 +78,10 @@ def _same_item(target: str, answer: str) -> bool:
     return units_agree and abs(expected.value - given.value) <= tolerance
 
 
-def _unspaced(text: str) -> str:
-    """Without the spaces around signs, as in x + 1."""
-    return re.sub(r"(?<=\W) | (?=\W)", "", text)
+def _wording(text: str) -> str:
+    """Without letter case, or the spaces around signs, as in x + 1."""
+    text = re.sub(r"(?<=\W) | (?=\W)", "", text.casefold())
+    return _SAME_WORDS.get(text, text)
 
 
 def _quantity(text: str) -> _Quantity | None:
@@ -76,6 +91,9 @@ def _quantity(text: str) -> _Quantity | None:
         return None
     if (value := whole_number(found["sign"].strip("+") + found["number"])) is None:
         return None
-    unit = (found["currency"] or found["unit"] or "").strip()
+    unit = (found["unit"] or "").strip()
+    if found["currency"] and unit.casefold() in _LARGE_SUMS:
+        return None
+    unit = found["currency"] or (unit if _CASED_UNIT.fullmatch(unit) else unit.casefold())
     unit = unit.removesuffix("s") if len(unit) > 2 else unit
     return _Quantity(value, _SAME_UNITS.get(unit, unit))

@@ -1,6 +1,7 @@
 """A task's rows, which know where they came from so that an error can say so."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -40,6 +41,8 @@ class Record:
         """The image column, a path from the table's own folder, as a data URL."""
         if not (name := self.optional_text("image")):
             return ()
+        if re.search(r"[\0\ud800-\udfff]", name):
+            raise InputError(f"{name[:80]!r} can't be the name of an image. Give its path.")
         from ..tools.images import read_image
 
         return (read_image(self.path.parent / name),)

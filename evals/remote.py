@@ -10,9 +10,10 @@ from langgraph_sdk.schema import Run
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_exponential
 
 from ..graphs.strategies import find_strategy
+from ..models.names import NoModelError
 from ..state.errors import InputError, RipienoError, ServiceError
 from ..state.result import Result, no_usage
-from .asking import SpentBeforeFailing
+from .failures import SpentBeforeFailing
 
 POLL_SECONDS = 0.5
 OUTAGE_SECONDS = 120
@@ -84,7 +85,10 @@ class Server:
         if run["status"] == "success":
             return cast(Result, {name: state.get(name) for name in Result.__annotations__})
         ending = await self._client.runs.join(run["thread_id"], run["run_id"])
-        cause = ending.get("__error__", {}).get("message", run["status"])
+        error = ending.get("__error__", {})
+        cause = error.get("message", run["status"])
+        if error.get("error") in (InputError.__name__, NoModelError.__name__):
+            raise InputError(f"The server refused: {cause}")
         raise SpentBeforeFailing(f"The run failed on the server: {cause}", state.get("usage") or no_usage())
 
 

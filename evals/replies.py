@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..methods.reading import read_answer
+from ..state.errors import InputError
 from ..state.settings import Settings
 from .records import Record, read_records
 from .task import Problem, Task
@@ -28,6 +29,9 @@ def _problem(tasks: list[Task], record: Record) -> tuple[Task, Problem]:
     """Of several tasks, such as MGSM's ten, a row's `task` column picks one."""
     with record.located():
         record.table.column("output")
-        name = record.optional_text("task")
-        task = next((task for task in tasks if task.name == name), tasks[0])
+        by_name = {task.name: task for task in tasks}
+        name = record.optional_text("task").lower() if len(tasks) > 1 else ""
+        if name and name not in by_name:
+            raise InputError(f"the task {name[:40]!r} is not one of {', '.join(by_name)}.")
+        task = by_name.get(name, tasks[0])
         return task, Task.read(task, record, seed=0)

@@ -7,17 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from .. import api
-from ..state.errors import ContextOverflowError, InputError, RipienoError
+from ..state.errors import InputError, RipienoError
 from ..state.result import Result, Usage, add_usage, no_usage
 from ..state.settings import Settings
 from . import log
-from .asking import SpentBeforeFailing, ask_here
-from .jobs import History, Job, Tally
+from .asking import ask_here
+from .failures import concerns_one_question, spent_before
+from .folder import merge_settings, write_settings
+from .jobs import History, SampleJob, SampleTally
 from .totals import Amounts, Totals, as_settings
 
 MAX_FAILURES_IN_A_ROW = 10
 
-Jobs = Callable[[], Iterator[Job]]
+Jobs = Callable[[], Iterator[SampleJob]]
 """Gives the same jobs each time: once to be checked, and once to be run."""
 
 
@@ -25,31 +27,31 @@ Jobs = Callable[[], Iterator[Job]]
 class Runner:
     workers: int = 8
     totals: Amounts = field(default_factory=dict)
-    watch: Callable[[Tally], None] = lambda tally: None
+    watch: Callable[[SampleTally], None] = lambda tally: None
     ask: Callable[..., Awaitable[Result]] = ask_here
     preflight: Callable[..., Awaitable[None]] = api.preflight
 
-    async def run(self, jobs: Jobs, folder: Path, settings: log.Entry) -> Tally:
-        """Runs the jobs that `folder` lacks. The caller holds it with `log.writing`."""
-        settings = log.merge_settings(folder, settings)
+    async def run(self, jobs: Jobs, folder: Path, settings: log.Entry) -> SampleTally:
+        """Runs the jobs that `folder` lacks. The caller holds it with `writing`."""
+        settings = merge_settings(folder, settings)
         history = History(folder)
         tally, examples = await asyncio.to_thread(_survey, jobs(), history)
         for job in examples:
             await self._preflight(job)
-        log.write_settings(folder, settings)
+        write_settings(folder, settings)
         log.mend(folder / log.SAMPLES)
         log.mend(folder / log.SETBACKS)
         self.watch(tally)
         await _Run(self, history, tally).finish(job for job in jobs() if job.key not in history.finished)
         return tally
 
-    async def _preflight(self, job: Job) -> None:
+    async def _preflight(self, job: SampleJob) -> None:
         # A total cost needs a known price, just as a run's own does.
         priced = {"max_cost": self.totals["cost"]} if "cost" in self.totals else {}
         try:
             await self.preflight(job.question, **job.arguments() | priced)
         except InputError as error:
-            raise InputError(f"{error} (Found for {job.variant.label} on {job.place}.)") from None
+            raise _located(error, job) from None
 
 
 def lasting_settings(settings: dict[str, Any]) -> log.Entry:
@@ -57,10 +59,14 @@ def lasting_settings(settings: dict[str, Any]) -> log.Entry:
     return Settings(**settings).model_dump(mode="json", exclude={"concurrency", "check"})
 
 
-def _survey(jobs: Iterator[Job], history: History) -> tuple[Tally, list[Job]]:
+def _located(error: InputError, job: SampleJob) -> InputError:
+    return InputError(f"{error} (Found for {job.variant.label} on {job.place}.)")
+
+
+def _survey(jobs: Iterator[SampleJob], history: History) -> tuple[SampleTally, list[SampleJob]]:
     """Reads every job, and keeps the longest of each kind that is still to do."""
-    tally = Tally(spent=history.spent)
-    longest: dict[tuple[str, str, bool], Job] = {}
+    tally = SampleTally(spent=history.spent)
+    longest: dict[tuple[str, str, bool], SampleJob] = {}
     for job in jobs:
         history.require_unchanged(job)
         tally.wanted += 1
@@ -73,12 +79,12 @@ def _survey(jobs: Iterator[Job], history: History) -> tuple[Tally, list[Job]]:
 
 
 class _Run:
-    def __init__(self, runner: Runner, history: History, tally: Tally) -> None:
+    def __init__(self, runner: Runner, history: History, tally: SampleTally) -> None:
         self.runner, self.history, self.tally = runner, history, tally
         self.totals = Totals(runner.totals, tally.spent, runner.workers)
         self.failures_in_a_row = 0
 
-    async def finish(self, jobs: Iterator[Job]) -> None:
+    async def finish(self, jobs: Iterator[SampleJob]) -> None:
         reading = asyncio.Lock()
 
         async def work() -> None:
@@ -97,7 +103,7 @@ class _Run:
         except ExceptionGroup as errors:
             raise errors.exceptions[0] from None
 
-    async def _do(self, job: Job) -> None:
+    async def _do(self, job: SampleJob) -> None:
         if result := self.history.paid_result(job.key):
             await self._record(job, result)
             return
@@ -119,7 +125,7 @@ class _Run:
                 # Cut short by its grant, which says nothing of the strategy: it gets a larger one.
                 self._append(log.SETBACKS, job, {"stop": result["stop"], "usage": result["usage"]})
 
-    async def _record(self, job: Job, result: Result) -> None:
+    async def _record(self, job: SampleJob, result: Result) -> None:
         try:
             marks = await job.mark(result) if job.mark else {}
         except Exception as error:
@@ -131,16 +137,17 @@ class _Run:
         self.tally.count(sample)
         self.failures_in_a_row = 0
 
-    def _fail(self, job: Job, error: Exception, **kept: Result) -> None:
+    def _fail(self, job: SampleJob, error: Exception, **kept: Result) -> None:
         cause = str(error) if isinstance(error, RipienoError) else f"{type(error).__name__}: {error}"
-        usage = error.usage if isinstance(error, SpentBeforeFailing) else no_usage()
+        usage = spent_before(error)
         self._append(log.SETBACKS, job, {"error": cause, "usage": usage, **kept})
+        if isinstance(error, InputError):  # The set-up is wrong, and trying again would not help.
+            raise _located(error, job) from None
         self._spend(usage)
         self.tally.failed += 1
         self.tally.last_error = f"{job.place}: {cause}"
         # Jobs that always fail come first in the next run, and must not keep it from the rest.
-        too_long = isinstance(error.__cause__ or error, ContextOverflowError)
-        if job.key not in self.history.failed and not too_long:
+        if job.key not in self.history.failed and not concerns_one_question(error):
             self.failures_in_a_row += 1
         if self.failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
             self.tally.stopped = "failures"
@@ -149,7 +156,7 @@ class _Run:
         self.totals.spend(usage)
         self.tally.spent = add_usage(self.tally.spent, usage)
 
-    def _append(self, name: str, job: Job, fields: log.Entry) -> None:
+    def _append(self, name: str, job: SampleJob, fields: log.Entry) -> None:
         path = self.history.folder / name
         try:
             log.append(path, job.heading() | fields)

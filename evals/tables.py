@@ -2,21 +2,18 @@
 
 import csv
 import json
+import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..state.errors import InputError
+from .headers import MAX_TITLE_ROWS, QUESTION_COLUMNS, Header, find_header, folded
 
-QUESTION_COLUMNS = ("question", "input", "problem", "prompt")
-SEPARATORS = (",", ";", "\t", "|")
-# In a table of one column, a comma is part of the text.
-NO_SEPARATOR = "\0"
 MAX_LINE_CHARACTERS = 32_000_000
 MAX_COLUMNS = 2000
-MAX_TITLE_ROWS = 100
 
 csv.field_size_limit(MAX_LINE_CHARACTERS)
 
@@ -25,6 +22,8 @@ class Row(NamedTuple):
     line: int
     cells: dict[str, Any]
     """By column. Text in CSV; in JSON Lines any value, and only the keys that the line has."""
+    json: str | None = None
+    """In JSON Lines, the line as it was written."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ class Table:
     def column(self, *names: str) -> str:
         """The column that has the first of these names, in any letter case."""
         for name in names:
-            found = [column for column in self.columns if _folded(column) == _folded(name)]
+            found = [column for column in self.columns if folded(column) == folded(name)]
             if len(found) > 1 or (found and f"{found[0]} (2)" in self.columns):
                 raise InputError(f"{self.path} has more than one column named {name!r}. Rename the others.")
             if found:
@@ -47,11 +46,20 @@ class Table:
         present = ", ".join(repr(column[:40]) for column in self.columns[:12])
         raise InputError(f"{self.path} needs a column named {' or '.join(names)}. It has {present}.")
 
+    def question_column(self) -> str:
+        named = [name for name in QUESTION_COLUMNS if name in map(folded, self.columns)]
+        if len(named) > 1 and "question" not in named:
+            raise InputError(
+                f"{self.path} has columns named {' and '.join(named)}, and only one can be asked. "
+                "Put the whole question in a column named question."
+            )
+        return self.column(*QUESTION_COLUMNS)
+
 
 def read_table(path: str | Path) -> Table:
     """Checks the whole file, so that a fault in its last row is found before the first is used."""
     path = Path(path)
-    if path.exists() and not path.is_file():
+    if os.path.exists(path) and not path.is_file():  # noqa: PTH110 (Path raises for a long name)
         raise InputError(f"{path} is not a file. Give a CSV or JSON Lines file.")
     first = next((line.strip() for line in _lines(path) if line.strip()), None)
     if first is None:
@@ -60,10 +68,6 @@ def read_table(path: str | Path) -> Table:
         raise InputError(f"{path} is a JSON array. Save it as JSON Lines, with one object on each line.")
     is_json = first.startswith("{") or path.suffix.lower() in (".jsonl", ".ndjson")
     return _json_table(path) if is_json else _csv_table(path)
-
-
-def _folded(name: str) -> str:
-    return name.strip().casefold()
 
 
 def _lines(path: Path) -> Iterator[str]:
@@ -94,25 +98,25 @@ def _json_table(path: Path) -> Table:
             if not isinstance(cells, dict):
                 raise InputError(f"{path}, line {number}: not an object. JSON Lines has one on each line.")
             if cells:
-                yield Row(number, cells)
+                yield Row(number, cells, line.strip())
+
+    spellings: dict[str, str] = {}
+
+    def respelt_rows() -> Iterator[Row]:
+        """A key is spelt as it first was, unless its line has it in two letter cases."""
+        for row in rows():
+            cells = {spellings.setdefault(folded(key), key): value for key, value in row.cells.items()}
+            yield row._replace(cells=cells) if len(cells) == len(row.cells) else row
 
     columns: dict[str, None] = {}
-    for row in rows():
+    for row in respelt_rows():
         columns.update(dict.fromkeys(row.cells))
         _limit_columns(path, len(columns))
-    return Table(path, list(columns), rows)
-
-
-class _Header(NamedTuple):
-    line: int
-    names: list[str]
-    separator: str
-    spaced: bool
-    """Whether a space follows the separator, as in a typed file."""
+    return Table(path, list(columns), respelt_rows)
 
 
 def _csv_table(path: Path) -> Table:
-    header = _find_header(path)
+    header = find_header(path, list(islice(_lines(path), MAX_TITLE_ROWS + 1)))
     _limit_columns(path, len(header.names))
     unused = {place for place, name in enumerate(header.names) if not name.strip()}
     for _, cells in _records(path, header):
@@ -137,54 +141,32 @@ def _unused_name(name: str, taken: dict[str, Any]) -> str:
     return candidate
 
 
-def _find_header(path: Path) -> _Header:
-    """The first line that names a question column, so that titles are passed over; else the first line."""
-    first = None
-    for number, line in enumerate(islice(_lines(path), MAX_TITLE_ROWS + 1), 1):
-        readings = [
-            _Header(number, _split(line, separator), separator, spaced=f"{separator} " in line)
-            for separator in (NO_SEPARATOR, *SEPARATORS)
-        ]
-        readings.sort(key=lambda reading: -len(reading.names))
-        for reading in readings:
-            if any(_folded(name) in QUESTION_COLUMNS for name in reading.names):
-                return reading
-        if first is None and any(name.strip() for name in readings[0].names):
-            first = readings[0]
-    if first is None:
-        raise InputError(f"{path} has no header in its first {MAX_TITLE_ROWS} lines.")
-    return first
-
-
-def _split(line: str, separator: str) -> list[str]:
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-
-
-def _records(path: Path, header: _Header) -> Iterator[tuple[int, list[str]]]:
+def _records(path: Path, header: Header) -> Iterator[tuple[int, list[str]]]:
     """Each record under the header, with its first line, padded to the header's width."""
     width = len(header.names)
-    reader = csv.reader(
-        islice(_lines(path), header.line, None),
-        delimiter=header.separator,
-        skipinitialspace=header.spaced,
-        strict=True,
-    )
-    line = header.line + 1
-    try:
-        for cells in reader:
-            if any(cell.strip() for cell in cells[width:]):
+    lines = islice(_lines(path), header.last_line, None)
+    line = header.last_line + 1
+    for text in lines:
+        reader = csv.reader(
+            chain([text], lines), delimiter=header.separator, skipinitialspace=header.spaced, strict=True
+        )
+        try:
+            cells = next(reader)
+        except csv.Error:
+            if header.separator != "\t" or reader.line_num > 1:
                 raise InputError(
-                    f"{path}, line {line}: {len(cells)} cells under a header of {width}. "
-                    f"Put double quotes around a cell that holds {header.separator!r}."
-                )
-            if any(cell.strip() for cell in cells) and cells != header.names:
-                yield line, cells + [""] * (width - len(cells))
-            line = header.line + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{path}, line {line}: a quoted cell is not closed properly ({error}). "
-            'Put double quotes around the whole cell, and write each quote inside it as "".'
-        ) from None
+                    f"{path}, line {line}: a quoted cell is not closed properly. "
+                    'Put double quotes around the whole cell, and write each quote inside it as "".'
+                ) from None
+            cells = text.rstrip("\r\n").split("\t")  # Plain TSV has no quoting, so the quotes are text.
+        if any(cell.strip() for cell in cells[width:]):
+            raise InputError(
+                f"{path}, line {line}: {len(cells)} cells under a header of {width}. "
+                f"Put double quotes around a cell that holds {header.separator!r}."
+            )
+        if any(cell.strip() for cell in cells) and cells != header.names:
+            yield line, cells + [""] * (width - len(cells))
+        line += reader.line_num
 
 
 def _limit_columns(path: Path, count: int) -> None:

@@ -58,7 +58,7 @@ class Totals:
     def settle(self, strategy: str, settings: Settings, grant: Amounts, result: Result) -> bool:
         """Books a sample's spending, and tells whether its grant was enough, so that its result stands."""
         used = amounts(result["usage"])
-        short = result["stop"]
+        short = "calls" if _was_hurried(grant, result) else result["stop"]
         enough = short not in grant or grant[short] >= _own_limit(settings, short)
         needs = self._needs.setdefault(strategy, {})
         for kind in grant:
@@ -88,6 +88,13 @@ class Totals:
 
 def as_settings(grant: Amounts) -> dict[str, float]:
     return {f"max_{kind}": amount for kind, amount in grant.items()}
+
+
+def _was_hurried(grant: Amounts, result: Result) -> bool:
+    """Whether a conductor was told to answer at once, because its last turn began with under three calls."""
+    conducted = any(step["kind"] == "conductor" for step in result["steps"])
+    spare_calls = grant.get("calls", inf) - result["usage"]["calls"]
+    return conducted and result["stop"] in ("done", "rounds") and spare_calls < 2
 
 
 def _own_limit(settings: Settings, kind: Limit) -> float:

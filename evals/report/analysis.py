@@ -49,10 +49,16 @@ def differences(section: Section) -> dict[tuple[str, str], Difference]:
 
 
 def best_buy(section: Section) -> Entrant:
-    """The strategy with the fewest tokens, of those that the leader is not clearly ahead of."""
+    """The cheapest strategy, of those that the leader is not clearly ahead of."""
     leader, *others = section.ranking
     close = [other for other in others if (gap := difference(leader, other)) and gap.within_noise]
-    return min([leader, *close], key=lambda entrant: entrant.tokens)
+    in_dollars = priced(section)
+    return min([leader, *close], key=lambda entrant: (entrant.cost if in_dollars else 0, entrant.tokens))
+
+
+def priced(section: Section) -> bool:
+    """Whether strategies can be compared by cost. If not, tokens stand in for it."""
+    return all(entrant.cost is not None for entrant in section.ranking)
 
 
 def by_status(entrant: Entrant) -> dict[str, Accuracy]:

@@ -95,7 +95,7 @@ class Section:
 
     @property
     def ranking(self) -> list[Entrant]:
-        """The most accurate first; among equals, the cheapest."""
+        """The most accurate first; among equals, the one with the fewest tokens."""
         return sorted(
             self.entrants.values(),
             key=lambda each: (not each.outcomes, -each.accuracy.share, each.tokens, each.label),

@@ -1,8 +1,6 @@
 """The report as one HTML page that needs no other file and no network."""
 
-import os
 from base64 import b64encode
-from collections.abc import Iterator
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
@@ -11,9 +9,10 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ...state.errors import InputError
 from ...state.result import total_tokens
-from ..log import REPORT, SAMPLES, Entry, read_log, read_settings
+from ..drafts import written_whole
+from ..folder import REPORT, read_settings
+from ..log import SAMPLES, Entry, read_log
 from . import analysis, charts, wording
 from .results import Results
 
@@ -46,7 +45,14 @@ def write_page(folder: Path, results: Results) -> Path:
         policy=f"default-src 'none'; base-uri 'none'; form-action 'none'; style-src {_hash(style)}; "
         f"script-src {_hash(script)}",
     )
-    return _save(parts, folder / REPORT)
+    with (
+        written_whole(
+            folder / REPORT, "The samples are kept: run ripieno report when it can be written."
+        ) as draft,
+        draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file,
+    ):
+        file.writelines(parts)
+    return folder / REPORT
 
 
 class ProblemIndex:
@@ -70,15 +76,3 @@ class ProblemIndex:
 
 def _hash(source: str) -> str:
     return f"'sha256-{b64encode(sha256(source.encode()).digest()).decode()}'"
-
-
-def _save(parts: Iterator[str], path: Path) -> Path:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        with draft.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
-            file.writelines(parts)
-        return draft.replace(path)
-    except OSError as error:
-        raise InputError(f"Can't write {path}: {error.strerror}.") from None
-    finally:
-        draft.unlink(missing_ok=True)

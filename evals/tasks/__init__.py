@@ -1,5 +1,6 @@
 """The benchmarks, one file each."""
 
+import os
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
@@ -35,11 +36,12 @@ def find_tasks(name: str) -> list[Task]:
     if module := _MODULES.get(name.lower()):
         tasks: list[Task] = import_module(f".{module}", __name__).TASKS
         return [task for task in tasks if task.name == name.lower()] or list(tasks)
-    if Path(name).is_file():
+    if os.path.isfile(name):  # noqa: PTH113 (Path raises for a long name)
         from .own_questions import OwnQuestions
 
         return [OwnQuestions(Path(name))]
     known = get_close_matches(name, TASK_NAMES) or TASK_NAMES
     raise InputError(
-        f"There is no task or file {name!r}. Give a CSV or JSON Lines file, or one of: {', '.join(known)}."
+        f"There is no task or file {name[:200]!r}. "
+        f"Give a CSV or JSON Lines file, or one of: {', '.join(known)}."
     )

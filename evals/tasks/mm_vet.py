@@ -11,6 +11,7 @@ from ...models.names import default_model, require_model
 from ...state.errors import InputError, ServiceError
 from ...state.result import add_usage, no_usage
 from ...state.settings import Model, Settings
+from ..failures import SpentBeforeFailing
 from ..hub import hub_table
 from ..records import Record
 from ..task import Problem, Score, Task
@@ -53,18 +54,23 @@ class MmVet(Task):
         case = {"question": problem.input, "reference": problem.target, "response": answer}
         prompt = HumanMessage(GRADING.format(case=json.dumps(case, ensure_ascii=False, indent=1)))
         for temperature in TEMPERATURES:
-            reply = await call(
-                _grader(settings),
-                [prompt],
-                temperature=temperature,
-                reply_tokens=settings.reply_tokens,
-                reasoning_effort=settings.reasoning_effort,
-                concurrency=settings.concurrency,
-            )
+            try:
+                reply = await call(
+                    _grader(settings),
+                    [prompt],
+                    temperature=temperature,
+                    reply_tokens=settings.reply_tokens,
+                    reasoning_effort=settings.reasoning_effort,
+                    concurrency=settings.concurrency,
+                )
+            except ServiceError as error:
+                raise SpentBeforeFailing(str(error), usage) from error
             usage = add_usage(usage, reply.usage)
-            if mark := _MARK.match(reply.text[:200]):
+            if not reply.flaw and (mark := _MARK.match(reply.text[:200])):
                 return Score(float(mark[1]) == 1, usage, float(mark[1]))
-        raise ServiceError("The grader gave no mark from 0 to 1. Run again, or choose another --judge-model.")
+        raise SpentBeforeFailing(
+            "The grader gave no mark from 0 to 1. Run again, or choose another --judge-model.", usage
+        )
 
 
 def _grader(settings: Settings) -> Model:

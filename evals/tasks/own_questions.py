@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...state.errors import InputError
+from ..headers import folded
 from ..matching import matches
 from ..records import Record
 from ..task import Problem, Task
@@ -30,7 +31,7 @@ class OwnQuestions(Task):
         return self.path
 
     def read(self, record: Record, seed: int) -> Problem:
-        question = record.text("question", "input", "problem", "prompt")
+        question = record.text(folded(record.table.question_column()))
         target = record.text("answer", "target")
         # Spreadsheets save with semicolons where the comma is the decimal mark, but so do some people.
         if record.table.separator == ";" and _THOUSANDS_OR_DECIMALS.fullmatch(target):

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from PIL import Image
 
 from ripieno.cli.main import ripieno
 from support.openai_mock import OpenAIMock, error
@@ -51,6 +52,35 @@ def test_a_batch_ends_with_counts_by_status_and_a_failed_row_stops_nothing():
     row = answered()[1]
     assert float(row.pop("cost")) > 0
     assert list(row.values()) == ["1", "Negate item 1.", "-1", "answered", "1", "15"]
+
+
+def test_rows_refused_for_their_content_never_stop_a_batch():
+    write_questions(30)
+    with OpenAIMock(
+        lambda body: negate(body) if "item 29" in str(body) else error(400, "Filtered.")
+    ) as model:
+        assert CliRunner(env=model.env).invoke(ripieno, BATCH).stdout.split() == [
+            "answered",
+            "1",
+            "failed",
+            "29",
+        ]
+    assert "Filtered." in answered()[0]["error"]
+
+
+def test_a_row_brings_its_image():
+    Image.new("RGB", (8, 8)).save("dot.png")
+    Path("in.csv").write_text("question,image\nNegate item 1.,dot.png\n")
+    with OpenAIMock(negate) as model:
+        assert CliRunner(env=model.env).invoke(ripieno, BATCH).exit_code == 0
+    assert "data:image/" in str(model.requests[0])
+
+
+def test_a_wrong_timeout_is_wrong_input():
+    write_questions(1)
+    with OpenAIMock(negate) as model:
+        result = CliRunner(env=model.env | {"RIPIENO_CALL_TIMEOUT": "10s"}).invoke(ripieno, BATCH)
+    assert (result.exit_code, model.requests) == (2, [])
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends signals")

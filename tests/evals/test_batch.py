@@ -34,21 +34,36 @@ async def run(source=SOURCE, output=OUTPUT, strategy="cot", check=None, totals=N
     return asked
 
 
-def written():
+def written(separator=","):
     with OUTPUT.open(newline="", encoding="utf-8") as file:
-        return list(csv.reader(file))
+        return list(csv.reader(file, delimiter=separator))
 
 
 async def test_the_output_keeps_columns_and_order_and_a_failure_stops_nothing():
     SOURCE.write_text('id;Question;Answer\n007;"é\nb";mine\n2;fail;\n3;é;-4\n3;é;=A1\n', encoding="utf-8")
     await run()
-    assert written() == [
-        ["id", "Question", "Answer", "ripieno_answer", "status", "calls", "tokens", "cost"],
-        ["007", "é\nb", "mine", "É\nB", "agreed", "2", "15", ""],
-        ["2", "fail", "", "", "failed", "", "", ""],
-        ["3", "é", "-4", "É", "agreed", "2", "15", ""],
-        ["3", "é", "'=A1", "É", "agreed", "2", "15", ""],
+    assert written(";") == [
+        ["id", "Question", "Answer", "ripieno_answer", "status", "calls", "tokens", "cost", "error"],
+        ["007", "é\nb", "mine", "É\nB", "agreed", "2", "15", "", ""],
+        ["2", "fail", "", "", "failed", "", "", "", "Down."],
+        ["3", "é", "-4", "É", "agreed", "2", "15", "", ""],
+        ["3", "é", "=A1", "É", "agreed", "2", "15", "", ""],
     ]
+
+
+async def test_only_answers_are_guarded_and_the_byte_order_mark_stays():
+    SOURCE.write_text("question;tel\n@bob;+49 30 1234\n", encoding="utf-8-sig")
+    await run()
+    assert [row[:3] for row in written(";")] == [
+        ["\ufeffquestion", "tel", "answer"],
+        ["@bob", "+49 30 1234", "'@BOB"],
+    ]
+
+
+async def test_json_numbers_stay_as_written():
+    Path("in.jsonl").write_text('{"question": "a", "v": 1e400}\n')
+    await run(Path("in.jsonl"), Path("out.jsonl"))
+    assert Path("out.jsonl").read_text().startswith('{"question": "a", "v": 1e400, "answer": "A", ')
 
 
 async def test_json_lines_keep_their_values():
@@ -82,6 +97,10 @@ async def test_rows_beyond_a_total_are_pending():
         ("question,id\na,1\n ,2\n", {}, r"in\.csv, line 3: there is no question"),
         ('{"question": "a"}\n{"question": "\\ud83d"}', {}, "line 2: .* half a character"),
         ("question\n", {}, "no questions"),
+        ("question,image\na,missing.jpg\n", {}, "line 2: Can't read the image"),
+        ('{"question": "a", "image": "a\\u0000b"}', {}, "line 1: .* name of an image"),
+        ("question\na\n", {"source": Path("x" * 300)}, "Can't read"),
+        ("question\na\n", {"output": Path("x" * 300 + ".csv")}, "Can't write"),
     ],
 )
 async def test_bad_input_is_refused_before_any_call(content, arguments, message):
@@ -128,7 +147,7 @@ async def test_another_batch_may_not_take_over_an_output(content, arguments, mes
 
 
 @pytest.mark.parametrize(
-    "text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t1", "\r1", "-1e5*A1", "\uff1d1", "-x"]
+    "text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =1", "\t1", "\r1", "-1e5*A1", "\uff1d1", "-x", "-1 A1"]
 )
 def test_a_formula_stays_text(text):
     assert cell(text) == f"'{text}"
@@ -137,3 +156,8 @@ def test_a_formula_stays_text(text):
 @given(st.integers() | st.floats(allow_nan=False, allow_infinity=False))
 def test_a_number_stays_a_number(number):
     assert cell(number) == cell(str(number)) == str(number)
+
+
+@pytest.mark.parametrize("text", ["-1/2", "-€5", "-5 °C", "-"])
+def test_a_signed_quantity_needs_no_guard(text):
+    assert cell(text) == text

@@ -95,3 +95,12 @@ def test_no_text_of_a_user_or_a_model_becomes_markup(tmp_path):
 def test_a_folder_with_no_samples_is_refused(tmp_path):
     with pytest.raises(InputError, match="no samples"):
         read_results(tmp_path)
+
+
+@pytest.mark.parametrize(("cost", "cheapest"), [(0.5, "long"), (None, "short")])
+def test_the_cheapest_goes_by_cost_where_every_cost_is_known(tmp_path, cost, cheapest):
+    add_marks(tmp_path, "long", "11", calls=9)
+    add_marks(
+        tmp_path, "short", "11", usage={"calls": 1, "input_tokens": 1, "output_tokens": 1, "cost": cost}
+    )
+    assert analysis.best_buy(only_section(tmp_path)).label == cheapest

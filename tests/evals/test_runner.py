@@ -7,6 +7,7 @@ import pytest
 
 from ripieno.evals import log
 from ripieno.evals.evaluation import Evaluation
+from ripieno.evals.folder import SETTINGS, writing
 from ripieno.evals.runner import MAX_FAILURES_IN_A_ROW, Runner
 from ripieno.evals.task import Score, Task
 from ripieno.state.errors import ContextOverflowError, InputError, ServiceError
@@ -159,7 +160,7 @@ async def test_a_run_that_would_spoil_the_folder_is_refused_before_any_call(fold
         (log.SAMPLES, '{"mine": 1}\n', "line 1: not a sample"),
         (log.SAMPLES, "my notes", "not a sample"),
         (log.SAMPLES, '{"format": 2}\n', "newer Ripieno"),
-        (log.SETTINGS, '{"theme": "dark"}', "not written by"),
+        (SETTINGS, '{"theme": "dark"}', "not written by"),
         ("report.html", "<p>Mine</p>", "other work"),
     ],
 )
@@ -172,7 +173,7 @@ async def test_other_work_in_the_folder_is_left_alone(folder, name, content, mes
 
 
 async def test_a_second_writer_is_refused(folder):
-    with log.writing(folder), pytest.raises(InputError, match="Another run"):
+    with writing(folder), pytest.raises(InputError, match="Another run"):
         await run(folder, Asker())
 
 
@@ -251,3 +252,17 @@ async def test_a_total_that_is_just_enough_finishes(folder):
 async def test_a_sample_that_meets_its_own_limit_stands_under_a_total(folder):
     tally = await run(folder, Asker(lambda question: 9), settings={"max_calls": 2}, totals={"calls": 100})
     assert (tally.finished, tally.correct, tally.spent["calls"]) == (6, 0, 12)
+
+
+async def test_a_conductor_that_a_total_hurried_is_not_scored(folder):
+    asker = Asker(steps=[{"kind": "conductor"}])
+    tally = await run(folder, asker, Echo(1), totals={"calls": 2})
+    assert (tally.finished, tally.stopped) == (0, "calls")
+    assert (await run(folder, asker, Echo(1), totals={"calls": 4})).finished == 1
+
+
+async def test_a_wrong_set_up_found_while_running_is_wrong_input(folder):
+    asker = Asker(fails=lambda question: InputError("That model is not allowed."))
+    with pytest.raises(InputError, match="not allowed"):
+        await run(folder, asker, workers=1)
+    assert len(asker.asked) == 1

@@ -44,3 +44,9 @@ def test_a_bad_row_is_refused_before_any_verdict():
 
 def test_replies_must_have_an_output_column():
     assert "column named output" in str(run("game-of-24", {"input": "4 5 6 10", "reply": "?"}).exception)
+
+
+def test_an_unknown_language_or_task_is_refused():
+    row = {"input": "?", "target": "1", "output": "1", "task": "MGSM_DE"}
+    assert "not one of mgsm-bn" in str(run("mgsm", row).exception)
+    assert "no task or file" in str(run("x" * 300, row).exception)

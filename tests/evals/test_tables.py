@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.evals import tables
+from ripieno.evals import headers, tables
 from ripieno.evals.tables import read_table
 from ripieno.state.errors import InputError
 
@@ -106,7 +106,7 @@ texts = st.text(st.sampled_from('ab ,;\t|"\n\r\u2028é{'), max_size=8).map(lambd
 rows = st.lists(st.tuples(texts, texts), max_size=5)
 
 
-@given(rows, st.sampled_from(tables.SEPARATORS), st.sampled_from(["utf-8", "utf-8-sig"]), st.booleans())
+@given(rows, st.sampled_from(headers.SEPARATORS), st.sampled_from(["utf-8", "utf-8-sig"]), st.booleans())
 def test_what_a_csv_writer_saves_is_read_back(tmp_path_factory, rows, separator, encoding, titled):
     path = tmp_path_factory.getbasetemp() / "saved.csv"
     with path.open("w", encoding=encoding, newline="") as file:
@@ -133,3 +133,43 @@ def test_any_bytes_give_rows_or_a_message(tmp_path_factory, parts):
     except InputError:
         return
     assert all(row.cells.keys() <= set(table.columns) for row in table.rows())
+
+
+def questions(table):
+    return [row.cells[table.question_column()] for row in table.rows()]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Problem,,\nid,question,answer\n1,Why?,4\n",
+        "Prompt,v2\n\nid,question\n1,Why?\n",
+        "Input\nid,question\n1,Why?\n",
+        'question,"notes\n(optional)"\nWhy?,x\n',
+        '"Row\nno",question\n1,Why?\n',
+        "prompt,type\nWhy?,question\n",
+        "question,input\nWhy?,problem\n",
+    ],
+)
+def test_the_header_is_told_from_titles_and_data(tmp_path, content):
+    assert questions(table_of(tmp_path, content)) == ["Why?"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("text,type\nHow do I pay?,question\nIt crashes,bug\n", "line 1 or line 2"),
+        ("Prompt,v2\nnr,question\n1,Why?\n", "line 1 or line 2"),
+        ("prompt,input\nTranslate to French,cat\n", "input and prompt"),
+        ('question\n"a";\n', r"not closed properly\. Put"),
+    ],
+)
+def test_an_ambiguous_table_is_refused(tmp_path, content, message):
+    with pytest.raises(InputError, match=message):
+        questions(table_of(tmp_path, content))
+
+
+def test_json_keys_may_differ_in_case_and_plain_tsv_keeps_its_quotes(tmp_path):
+    assert questions(table_of(tmp_path, '{"question": "a"}\n{"Question": "b"}')) == ["a", "b"]
+    table = table_of(tmp_path, 'id\tquestion\n1\t"Hamlet": who wrote it?\n2\t"a\nb"\n')
+    assert questions(table) == ['"Hamlet": who wrote it?', "a\nb"]

@@ -146,6 +146,15 @@ def test_every_option_is_found_by_its_label_its_text_or_both(options):
         ("1, 2", "[1.0, 2.0]"),
         ("x + 1", "$x+1$"),
         ("Yes", "True"),
+        ("2,3,5", "[2, 3, 5]"),
+        ("B", "(b)"),
+        ("50%", r"50\%"),
+        ("18", r"\$18"),
+        ("Paris", r"\text{Paris}"),
+        ("O'Brien", "O\u2019Brien"),
+        ("5 KM", "5 km"),
+        ("5 m", "5"),
+        ("5", "5 months"),
     ],
 )
 def test_an_own_answer_matches_in_another_spelling(target, answer):
@@ -169,6 +178,12 @@ def test_an_own_answer_matches_in_another_spelling(target, answer):
         ("a, b", "b, a"),
         ("Apollo 11", "11"),
         ("102", "10²"),
+        ("5", "5M"),
+        ("$1,250", "1,250 euros"),
+        ("$5", "$5m"),
+        ("3", "3 fifths"),
+        ("5", "5 below zero"),
+        ("5 mW", "5 MW"),
     ],
 )
 def test_an_own_answer_must_match_whole(target, answer):

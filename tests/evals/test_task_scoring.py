@@ -15,7 +15,7 @@ from ripieno.evals.tasks import find_tasks
 from ripieno.methods.reading import read_answer
 from ripieno.state.errors import InputError, ServiceError
 from ripieno.state.settings import Settings
-from support.openai_mock import OpenAIMock, in_turn
+from support.openai_mock import OpenAIMock, completion, in_turn
 
 GAME = "1. e4 e5 2. Bc4 Nc6 3. Qh5 Nf6 4."
 WORDS = "Sort the following words alphabetically: List: pear o'neil fig"
@@ -201,8 +201,9 @@ async def test_the_judge_model_grades_mm_vet_and_its_usage_is_kept(monkeypatch, 
 
 
 async def test_a_grader_that_gives_no_mark_is_a_failure_not_a_wrong_answer(monkeypatch):
-    with pytest.raises(ServiceError, match="no mark"):
-        await graded(monkeypatch, "I would rather not.")
+    with pytest.raises(ServiceError, match="no mark") as caught:
+        await graded(monkeypatch, "I would rather not.", completion("0", finish_reason="length"))
+    assert caught.value.usage["calls"] == 3
 
 
 async def test_the_labelled_cases(shared_data):

@@ -1,0 +1,70 @@
+"""The folder of an evaluation or a batch: one writer at a time, and one set of settings."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from ..state.errors import InputError
+from .drafts import written_whole
+from .log import FORMAT, SAMPLES, SETBACKS, Entry, read_log
+
+SETTINGS = "settings.json"
+REPORT = "report.html"
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    """Holds the folder against a second writer. The lock goes with the process, however that ends."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(folder / ".lock", timeout=0).acquire()
+    except Timeout:
+        raise InputError(
+            f"Another run is writing to {folder}. Wait for it, or choose another --out."
+        ) from None
+    except OSError as error:
+        raise InputError(f"Can't write to {folder}: {error.strerror}. Choose another --out.") from None
+    with lock:
+        yield
+
+
+def read_settings(folder: Path) -> Entry:
+    path = folder / SETTINGS
+    if not path.exists():
+        return {}
+    with suppress(ValueError, RecursionError, TypeError, KeyError):
+        stored = json.loads(path.read_bytes())
+        if stored["format"] == FORMAT:
+            return stored["settings"]
+    raise InputError(f"{path} was not written by this version of Ripieno. Choose another folder.")
+
+
+def merge_settings(folder: Path, settings: Entry) -> Entry:
+    """The folder's settings with these added. Refuses any that would change what its samples mean."""
+    stored = read_settings(folder)
+    if not stored and (any(read_log(folder / SAMPLES)) or (folder / REPORT).exists()):
+        raise InputError(
+            f"{folder} holds other work: it has results, but no {SETTINGS}. Choose another --out."
+        )
+    if not any(read_log(folder / SAMPLES)) and not any(
+        "result" in entry for _, entry in read_log(folder / SETBACKS)
+    ):
+        # Nothing was answered, perhaps because a setting was wrong.
+        return settings
+    for name, value in settings.items():
+        if stored.get(name, value) != value:
+            raise InputError(
+                f"{folder} was run with other settings: {name} was {json.dumps(stored[name])} and is now "
+                f"{json.dumps(value)}. Use the same settings to continue, or choose another --out."
+            )
+    return stored | settings
+
+
+def write_settings(folder: Path, settings: Entry) -> None:
+    with written_whole(folder / SETTINGS, "Choose another --out.") as draft:
+        draft.write_text(
+            json.dumps({"format": FORMAT, "settings": settings}, indent=2) + "\n", encoding="utf-8"
+        )
