@@ -34,7 +34,8 @@ def write_rows(path: Path, suffix: str, table: Table, added: list[str], rows: Ad
         writer = csv.writer(file, delimiter=separator)
         writer.writerow([*table.columns, *added])
         for row, values in rows:
-            own = [_text(row.cells.get(column)) for column in table.columns]
+            # A cell that came from a spreadsheet goes back as it was. Text from JSON must stay text.
+            own = [(_text if row.json is None else cell)(row.cells.get(column)) for column in table.columns]
             writer.writerow(own + [cell(values.get(column)) for column in added])
 
 

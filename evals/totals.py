@@ -9,6 +9,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from math import inf
 
+from ..nodes.conductor import CALLS_FOR_ANOTHER_ROUND
 from ..state.result import Limit, Result, Usage, total_tokens
 from ..state.settings import Settings
 
@@ -94,7 +95,7 @@ def _was_hurried(grant: Amounts, result: Result) -> bool:
     """Whether a conductor was told to answer at once, because its last turn began with under three calls."""
     conducted = any(step["kind"] == "conductor" for step in result["steps"])
     spare_calls = grant.get("calls", inf) - result["usage"]["calls"]
-    return conducted and result["stop"] in ("done", "rounds") and spare_calls < 2
+    return conducted and result["stop"] in ("done", "rounds") and spare_calls < CALLS_FOR_ANOTHER_ROUND - 1
 
 
 def _own_limit(settings: Settings, kind: Limit) -> float:

@@ -4,6 +4,7 @@ import ast
 import re
 import warnings
 
+from ..state.result import Step
 from .reading import fences
 
 _LONGEST_VALUE = 400
@@ -13,9 +14,13 @@ _WORK = (ast.BinOp, ast.BoolOp, ast.Compare, ast.Subscript, ast.For, ast.While, 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 
 
-def computes(program: str) -> bool:
-    """Whether a program works anything out. `ans = "Paris"` is the model's opinion in a program's form."""
-    return any(isinstance(node, _WORK) or _is_work_call(node) for node in _nodes(program))
+def computes(ran: Step) -> bool:
+    """Whether a program worked its answer out. `ans = "Paris"` is the model's opinion in a program's form."""
+    nodes = _nodes(ran.get("code", ""))
+    texts = {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+    return ran.get("answer") not in texts and any(
+        isinstance(node, _WORK) or _is_work_call(node) for node in nodes
+    )
 
 
 def is_composition(reply: str, answer: str | None) -> bool:

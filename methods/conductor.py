@@ -9,6 +9,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from ..state.result import Step
 from ..tools.experts import PYTHON
 from .blocks import QUOTES
+from .briefing import Briefing
 from .context import Context, file_advice, paragraphs, shorten, show_files, with_images
 from .feedback import check_report, program_report
 from .reading import final_block
@@ -58,7 +59,7 @@ def _example(question: str, expert: str, task: str, reply: str, answer: str) -> 
 
 
 # Small models keep to the format, and pass every fact on, only once they have seen it done.
-_EXAMPLE_WITH_PYTHON = _example(
+_COMPUTING_EXAMPLE = _example(
     "A voyage began on 3 March 2021. It ended on 19 August 2024. How many days did it last?",
     PYTHON,
     "Write a program that prints the answer.",
@@ -66,12 +67,13 @@ _EXAMPLE_WITH_PYTHON = _example(
     "The program printed:\n1265",
     "1265",
 )
-_EXAMPLE_WITHOUT_PYTHON = _example(
-    "I mixed flour, water and yeast. An hour later the dough had doubled. Which gas filled it?",
-    "Expert Baker",
-    "Answer this, and say why.",
-    "Yeast ferments the sugars in the dough and gives off carbon dioxide, which the gluten traps.",
-    "Carbon dioxide",
+_NOTICE = "The library is closed on Monday for repairs.\nBooks due that day may be returned on Tuesday."
+_WRITING_EXAMPLE = _example(
+    "Our library closes on Monday for repairs. Write a two-line notice for the door.",
+    "Expert Writer",
+    "Reply with the whole text.",
+    f"Here is the notice:\n\n{_NOTICE}",
+    _NOTICE,
 )
 
 
@@ -81,7 +83,7 @@ def conductor_prompt(
     *,
     python: bool,
     experts: Mapping[str, str],
-    briefing: str,
+    briefing: Briefing,
     last: bool,
     shortened: int = 0,
 ) -> list[BaseMessage]:
@@ -94,8 +96,9 @@ def conductor_prompt(
     files = "To show an expert a file, name the file. Never retype it." if context.request["files"] else ""
     rounds = [list(group) for _, group in groupby(steps, key=lambda step: step["round"])]
     notice = _LAST_ROUND if last else ""
-    first = paragraphs(briefing, files, f"Question: {context.question()}", "" if rounds else notice)
-    messages = context.opening(first, system, _EXAMPLE_WITH_PYTHON if python else _EXAMPLE_WITHOUT_PYTHON)
+    first = paragraphs(briefing.text, files, f"Question: {context.question()}", "" if rounds else notice)
+    example = _COMPUTING_EXAMPLE if python and not briefing.open_ended else _WRITING_EXAMPLE
+    messages = context.opening(first, system, example)
     for number, (turn, *replies) in enumerate(rounds, start=1):
         closing = notice if last and number == len(rounds) else _NEXT
         heard = _replies(replies, short=number <= shortened)

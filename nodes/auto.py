@@ -1,6 +1,7 @@
 """The policy of `auto`: ask cheaply first, and pay for more only where the answers give cause."""
 
-from ..methods.code import computes, is_composition, same_kind
+from ..methods.briefing import is_open_ended, prose_turns
+from ..methods.code import computes, same_kind
 from ..methods.table import METHODS
 from ..methods.votes import tally
 from ..state.result import Step
@@ -45,13 +46,13 @@ def _settles(run: Run, group: list[Step]) -> str | None:
     """Why these equal answers are enough, if they are."""
     if run.state["request"]["checked"]:
         return "It passed the check."
-    programs = [step.get("code", "") for step in group if step["kind"] == "program"]
+    programs = [step for step in group if step["kind"] == "program"]
     if len({step.get("method") for step in group}) > 1:
         # Prose answers are often wrong together, so alone they count only where no program could run.
         unanimous = len(group) == len(run.state["panel"])
         if programs or (unanimous and "program" not in usual_methods(run)):
             return "Different methods gave it."
-    stated = [answer for turn in _prose(run) if (answer := turn.get("answer"))]
+    stated = [answer for turn in prose_turns(run.state["steps"]) if (answer := turn.get("answer"))]
     if sum(map(computes, programs)) > 1 and all(
         same_kind(one, group[0].get("answer") or "") for one in stated
     ):
@@ -60,16 +61,6 @@ def _settles(run: Run, group: list[Step]) -> str | None:
 
 
 def _another_program_may_help(run: Run) -> bool:
-    if run.state["round"] >= MOST_ROUNDS or run.state["limits"]:
-        return False
-    if not any(METHODS[agent["method"]].runs_program for agent in run.state["panel"]):
-        return False
-    if any(is_composition(turn["text"], turn.get("answer")) for turn in _prose(run)):
-        return False
-    # A program that ran and only stated its answer shows that there is nothing to compute.
-    return all(ran["text"] or computes(ran.get("code", "")) for ran in run.this_round("program"))
-
-
-def _prose(run: Run) -> list[Step]:
-    turns = (step for step in run.state["steps"] if step["kind"] == "agent")
-    return [turn for turn in turns if not METHODS[turn.get("method", "")].runs_program]
+    programming = any(METHODS[agent["method"]].runs_program for agent in run.state["panel"])
+    affordable = run.state["round"] < MOST_ROUNDS and not run.state["limits"]
+    return programming and affordable and not is_open_ended(run.state["steps"])

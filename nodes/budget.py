@@ -9,12 +9,12 @@ from typing import NamedTuple
 
 from langchain_core.messages import BaseMessage
 
+from ..models.attempts import SHORTEST_REPLY
 from ..models.prices import price
 from ..models.tokens import estimate_tokens
 from ..state.result import Limit, Usage, total_tokens
 from ..state.settings import Model, Settings
 
-SHORTEST_REPLY = 16
 _MILLION = 1_000_000
 
 

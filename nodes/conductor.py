@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ..methods.briefing import briefing
+from ..methods.briefing import brief
 from ..methods.conductor import FORMAT_ERROR, conductor_prompt
 from ..methods.turns import Turn, read_turn
 from ..models.names import label
@@ -12,6 +12,9 @@ from ..tools.experts import describe, is_model, is_python, require_experts, titl
 from .begin import Needs
 from .check import accepted
 from .run import Prompt, Run, Update, fan_out, transcribe
+
+CALLS_FOR_ANOTHER_ROUND = 3
+"""This turn, an expert's reply, and the next turn."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,9 @@ class Conductor:
         if accepted(run, turns[-1:]) or rounds_left <= 0 or run.state["limits"]:
             return {"next": "finish"}
 
-        # Another round would take this call, an expert's and its own.
-        last = rounds_left == 1 or run.settings.max_calls - run.state["usage"]["calls"] < 3
+        last = (
+            rounds_left == 1 or run.settings.max_calls - run.state["usage"]["calls"] < CALLS_FOR_ANOTHER_ROUND
+        )
         run.state = {**run.state, "round": run.state["round"] + 1}
         reply = await run.ask("Conductor", run.model, _prompts(run, earlier_work, history, len(turns), last))
         turn = Turn(transcribe(reply)) if reply.flaw else read_turn(reply.text)
@@ -72,7 +76,7 @@ def _prompts(
             history,
             python=run.settings.sandbox != "off",
             experts=experts,
-            briefing=briefing(earlier_work, tight),
+            briefing=brief(earlier_work, tight),
             last=last,
             shortened=shortened,
         )

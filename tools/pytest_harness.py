@@ -29,7 +29,9 @@ class Tally:
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
-            self.failures.append(f"Importing the answer or the tests failed:\n{_essence(report)}")
+            self.failures.append(
+                f"The answer must be Python source, and importing it failed:\n{_essence(report)}"
+            )
 
     def pytest_collection_finish(self, session: pytest.Session) -> None:
         self.unfinished = len(session.items)

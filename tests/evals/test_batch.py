@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from ripieno.evals.batch import Batch
 from ripieno.evals.runner import Runner
-from ripieno.evals.spreadsheet import cell
+from ripieno.evals.spreadsheet import cell, write_rows
+from ripieno.evals.tables import read_table
 from ripieno.state.errors import InputError, ServiceError
 
 USAGE = {"calls": 2, "input_tokens": 10, "output_tokens": 5, "cost": None}
@@ -151,6 +152,13 @@ async def test_another_batch_may_not_take_over_an_output(content, arguments, mes
 )
 def test_a_formula_stays_text(text):
     assert cell(text) == f"'{text}"
+
+
+def test_a_formula_from_json_lines_stays_text_in_a_spreadsheet(tmp_path):
+    (tmp_path / "in.jsonl").write_text('{"question": "=A1"}')
+    table = read_table(tmp_path / "in.jsonl")
+    write_rows(tmp_path / "out.csv", ".csv", table, [], [(row, {}) for row in table.rows()])
+    assert (tmp_path / "out.csv").read_text().split() == ["question", "'=A1"]
 
 
 @given(st.integers() | st.floats(allow_nan=False, allow_infinity=False))

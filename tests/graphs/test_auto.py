@@ -61,6 +61,7 @@ def test_the_three_image_methods_must_all_agree():
         (final("```js\nconst double = n => 2 * n\n```"), "ans = 2 * 4"),
         (program("print(2 * int(input()))"), "ans = 2 * 4"),
         (final("Light scatters. " * 40), "ans = 'scattering'.title()"),
+        ("Because ice is less dense.", "ans = 'It floats' if 0.9 < 1 else 'It sinks'"),
         (final("An old pond\nA frog"), "ans = 'Another poem'"),
     ],
 )

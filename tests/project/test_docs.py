@@ -22,7 +22,7 @@ BLOCKS = {
     for fence in fences(page.read_text())
     if fence.language == "python" and not re.match(r"# \S+\.py\n", fence.code)
 }
-INITIALS = "def initials(text):\n    return ''.join(word[0] for word in text.split()).upper()"
+IS_LEAP = "def is_leap(year):\n    return year % 4 == 0 and (year % 100 != 0 or year % 400 == 0)"
 
 
 def reply(body):
@@ -33,7 +33,7 @@ def reply(body):
     if "orders.csv" in heard:
         total = "import csv\nans = sum(int(row['quantity']) for row in csv.DictReader(open('orders.csv')))"
         return program(total) if role == "program" else final(900)
-    return program("ans = 6 * 7") if role == "program" else final(INITIALS if "initials" in heard else 42)
+    return program("ans = 6 * 7") if role == "program" else final(IS_LEAP if "is_leap" in heard else 42)
 
 
 @pytest.fixture
@@ -67,7 +67,7 @@ def test_the_example_commands(model, tmp_path):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     printed = subprocess.check_output(["bash", "-ec", script], env={**os.environ, "PATH": path}, text=True)
     assert printed.startswith("912\n")
-    assert (tmp_path / "solution.py").read_text() == INITIALS + "\n"
+    assert (tmp_path / "solution.py").read_text() == IS_LEAP + "\n"
     assert (tmp_path / "answers.csv").read_text().count("agreed") == 3
 
 
