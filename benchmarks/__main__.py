@@ -13,7 +13,7 @@ def main(names: list[str]) -> int:
     if len(names) > 1:
         return max(subprocess.call([sys.executable, "-m", "benchmarks", name]) for name in names)
     for what, ratio, target in importlib.import_module(f"benchmarks.{names[0]}").measure():
-        print(f"| {what} | {ratio:.2f} | {target} |", flush=True)
+        print(f"| {what} | {ratio:.3f} | {target} |", flush=True)
     return 0
 
 

@@ -1,9 +1,9 @@
 """What all graphs have in common: their schemas, their first and last node, and their router."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
@@ -38,9 +38,8 @@ class Wiring:
             chosen = state["next"]
             return chosen if isinstance(chosen, str) else [Send(job["node"], job) for job in chosen]
 
-        self.builder.add_conditional_edges(
-            source, router, {**{name: name for name in targets}, **(instead or {})}
-        )
+        paths = {name: name for name in targets} | dict(instead or {})
+        self.builder.add_conditional_edges(source, router, cast(dict[Hashable, str], paths))
 
 
 @dataclass(frozen=True)

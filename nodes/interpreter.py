@@ -17,7 +17,7 @@ async def interpreter(run: Run) -> Update:
 async def _execute(run: Run, author: Step) -> Step:
     code = author.get("code", "")
     ran = await run_program(code, run.settings, run.state["request"]["files"])
-    origin = {key: author[key] for key in ("seat", "method") if key in author}
+    origin = {key: value for key, value in author.items() if key in ("seat", "method")}
     return run.step(
         "program", "Python", ran.error or "", **origin, code=code, output=ran.output, answer=ran.result
     )

@@ -44,7 +44,7 @@ class Run:
         return self.job["seat"] if self.job else 0
 
     def step(self, kind: Kind, speaker: str, text: str = "", **details: Any) -> Step:
-        return Step({"kind": kind, "speaker": speaker, "round": self.state["round"], "text": text, **details})
+        return Step(kind=kind, speaker=speaker, round=self.state["round"], text=text, **details)
 
     def this_round(self, *kinds: Kind) -> list[Step]:
         current = (step for step in self.state["steps"] if step["round"] == self.state["round"])

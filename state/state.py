@@ -51,7 +51,7 @@ def _longest(seconds: float, update: float) -> float:
 
 
 class Input(TypedDict, total=False):
-    messages: Annotated[list[AnyMessage], DeltaChannel(_messages_delta_reducer)]
+    messages: Annotated[list[AnyMessage], DeltaChannel(_messages_delta_reducer)]  # pyright: ignore[reportArgumentType]
     # These last for one step, so that a follow-up on the thread can't inherit them.
     question: Annotated[str, EphemeralValue]
     images: Annotated[list[str], EphemeralValue]
