@@ -9,6 +9,7 @@ FINAL_MARKER = ">> FINAL ANSWER:"
 
 _FINAL_LABEL = re.compile(r"(?:^|>>[ *_`]{0,4})final answer$", re.IGNORECASE)
 _FINAL_LINE = re.compile(r"^[ *_`#>]{0,12}final answer[*_`]{0,3}:[*_]{0,3}", re.IGNORECASE | re.MULTILINE)
+_ANSWER_LINE = re.compile(r"[ *_#>]{0,12}answer[*_]{0,3}:[*_]{0,3}(.+)", re.IGNORECASE)
 _FENCE = re.compile(r"\s*+(`{3,}+)\s*+([\w+#-]*+)\s*+")
 _BRACE = re.compile(r"\\.|[{}]")
 _PYTHON = {"python", "python3", "py"}
@@ -30,7 +31,7 @@ def is_final_label(label: str) -> bool:
 
 
 def read_answer(reply: str) -> str | None:
-    """The last final-answer block, else the last `\\boxed{}`, else the one line after a marker."""
+    """The last final-answer block, else the last `\\boxed{}`, else a marked last line."""
     blocks, _ = find_blocks(reply, is_final_label)
     if not blocks:
         return fenced_answer(reply) or _last_boxed(reply) or _one_line_answer(reply)
@@ -91,6 +92,8 @@ def fenced_answer(reply: str) -> str | None:
 
 def _one_line_answer(reply: str) -> str | None:
     rest = _after_marker(reply)
+    if last_line := _ANSWER_LINE.fullmatch(reply.rstrip().rpartition("\n")[2]):
+        rest = last_line[1].strip()
     return None if "\n" in rest or QUOTES in rest or not rest.strip(MARKDOWN) else rest
 
 

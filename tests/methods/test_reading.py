@@ -23,6 +23,8 @@ from support.scripted import final, program
         (">> FINAL ANSWER:\n```\n42\n```", "42"),
         (">> FINAL ANSWER: 42\nor perhaps 43", None),
         ("It is 42.", None),
+        ("It is west.\nAnswer: B", "B"),
+        ("Answer: B\nOr is it?", None),
     ],
 )
 def test_read_answer(reply, answer):
