@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,8 @@ os.environ.update(
     LANGGRAPH_NO_VERSION_CHECK="true",
     HF_HUB_DISABLE_TELEMETRY="1",
 )
+# A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
