@@ -7,6 +7,7 @@ from ..methods.votes import tally
 from ..state.result import Step
 from ..state.state import Agent
 from .check import accepted
+from .judge import verdict_for
 from .panels import chosen_agents, usual_methods
 from .run import Run, Update
 
@@ -25,21 +26,15 @@ def speakers(run: Run) -> list[Agent]:
 
 
 async def weigh(run: Run) -> Update:
-    groups = tally(
-        accepted(run, [step for step in run.state["steps"] if step["kind"] in ("agent", "program")])
-    )
+    votes = [step for step in run.state["steps"] if step["kind"] in ("agent", "program")]
+    groups = tally(accepted(run, votes))
     for group in groups:
         if reason := _settles(run, group):
-            verdict = run.step("verdict", "Judge", reason, answer=group[0].get("answer"))
-            return {"steps": [verdict], "next": "finish"}
-    following = "round" if _another_program_may_help(run) else "conductor"
+            return {"steps": [verdict_for(run, group, reason)], "next": "finish"}
+    update: Update = {"next": "round" if _another_program_may_help(run) else "conductor"}
     if run.state["round"] == 1 and groups and 2 * len(groups[0]) > max(len(run.state["panel"]), 2):
-        text = "It has a majority, which stands only if a limit ends the run."
-        return {
-            "steps": [run.step("verdict", "Judge", text, answer=groups[0][0].get("answer"))],
-            "next": following,
-        }
-    return {"next": following}
+        update["steps"] = [verdict_for(run, groups[0], "This majority stands only if a limit ends the run.")]
+    return update
 
 
 def _settles(run: Run, group: list[Step]) -> str | None:
@@ -53,9 +48,8 @@ def _settles(run: Run, group: list[Step]) -> str | None:
         if programs or (unanimous and "program" not in usual_methods(run)):
             return "Different methods gave it."
     stated = [answer for turn in prose_turns(run.state["steps"]) if (answer := turn.get("answer"))]
-    if sum(map(computes, programs)) > 1 and all(
-        same_kind(one, group[0].get("answer") or "") for one in stated
-    ):
+    rivalled = all(same_kind(answer, group[0].get("answer") or "") for answer in stated)
+    if rivalled and sum(map(computes, programs)) > 1:
         return "Two independent programs computed it."
     return None
 

@@ -23,6 +23,10 @@ async def judge(panel: Panel, run: Run) -> Update:
     return {"steps": [verdict], "next": "finish" if last or run.state["limits"] or run.limit else "round"}
 
 
+def verdict_for(run: Run, group: list[Step], reason: str) -> Step:
+    return run.step("verdict", "Judge", reason, answer=group[0].get("answer"))
+
+
 def _count(panel: Panel, run: Run, groups: list[list[Step]]) -> Step | None:
     if not groups:
         return None
@@ -35,7 +39,7 @@ def _count(panel: Panel, run: Run, groups: list[list[Step]]) -> Step | None:
         reason = f"It has {sizes[0]} of {voters} votes."
     else:
         return None
-    return run.step("verdict", "Judge", reason, answer=groups[0][0].get("answer"))
+    return verdict_for(run, groups[0], reason)
 
 
 async def _decide(run: Run, groups: list[list[Step]]) -> Step:

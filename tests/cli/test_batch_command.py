@@ -14,13 +14,7 @@ from PIL import Image
 from ripieno.cli.main import ripieno
 from support.openai_mock import OpenAIMock, error
 
-# Tests that a shell starts in the background inherit an ignored SIGINT.
-PROGRAM = """
-import signal
-signal.signal(signal.SIGINT, signal.default_int_handler)
-from ripieno.cli.main import main
-main()
-"""
+PROGRAM = "from ripieno.cli.main import main; main()"
 WORKERS = 8
 BATCH = ["batch", "in.csv", "--out", "out.csv", "-s", "standard", "-m", "openai:gpt-4o-mini", f"-j{WORKERS}"]
 
