@@ -40,7 +40,7 @@ def brief(steps: Sequence[Step], tight: bool) -> Briefing:
         return f"{who}:\n{shorten(said) if tight else shorten(said, _ANSWER_LENGTH)}\n{checks.get(said, '')}"
 
     attempts = []
-    for turn in prose_turns(steps):
+    for turn in (step for step in steps if step["kind"] == "agent" and "answer" in step):
         if answer := turn.get("answer"):
             attempts.append(attempt("Reasoning alone gave", answer))
         elif open_ended:

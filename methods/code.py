@@ -5,7 +5,7 @@ import re
 import warnings
 
 from ..state.result import Step
-from .reading import fences
+from .reading import fences, read_program
 
 _LONGEST_VALUE = 400
 _MAX_LENGTH = 100_000
@@ -27,8 +27,17 @@ def is_composition(reply: str, answer: str | None) -> bool:
     """Whether a reply offers code or a text, not a value. A program's output is then no answer."""
     if any(fence.language and answer in (None, fence.code) for fence in fences(reply)):
         return True
-    text = answer or ""
-    return len(text) > _LONGEST_VALUE or any(isinstance(node, _DEFINITIONS) for node in _nodes(text))
+    return answer is not None and (len(answer) > _LONGEST_VALUE or _defines(answer))
+
+
+def requested_code(reply: str, answer: str | None) -> str | None:
+    """The code in a reply to a request for code, where the marked answer is not just that."""
+    return answer if answer and _defines(answer) else read_program(reply) or answer
+
+
+def bare_program(reply: str) -> str | None:
+    """A reply that is itself a program, with no fence around it."""
+    return reply if any(isinstance(node, ast.Name) and node.id == "print" for node in _nodes(reply)) else None
 
 
 def same_kind(stated: str, computed: str) -> bool:
@@ -40,6 +49,10 @@ def same_kind(stated: str, computed: str) -> bool:
         return True
     ours, theirs = (set(re.findall(r"\w+", text.lower())) for text in (stated, computed))
     return 2 * len(ours & theirs) >= len(ours)
+
+
+def _defines(text: str) -> bool:
+    return any(isinstance(node, _DEFINITIONS) for node in _nodes(text))
 
 
 def _is_work_call(node: ast.AST) -> bool:

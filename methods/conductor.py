@@ -38,6 +38,7 @@ _FINISH = (
     "When you are sure, give the whole answer and nothing else (for a request for code or a text, that code "
     f"or text):\n\n{final_block('the answer')}"
 )
+_EXAMPLE_NOTE = "The first question and its answer are an example of the form. They are not the user's."
 _NEXT = "Consult an expert, or give the final answer."
 _LAST_ROUND = "This is your last round: no expert can reply any more. Give the final answer now."
 
@@ -52,7 +53,7 @@ FORMAT_ERROR = paragraphs(
 def _example(question: str, expert: str, task: str, reply: str, answer: str) -> list[BaseMessage]:
     return [
         HumanMessage(f"Question: {question}"),
-        AIMessage(_block(expert, f"{question}\n{task}")),
+        AIMessage(_block(expert, f"{task}\nQuestion: {question}")),
         HumanMessage(paragraphs(_block(f"{expert}'s output", reply), _NEXT)),
         AIMessage(final_block(answer)),
     ]
@@ -62,7 +63,7 @@ def _example(question: str, expert: str, task: str, reply: str, answer: str) -> 
 _COMPUTING_EXAMPLE = _example(
     "A voyage began on 3 March 2021. It ended on 19 August 2024. How many days did it last?",
     PYTHON,
-    "Write a program that prints the answer.",
+    "Write a program that prints the answer to this.",
     "```python\nfrom datetime import date\nprint((date(2024, 8, 19) - date(2021, 3, 3)).days)\n```\n\n"
     "The program printed:\n1265",
     "1265",
@@ -71,7 +72,7 @@ _NOTICE = "The library is closed on Monday for repairs.\nBooks due that day may 
 _WRITING_EXAMPLE = _example(
     "Our library closes on Monday for repairs. Write a two-line notice for the door.",
     "Expert Writer",
-    "Reply with the whole text.",
+    "Write the whole text that this asks for.",
     f"Here is the notice:\n\n{_NOTICE}",
     _NOTICE,
 )
@@ -92,7 +93,9 @@ def conductor_prompt(
     Each round only adds to the prompt of the one before, so that providers' caches apply.
     """
     roster = "\n".join(f"- {name}: {about}" for name, about in experts.items())
-    system = paragraphs(_ROLE, _PYTHON if python else "", roster and f"You also have:\n{roster}", _FINISH)
+    system = paragraphs(
+        _ROLE, _PYTHON if python else "", roster and f"You also have:\n{roster}", _FINISH, _EXAMPLE_NOTE
+    )
     files = "To show an expert a file, name the file. Never retype it." if context.request["files"] else ""
     rounds = [list(group) for _, group in groupby(steps, key=lambda step: step["round"])]
     notice = _LAST_ROUND if last else ""

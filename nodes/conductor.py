@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from ..methods.briefing import brief
+from ..methods.code import requested_code
 from ..methods.conductor import FORMAT_ERROR, conductor_prompt
 from ..methods.turns import Turn, read_turn
 from ..models.names import label
 from ..state.result import Step
+from ..tools.checks import wants_code
 from ..tools.experts import describe, is_model, is_python, require_experts, title
 from .begin import Needs
 from .check import accepted
@@ -44,6 +46,8 @@ class Conductor:
         turn = Turn(transcribe(reply)) if reply.flaw else read_turn(reply.text)
 
         if turn.answer is not None:
+            if wants_code(run.state["request"]["check"]):
+                turn = replace(turn, answer=requested_code(turn.answer, turn.answer))
             following = "check" if run.state["request"]["checked"] else "finish"
         elif rounds_left == 1:
             following = "finish"

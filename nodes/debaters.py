@@ -1,5 +1,6 @@
 """A round of debate: who is called on, and each agent's preparation and solution."""
 
+from ..methods.code import requested_code
 from ..methods.debate import agent_prompt
 from ..methods.reading import read_answer, read_program
 from ..methods.table import METHODS
@@ -7,6 +8,7 @@ from ..models import gate
 from ..models.names import label
 from ..state.result import Step
 from ..state.state import Agent, Job
+from ..tools.checks import wants_code
 from .panels import Panel
 from .run import Run, Update, fan_out, transcribe
 
@@ -35,10 +37,10 @@ async def solve(run: Run) -> Update:
     agent = _own_agent(run)
     reply, step = await _speak(run, agent, preparing=False)
     readable = "" if reply.flaw else reply.text
-    if not METHODS[agent["method"]].runs_program:
-        # Code that lacks the marker can safely be offered to a check, which alone could accept it.
-        checked = run.state["request"]["checked"]
-        step["answer"] = read_answer(readable) or (read_program(readable) if checked else None)
+    if wants_code(run.state["request"]["check"]):
+        step["answer"] = requested_code(readable, read_answer(readable))
+    elif not METHODS[agent["method"]].runs_program:
+        step["answer"] = read_answer(readable)
     elif code := read_program(readable):
         step["code"] = code
     return {"steps": [step]}

@@ -1,5 +1,6 @@
 """One consultation. The expert sees its instruction, and nothing of the conductor's history."""
 
+from ..methods.code import bare_program
 from ..methods.conductor import expert_prompt
 from ..methods.context import shorten
 from ..methods.reading import read_program
@@ -23,6 +24,6 @@ async def expert(run: Run) -> Update:
     prompts = run.prompts(lambda context: expert_prompt(context, name, instruction, python=python))
     reply = await run.ask(name, model, prompts)
     step = run.step("expert", name, transcribe(reply), seat=run.seat, model=label(model))
-    if python and not reply.flaw and (code := read_program(reply.text)):
+    if python and not reply.flaw and (code := read_program(reply.text) or bare_program(reply.text)):
         step["code"] = code
     return {"steps": [step]}

@@ -44,6 +44,11 @@ async def rejection(check: Check, answer: str, question: str, settings: Settings
     return await _call_here(check, answer, question)
 
 
+def wants_code(check: str | None) -> bool:
+    """Whether the check is made from tests, so that the answer is code and never a program's output."""
+    return check is not None and check.startswith(PYTEST_HARNESS)
+
+
 def check_from_tests(source: str) -> str:
     """The source of a check that runs a pytest file, with the answer as `solution.py`."""
     try:

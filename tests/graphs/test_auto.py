@@ -1,6 +1,7 @@
 import pytest
 
 from ripieno import ask
+from ripieno.tools.checks import check_from_tests
 from support.pictures import picture
 from support.scripted import final, program, scripted
 
@@ -73,9 +74,14 @@ def test_programs_that_try_out_a_requested_expression_do_not_replace_it():
     assert run(final("s[::-1]"), ["ans = 'hello'[::-1]"], "s[::-1]")[1][0] == "s[::-1]"
 
 
-def test_under_a_check_code_without_the_marker_is_a_candidate():
-    outcome = run(program("def f(): ..."), ["ans = 1"], check=lambda answer: answer.startswith("def"))[1]
-    assert outcome == ("def f(): ...", "verified", 2)
+@pytest.mark.parametrize("author", ["cot", "program", "conductor"])
+def test_under_tests_the_code_is_the_answer_whoever_wrote_it(author):
+    right, wrong = "def one():\n    return 1", "def one():\n    return 2"
+    code = {name: right if name == author else wrong for name in ("cot", "program", "conductor")}
+    check = check_from_tests("from solution import one\ndef test_one():\n    assert one() == 1")
+    reasoned = f"{program(code['cot'])}\n{final('See above.')}"
+    _, outcome = run(reasoned, [code["program"]], f"Here:\n{program(code['conductor'])}", check=check)
+    assert outcome[:2] == (right, "verified")
 
 
 def test_at_a_limit_a_majority_is_the_answer():

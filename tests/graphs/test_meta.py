@@ -25,6 +25,11 @@ def test_a_program_really_runs_and_its_output_reaches_the_conductor():
     assert "print(17 * 23)\n```\n\nThe program printed:\n391" in model.prompts[-1][-1].text
 
 
+def test_a_reply_that_is_all_program_runs_without_a_fence():
+    result = run(scripted(conductor=[consult("Python", "Multiply."), final(391)], python="print(17 * 23)"))
+    assert result["steps"][2]["output"].strip() == "391"
+
+
 def test_a_programs_error_reaches_the_conductor():
     model = scripted(conductor=[consult("Python", "Divide."), final(0)], python=program("1 / 0"))
     run(model)
