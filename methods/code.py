@@ -31,8 +31,9 @@ def is_composition(reply: str, answer: str | None) -> bool:
 
 
 def requested_code(reply: str, answer: str | None) -> str | None:
-    """The code in a reply to a request for code, where the marked answer is not just that."""
-    return answer if answer and _defines(answer) else read_program(reply) or answer
+    """The marked answer if it defines something, else the last fence that does: a later one shows its use."""
+    pieces = [answer or "", *(fence.code for fence in reversed(fences(reply)))]
+    return next(filter(_defines, pieces), answer or read_program(reply))
 
 
 def bare_program(reply: str) -> str | None:

@@ -79,7 +79,7 @@ def test_under_tests_the_code_is_the_answer_whoever_wrote_it(author):
     right, wrong = "def one():\n    return 1", "def one():\n    return 2"
     code = {name: right if name == author else wrong for name in ("cot", "program", "conductor")}
     check = check_from_tests("from solution import one\ndef test_one():\n    assert one() == 1")
-    reasoned = f"{program(code['cot'])}\n{final('See above.')}"
+    reasoned = f"{program(code['cot'])}\n{program('one()')}\n{final('See above.')}"
     _, outcome = run(reasoned, [code["program"]], f"Here:\n{program(code['conductor'])}", check=check)
     assert outcome[:2] == (right, "verified")
 
