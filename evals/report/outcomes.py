@@ -11,7 +11,7 @@ ProblemKey = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class SampleOutcome:
     correct: bool
     credit: float | None
     status: str
@@ -46,7 +46,7 @@ class Entrant:
     """One strategy's results in one section of the report."""
 
     label: str
-    outcomes: dict[ProblemKey, Outcome] = field(default_factory=dict)
+    outcomes: dict[ProblemKey, SampleOutcome] = field(default_factory=dict)
     failures: int = 0
 
     @cached_property

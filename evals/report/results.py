@@ -8,7 +8,7 @@ from pathlib import Path
 from ...state.errors import InputError
 from ...state.result import Usage, add_usage, no_usage
 from ..log import SAMPLES, SETBACKS, Entry, Key, key_of, read_log
-from .outcomes import Outcome, Section
+from .outcomes import SampleOutcome, Section
 
 
 @dataclass
@@ -73,13 +73,13 @@ def _all_tasks(sections: list[Section]) -> list[Section]:
     return [pooled] if pooled.entrants else []
 
 
-def _outcome(sample: Entry, folder: Path) -> Outcome:
+def _outcome(sample: Entry, folder: Path) -> SampleOutcome:
     if not {"correct", "status", "steps"} <= sample.keys():
         raise InputError(
             f"{folder / SAMPLES} has samples with no score. Give a folder that ripieno eval wrote."
         )
     steps = sample["steps"]
-    return Outcome(
+    return SampleOutcome(
         correct=bool(sample["correct"]),
         credit=sample.get("credit"),
         status=sample["status"],
