@@ -9,7 +9,7 @@ from langchain_core.messages import BaseMessage, MessageLikeRepresentation, conv
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
-from .graphs.strategies import compiled, find_strategy
+from .graphs.strategies import compiled, find_strategy, with_checkpointer
 from .graphs.wiring import Graph
 from .nodes.begin import admit
 from .nodes.request import read_request
@@ -68,7 +68,7 @@ def _prepare(
         if thread_id is not None:
             raise InputError("A thread_id keeps a conversation only with a checkpointer. Give both.")
         return compiled(strategy), given, {}, Settings(**settings)
-    graph = compiled(strategy).copy({"checkpointer": checkpointer})
+    graph = with_checkpointer(strategy, checkpointer)
     return graph, given, {"configurable": {"thread_id": thread_id or str(uuid4())}}, Settings(**settings)
 
 

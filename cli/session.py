@@ -5,7 +5,7 @@ from typing import Any, cast
 from langchain_core.runnables import RunnableConfig
 
 from ..api import preflight
-from ..graphs.strategies import find_strategy
+from ..graphs.strategies import find_strategy, with_checkpointer
 from ..nodes.begin import admit
 from ..state.errors import InputError
 from ..state.result import Result, Stop, no_usage
@@ -48,11 +48,11 @@ async def result_so_far(store: Store, run: SavedRun) -> Result:
 
 
 async def _values(store: Store, run: SavedRun) -> dict[str, Any]:
-    return (await find_strategy(run.strategy).build(store.saver).aget_state(_thread(run))).values
+    return (await with_checkpointer(run.strategy, store.saver).aget_state(_thread(run))).values
 
 
 async def _drive(store: Store, run: SavedRun, given: Input | None) -> Result:
-    graph = find_strategy(run.strategy).build(store.saver)
+    graph = with_checkpointer(run.strategy, store.saver)
     settings = Settings(**run.settings)
     with store.claim(run):
         await store.save(run)

@@ -2,6 +2,8 @@
 
 from functools import cache
 
+from langgraph.types import Checkpointer
+
 from ..state.errors import InputError
 from . import auto, baselines, debate, meta
 from .wiring import Graph, Strategy
@@ -18,3 +20,7 @@ def find_strategy(name: str) -> Strategy:
 @cache
 def compiled(name: str) -> Graph:
     return find_strategy(name).build()
+
+
+def with_checkpointer(name: str, checkpointer: Checkpointer) -> Graph:
+    return compiled(name).copy({"checkpointer": checkpointer})
