@@ -12,7 +12,7 @@ from .blocks import QUOTES
 from .briefing import Briefing
 from .context import Context, file_advice, paragraphs, shorten, show_files, with_images
 from .feedback import check_report, program_report
-from .reading import final_block
+from .reading import THE_ANSWER, final_block
 
 
 def _block(label: str, body: str) -> str:
@@ -36,7 +36,7 @@ _PYTHON = (
 )
 _FINISH = (
     "When you are sure, give the whole answer and nothing else (for a request for code or a text, that code "
-    f"or text):\n\n{final_block('the answer')}"
+    f"or text):\n\n{final_block(THE_ANSWER)}"
 )
 _EXAMPLE_NOTE = "The first question and its answer are an example of the form. They are not the user's."
 _NEXT = "Consult an expert, or give the final answer."
@@ -46,7 +46,7 @@ FORMAT_ERROR = paragraphs(
     "That turn held no complete consultation and no complete final answer. Write either",
     _CONSULT,
     "or",
-    final_block("the answer"),
+    final_block(THE_ANSWER),
 )
 
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from .reading import final_block
+from .reading import YOUR_ANSWER, final_block
 
 ANSWER_FORMAT = "End your reply with the answer alone, whole, in exactly this form:\n\n" + final_block(
-    "your answer"
+    YOUR_ANSWER
 )
 
 

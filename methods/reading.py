@@ -6,6 +6,9 @@ from typing import NamedTuple
 from .blocks import MARKDOWN, QUOTES, find_blocks, tidy
 
 FINAL_MARKER = ">> FINAL ANSWER:"
+# What stands in the answer's place where a prompt shows the form.
+YOUR_ANSWER = "your answer"
+THE_ANSWER = "the answer"
 
 _FINAL_LABEL = re.compile(r"(?:^|>>[ *_`]{0,4})final answer$", re.IGNORECASE)
 _FINAL_LINE = re.compile(r"^[ *_`#>]{0,12}final answer[*_`]{0,3}:[*_]{0,3}", re.IGNORECASE | re.MULTILINE)
@@ -34,9 +37,14 @@ def read_answer(reply: str) -> str | None:
     """The last final-answer block, else the last `\\boxed{}`, else a marked last line."""
     blocks, _ = find_blocks(reply, is_final_label)
     if not blocks:
-        return fenced_answer(reply) or _last_boxed(reply) or _one_line_answer(reply)
+        return filled_in(fenced_answer(reply) or _last_boxed(reply) or _one_line_answer(reply))
     # An unclosed block was cut off. An earlier one is no substitute: the model was correcting it.
-    return (unfence(blocks[-1].body(reply)) or None) if blocks[-1].closed else None
+    return filled_in(unfence(blocks[-1].body(reply))) if blocks[-1].closed else None
+
+
+def filled_in(answer: str | None) -> str | None:
+    """A form that was left empty, or copied as it was shown, gives no answer."""
+    return None if answer in ("", YOUR_ANSWER, THE_ANSWER) else answer
 
 
 def read_program(reply: str) -> str | None:

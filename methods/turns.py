@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from .blocks import MARKDOWN, find_blocks
-from .reading import fenced_answer, is_final_label, unfence
+from .reading import fenced_answer, filled_in, is_final_label, unfence
 
 MAX_NAME = 120
 
@@ -34,7 +34,7 @@ def read_turn(reply: str) -> Turn:
     text = reply[:end].strip()
     bodies = [block.body(reply) if block.closed else "" for block in blocks]
     if not blocks:
-        return Turn(text, answer=fenced_answer(text))
+        return Turn(text, answer=filled_in(fenced_answer(text)))
     if not all(bodies):
         return Turn(text)
     consultations = tuple(
@@ -43,7 +43,7 @@ def read_turn(reply: str) -> Turn:
         if (name := _expert_name(block.label))
     )
     # An answer given beside a consultation was written before the expert spoke, so it waits.
-    return Turn(text, consultations, answer=None if consultations else unfence(bodies[-1]) or None)
+    return Turn(text, consultations, answer=None if consultations else filled_in(unfence(bodies[-1])))
 
 
 def _is_action(label: str) -> bool:

@@ -4,6 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ripieno.methods.conductor import FORMAT_ERROR
+from ripieno.methods.method import ANSWER_FORMAT
 from ripieno.methods.reading import read_answer, read_program
 from ripieno.methods.turns import read_turn
 from support.scripted import consult, final
@@ -45,6 +47,12 @@ def test_any_words_are_a_name(name):
 def test_markers_dressed_in_markdown(dressed):
     assert read_turn(dressed.format(">> FINAL ANSWER", q=Q)).answer == "x"
     assert read_turn(dressed.format("Expert Poet", q=Q)).consultations == (("Expert Poet", "x"),)
+
+
+def test_a_copy_of_the_form_is_no_answer():
+    assert read_turn(FORMAT_ERROR.rpartition("\n\nor\n\n")[2]).answer is None
+    assert read_answer(ANSWER_FORMAT) is None
+    assert read_turn(final("the answer is 4")).answer == "the answer is 4"
 
 
 def test_a_closed_fence_may_stand_for_the_quotes_of_a_final_answer():
