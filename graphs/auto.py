@@ -3,6 +3,7 @@
 from ..nodes.auto import speakers, weigh
 from ..nodes.conductor import Conductor
 from ..nodes.panels import Panel
+from ..nodes.writing import triage, writer
 from .debate import add_round
 from .meta import add_conductor
 from .wiring import Strategy, Wiring
@@ -14,7 +15,11 @@ CONDUCTOR = Conductor(rounds=5)
 def wire(wiring: Wiring) -> None:
     add_round(wiring, PANEL)
     wiring.node("judge", weigh)
-    wiring.route("judge", "round", "conductor", "finish")
+    wiring.route("judge", "triage", "round", "conductor", "finish")
+    wiring.node("triage", triage)
+    wiring.route("triage", "writer", "round", "conductor", "finish")
+    wiring.node("writer", writer)
+    wiring.route("writer", "conductor", "finish")
     add_conductor(wiring, CONDUCTOR, prefix="conductor's ")
 
 

@@ -41,12 +41,16 @@ def bare_program(reply: str) -> str | None:
     return reply if any(isinstance(node, ast.Name) and node.id == "print" for node in _nodes(reply)) else None
 
 
+def is_quantity(answer: str) -> bool:
+    return _QUANTITY.fullmatch(answer) is not None
+
+
 def same_kind(stated: str, computed: str) -> bool:
     """Whether two answers are rivals: both quantities, or made of much the same words.
 
     `olleh` is no rival to `s[::-1]`. The program that gave it tried the requested code out.
     """
-    if _QUANTITY.fullmatch(stated) and _QUANTITY.fullmatch(computed):
+    if is_quantity(stated) and is_quantity(computed):
         return True
     ours, theirs = (set(re.findall(r"\w+", text.lower())) for text in (stated, computed))
     return 2 * len(ours & theirs) >= len(ours)

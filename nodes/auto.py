@@ -1,7 +1,8 @@
 """The policy of `auto`: ask cheaply first, and pay for more only where the answers give cause."""
 
 from ..methods.briefing import is_open_ended, prose_turns
-from ..methods.code import computes, same_kind
+from ..methods.code import computes, is_quantity, same_kind
+from ..methods.context import WHOLE_FILE
 from ..methods.table import METHODS
 from ..methods.votes import tally
 from ..state.result import Step
@@ -31,7 +32,7 @@ async def weigh(run: Run) -> Update:
     for group in groups:
         if reason := _settles(run, group):
             return {"steps": [verdict_for(run, group, reason)], "next": "finish"}
-    update: Update = {"next": "round" if _another_program_may_help(run) else "conductor"}
+    update: Update = {"next": "triage" if _may_be_open_ended(run) else escalation(run)}
     if run.state["round"] == 1 and groups and 2 * len(groups[0]) > max(len(run.state["panel"]), 2):
         update["steps"] = [verdict_for(run, groups[0], "This majority stands only if a limit ends the run.")]
     return update
@@ -47,14 +48,29 @@ def _settles(run: Run, group: list[Step]) -> str | None:
         unanimous = len(group) == len(run.state["panel"])
         if programs or (unanimous and "program" not in usual_methods(run)):
             return "Different methods gave it."
-    stated = [answer for turn in prose_turns(run.state["steps"]) if (answer := turn.get("answer"))]
-    rivalled = all(same_kind(answer, group[0].get("answer") or "") for answer in stated)
+    rivalled = all(same_kind(answer, group[0].get("answer") or "") for answer in _stated(run))
     if rivalled and sum(map(computes, programs)) > 1:
         return "Two independent programs computed it."
     return None
 
 
-def _another_program_may_help(run: Run) -> bool:
+def _stated(run: Run) -> list[str]:
+    return [answer for turn in prose_turns(run.state["steps"]) if (answer := turn.get("answer"))]
+
+
+def _may_be_open_ended(run: Run) -> bool:
+    """Whether it is worth a call to find out. A check, or a number for an answer, says that it is not."""
+    request = run.state["request"]
+    if run.state["round"] > 1 or run.state["limits"] or request["checked"]:
+        return False
+    # Only the conductor can consult the user's experts, or have a program read all of a long file.
+    if run.settings.experts or any(len(text) > WHOLE_FILE for text in request["files"].values()):
+        return False
+    return is_open_ended(run.state["steps"]) or not any(map(is_quantity, _stated(run)))
+
+
+def escalation(run: Run) -> str:
+    """Where an unsettled question goes: to another program while one may help, then to the conductor."""
     programming = any(METHODS[agent["method"]].runs_program for agent in run.state["panel"])
     affordable = run.state["round"] < MOST_ROUNDS and not run.state["limits"]
-    return programming and affordable and not is_open_ended(run.state["steps"])
+    return "round" if programming and affordable and not is_open_ended(run.state["steps"]) else "conductor"

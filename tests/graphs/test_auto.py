@@ -7,7 +7,8 @@ from support.scripted import final, program, scripted
 
 
 def run(cot, programs, conductor="ruling", **options):
-    model = scripted(cot=cot, program=[program(code) for code in programs], conductor=final(conductor))
+    written = [program(code) for code in programs]
+    model = scripted(cot=cot, program=written, triage="puzzle", conductor=final(conductor))
     result = ask("What is it?", model=model, **options)
     return model, (result["answer"], result["status"], result["usage"]["calls"])
 
@@ -49,7 +50,7 @@ def test_two_prose_answers_are_not_enough_where_a_program_could_run():
 
 def test_the_three_image_methods_must_all_agree():
     def outcome(replies):
-        model = scripted(["scene", "parts", *map(final, replies)], conductor=final("ruling"))
+        model = scripted(["scene", "parts", *map(final, replies)], triage="choice", conductor=final("ruling"))
         return ask("q", model=model, images=[picture()])["answer"]
 
     assert (outcome("AAA"), outcome("AAB")) == ("A", "ruling")
@@ -67,7 +68,7 @@ def test_the_three_image_methods_must_all_agree():
     ],
 )
 def test_a_programs_output_never_stands_in_for_code_or_a_text(cot, code):
-    assert run(cot, [code], "the whole text")[1] == ("the whole text", "answered", 3)
+    assert run(cot, [code], "the whole text")[1] == ("the whole text", "answered", 4)
 
 
 def test_programs_that_try_out_a_requested_expression_do_not_replace_it():

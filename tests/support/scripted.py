@@ -39,6 +39,8 @@ def role_of(texts):
     """Who a prompt is for, from the texts of its messages."""
     if texts[0].startswith("You are the conductor"):
         return "conductor"
+    if texts[0].startswith("You never answer a request"):
+        return "triage"
     return next((role for phrase, role in _ROLES.items() if phrase in texts[-1]), "other")
 
 

@@ -1,0 +1,50 @@
+"""Open-ended requests: how one is recognised, and how it is answered."""
+
+from dataclasses import replace
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+
+from .blocks import MARKDOWN
+from .context import Context, paragraphs, shorten
+
+_REQUEST_LENGTH = 2000
+_EXACT = ("number", "name", "choice", "list", "formula", "puzzle")
+_OPEN = ("explanation", "advice", "text", "poetry", "story", "summary", "code", "query")
+_ROLE = f"""\
+You never answer a request. You say what kind of answer it asks for, in one of these words: \
+{", ".join(_EXACT + _OPEN)}. Anything that must obey hard, testable rules is a puzzle."""
+# Small models can name a kind of answer, but not say whether a request is open-ended.
+_EXAMPLES = {
+    "Compose a toast for my sister's wedding.": "text",
+    "A tank holds 90 litres and loses 4 a day. Tell me what is left after a week.": "number",
+    "How does a heat pump work?": "explanation",
+    "Write a sentence of exactly nine words, none of which has the letter e.": "puzzle",
+    "I need a shell script that renames my photos by date.": "code",
+    "Is tin heavier than lead?": "choice",
+    "Give the planets that have rings, from the nearest outwards.": "list",
+}
+
+
+def triage_prompt(context: Context) -> list[BaseMessage]:
+    """The kind of a request shows in its words, so its attachments are not paid for."""
+    request = context.request
+    example = [
+        message
+        for question, kind in _EXAMPLES.items()
+        for message in (HumanMessage(_to_sort(question)), AIMessage(kind))
+    ]
+    bare = replace(context, request={**request, "images": []}, tight=True)
+    return bare.opening(_to_sort(request["question"]), _ROLE, example)
+
+
+def is_called_open(reply: str) -> bool:
+    return reply.strip(f"{MARKDOWN}.").lower() in _OPEN
+
+
+def writer_prompt(context: Context) -> list[BaseMessage]:
+    """No form is asked for: told to end with the answer alone, models give a summary of it."""
+    return context.opening(context.question())
+
+
+def _to_sort(question: str) -> str:
+    return paragraphs(f"<request>\n{shorten(question, _REQUEST_LENGTH)}\n</request>", "What kind of answer?")

@@ -1,0 +1,28 @@
+"""How `auto` answers a request that has many good answers, where no two attempts could agree."""
+
+from ..methods.reading import unfence
+from ..methods.writing import is_called_open, triage_prompt, writer_prompt
+from ..models.names import label
+from ..state.errors import ContextOverflowError
+from .auto import escalation
+from .run import Run, Update, transcribe
+
+
+async def triage(run: Run) -> Update:
+    reply = await run.ask("Triage", run.model, [triage_prompt(run.context())])
+    step = run.step("note", "Triage", transcribe(reply), model=label(run.model))
+    is_open = not reply.flaw and is_called_open(reply.text)
+    return {"steps": [step], "next": "writer" if is_open else escalation(run)}
+
+
+async def writer(run: Run) -> Update:
+    try:
+        reply = await run.ask("Writer", run.model, [writer_prompt(run.context())])
+    except ContextOverflowError:
+        return {"next": "conductor"}
+    answer = None if reply.flaw else unfence(reply.text) or None
+    # Without an answer it is no verdict, which would displace a majority that stands at a limit.
+    step = run.step("verdict" if answer else "note", "Writer", transcribe(reply), model=label(run.model))
+    if answer is None:
+        return {"steps": [step], "next": "conductor"}
+    return {"steps": [{**step, "answer": answer}], "next": "finish"}
