@@ -20,6 +20,7 @@ _EXAMPLES = {
     "How does a heat pump work?": "explanation",
     "Write a sentence of exactly nine words, none of which has the letter e.": "puzzle",
     "I need a shell script that renames my photos by date.": "code",
+    "My knees ache after every run. What can I do?": "advice",
     "Is tin heavier than lead?": "choice",
     "Give the planets that have rings, from the nearest outwards.": "list",
 }
@@ -37,8 +38,10 @@ def triage_prompt(context: Context) -> list[BaseMessage]:
     return bare.opening(_to_sort(request["question"]), _ROLE, example)
 
 
-def is_called_open(reply: str) -> bool:
-    return reply.strip(f"{MARKDOWN}.").lower() in _OPEN
+def is_called_open(reply: str) -> bool | None:
+    """None if the reply is none of the kinds."""
+    kind = reply.strip(f"{MARKDOWN}.").lower()
+    return kind in _OPEN if kind in _OPEN + _EXACT else None
 
 
 def writer_prompt(context: Context) -> list[BaseMessage]:

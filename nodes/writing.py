@@ -1,5 +1,6 @@
 """How `auto` answers a request that has many good answers, where no two attempts could agree."""
 
+from ..methods.briefing import is_open_ended
 from ..methods.reading import unfence
 from ..methods.writing import is_called_open, triage_prompt, writer_prompt
 from ..models.names import label
@@ -11,7 +12,8 @@ from .run import Run, Update, transcribe
 async def triage(run: Run) -> Update:
     reply = await run.ask("Triage", run.model, [triage_prompt(run.context())])
     step = run.step("note", "Triage", transcribe(reply), model=label(run.model))
-    is_open = not reply.flaw and is_called_open(reply.text)
+    called = None if reply.flaw else is_called_open(reply.text)
+    is_open = is_open_ended(run.state["steps"]) if called is None else called
     return {"steps": [step], "next": "writer" if is_open else escalation(run)}
 
 

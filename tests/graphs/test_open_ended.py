@@ -52,6 +52,14 @@ def test_any_other_kind_leaves_the_question_to_programs_and_the_conductor(kind):
     assert (len(model.heard("triage")), len(model.heard("program"))) == (1, 4)
 
 
+@pytest.mark.parametrize(
+    ("kind", "answer"), [("function", POEM), (cut_off("li"), POEM), ("puzzle", "ruling")]
+)
+def test_where_no_kind_is_named_reasoning_that_gave_code_decides(kind, answer):
+    model = writing(cot=final("def double(x):\n    return 2 * x"), triage=kind)
+    assert ask("q", model=model)["answer"] == answer
+
+
 @pytest.mark.parametrize("reply", [cut_off(POEM), "```\n```"])
 def test_a_reply_that_is_not_whole_is_never_the_answer(reply):
     assert ask("q", model=writing(other=reply))["answer"] == "ruling"
