@@ -13,8 +13,10 @@ _STOPS = {
 
 
 def summary(result: Result) -> str:
-    stop = f" ({_STOPS[result['stop']]})" if result["stop"] in _STOPS else ""
-    return f"{result['status']}{stop}: {describe_usage(result['usage'])}"
+    stop = _STOPS.get(result["stop"])
+    if result["stop"] == "rounds" and result["answer"] is not None:
+        stop = "the conductor did not finish"
+    return f"{result['status']}{f' ({stop})' if stop else ''}: {describe_usage(result['usage'])}"
 
 
 def outcome(step: Step) -> str:

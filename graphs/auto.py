@@ -1,6 +1,6 @@
 """The default: one cheap, diverse round, and the conductor only if that settles nothing."""
 
-from ..nodes.auto import speakers, weigh
+from ..nodes.auto import fall_back, speakers, weigh
 from ..nodes.conductor import Conductor
 from ..nodes.panels import Panel
 from ..nodes.writing import triage, writer
@@ -9,7 +9,7 @@ from .meta import add_conductor
 from .wiring import Strategy, Wiring
 
 PANEL = Panel(speakers)
-CONDUCTOR = Conductor(rounds=5)
+CONDUCTOR = Conductor(rounds=5, gives_up=True)
 
 
 def wire(wiring: Wiring) -> None:
@@ -20,7 +20,8 @@ def wire(wiring: Wiring) -> None:
     wiring.route("triage", "writer", "round", "conductor", "finish")
     wiring.node("writer", writer)
     wiring.route("writer", "conductor", "finish")
-    add_conductor(wiring, CONDUCTOR, prefix="conductor's ")
+    add_conductor(wiring, CONDUCTOR, prefix="conductor's ", then="fallback")
+    wiring.node("fallback", fall_back, then="finish")
 
 
 strategy = Strategy("auto", wire, "round", lambda run: PANEL.needs(run) | CONDUCTOR.needs(run))

@@ -7,10 +7,10 @@ from ..nodes.interpreter import interpreter
 from .wiring import Strategy, Wiring
 
 
-def add_conductor(wiring: Wiring, conductor: Conductor, prefix: str = "") -> None:
+def add_conductor(wiring: Wiring, conductor: Conductor, prefix: str = "", then: str = "finish") -> None:
     """`prefix` tells this interpreter and check from a debate's in the same graph."""
     wiring.node("conductor", conductor.turn)
-    wiring.route("conductor", "expert", "error", "finish", instead={"check": f"{prefix}check"})
+    wiring.route("conductor", "expert", "error", instead={"check": f"{prefix}check", "finish": then})
     wiring.node("expert", expert, then=f"{prefix}interpreter")
     wiring.node(f"{prefix}interpreter", interpreter, then="conductor")
     wiring.node("error", error, then="conductor")

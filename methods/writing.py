@@ -1,12 +1,15 @@
 """Open-ended requests: how one is recognised, and how it is answered."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
+from ..state.result import Step
 from .blocks import MARKDOWN
 from .context import Context, paragraphs, shorten
 
+TRIAGE = "Triage"
 _REQUEST_LENGTH = 2000
 _EXACT = ("number", "name", "choice", "list", "formula", "puzzle")
 _OPEN = ("explanation", "advice", "text", "poetry", "story", "summary", "code", "query")
@@ -42,6 +45,10 @@ def is_called_open(reply: str) -> bool | None:
     """None if the reply is none of the kinds."""
     kind = reply.strip(f"{MARKDOWN}.").lower()
     return kind in _OPEN if kind in _OPEN + _EXACT else None
+
+
+def was_called_open(steps: Sequence[Step]) -> bool:
+    return any(step["speaker"] == TRIAGE and is_called_open(step["text"]) for step in steps)
 
 
 def writer_prompt(context: Context) -> list[BaseMessage]:

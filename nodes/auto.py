@@ -5,6 +5,7 @@ from ..methods.code import computes, is_quantity, same_kind
 from ..methods.context import WHOLE_FILE
 from ..methods.table import METHODS
 from ..methods.votes import tally
+from ..methods.writing import was_called_open
 from ..state.result import Step
 from ..state.state import Agent
 from .check import accepted
@@ -27,8 +28,7 @@ def speakers(run: Run) -> list[Agent]:
 
 
 async def weigh(run: Run) -> Update:
-    votes = [step for step in run.state["steps"] if step["kind"] in ("agent", "program")]
-    groups = tally(accepted(run, votes))
+    groups = tally(_votes(run))
     for group in groups:
         if reason := _settles(run, group):
             return {"steps": [verdict_for(run, group, reason)], "next": "finish"}
@@ -36,6 +36,26 @@ async def weigh(run: Run) -> Update:
     if run.state["round"] == 1 and groups and 2 * len(groups[0]) > max(len(run.state["panel"]), 2):
         update["steps"] = [verdict_for(run, groups[0], "This majority stands only if a limit ends the run.")]
     return update
+
+
+async def fall_back(run: Run) -> Update:
+    """Where the conductor found no answer, a majority of the votes cast is better than none."""
+    steps, votes = run.state["steps"], _votes(run)
+    turns = [step for step in steps if step["kind"] == "conductor"]
+    # Of a text, the votes are only summaries.
+    if accepted(run, turns[-1:]) or run.state["limits"] or was_called_open(steps):
+        return {}
+    if is_open_ended(steps):
+        votes = [vote for vote in votes if vote["kind"] != "program" or not computes(vote)]
+    leading = next(iter(tally(votes)), [])
+    if 2 * len(leading) <= len(votes):
+        return {}
+    reason = f"The conductor gave no answer. This one has {len(leading)} of {len(votes)} votes."
+    return {"steps": [verdict_for(run, leading, reason)]}
+
+
+def _votes(run: Run) -> list[Step]:
+    return accepted(run, [step for step in run.state["steps"] if step["kind"] in ("agent", "program")])
 
 
 def _settles(run: Run, group: list[Step]) -> str | None:

@@ -22,6 +22,8 @@ CALLS_FOR_ANOTHER_ROUND = 3
 @dataclass(frozen=True)
 class Conductor:
     rounds: int = 16
+    gives_up: bool = False
+    """Whether a second format error in a row ends its work. A model that makes two seldom recovers."""
 
     def needs(self, run: Run) -> Needs:
         settings = run.settings
@@ -45,11 +47,12 @@ class Conductor:
         reply = await run.ask("Conductor", run.model, _prompts(run, earlier_work, history, len(turns), last))
         turn = Turn(transcribe(reply)) if reply.flaw else read_turn(reply.text)
 
+        stuck = not turn.consultations and any(step["kind"] == "error" for step in history[-1:])
         if turn.answer is not None:
             if wants_code(run.state["request"]["check"]):
                 turn = replace(turn, answer=requested_code(turn.answer, turn.answer))
             following = "check" if run.state["request"]["checked"] else "finish"
-        elif rounds_left == 1:
+        elif rounds_left == 1 or (stuck and self.gives_up):
             following = "finish"
         else:
             following = fan_out(("expert", seat) for seat in range(len(turn.consultations))) or "error"

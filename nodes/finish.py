@@ -13,12 +13,14 @@ from .run import Run, Update
 async def finish(run: Run) -> Update:
     state = run.state
     decisions = [step for step in state["steps"] if step["kind"] in ("conductor", "verdict")]
+    turns = [step for step in decisions if step["kind"] == "conductor"]
     # At a limit, a conductor that had not finished leaves the verdict before it standing.
     standing = accepted(run, decisions[-1:])
     if state["limits"] and not standing:
         standing = accepted(run, [step for step in decisions if step["kind"] == "verdict"][-1:])
     answer = standing[0].get("answer") if standing else None
-    stop = next(iter(state["limits"]), "rounds" if answer is None else "done")
+    unanswered_turn = any(not step.get("answer") for step in turns[-1:])
+    stop = next(iter(state["limits"]), "rounds" if answer is None or unanswered_turn else "done")
     status: Status
     if answer is None:
         status = "unanswered"

@@ -2,7 +2,7 @@
 
 from ..methods.briefing import is_open_ended
 from ..methods.reading import unfence
-from ..methods.writing import is_called_open, triage_prompt, writer_prompt
+from ..methods.writing import TRIAGE, is_called_open, triage_prompt, writer_prompt
 from ..models.names import label
 from ..state.errors import ContextOverflowError
 from .auto import escalation
@@ -10,8 +10,8 @@ from .run import Run, Update, transcribe
 
 
 async def triage(run: Run) -> Update:
-    reply = await run.ask("Triage", run.model, [triage_prompt(run.context())])
-    step = run.step("note", "Triage", transcribe(reply), model=label(run.model))
+    reply = await run.ask(TRIAGE, run.model, [triage_prompt(run.context())])
+    step = run.step("note", TRIAGE, transcribe(reply), model=label(run.model))
     called = None if reply.flaw else is_called_open(reply.text)
     is_open = is_open_ended(run.state["steps"]) if called is None else called
     return {"steps": [step], "next": "writer" if is_open else escalation(run)}

@@ -3,7 +3,7 @@ import pytest
 from ripieno import ask
 from ripieno.tools.checks import check_from_tests
 from support.pictures import picture
-from support.scripted import final, program, scripted
+from support.scripted import consult, cut_off, final, program, scripted
 
 
 def run(cot, programs, conductor="ruling", **options):
@@ -93,3 +93,45 @@ def test_at_a_limit_a_majority_is_the_answer():
 
 def test_at_a_limit_a_disagreement_is_no_answer():
     assert run(final(1), ["ans = 1 + 1"], max_calls=2)[1] == (None, "unanswered", 2)
+
+
+def stuck(cot, programs, conductor="Hm.", triage="puzzle", **options):
+    written = [program(code) for code in programs]
+    model = scripted(
+        "Noted.", cot=cot, program=written, triage=triage, conductor=conductor, other=cut_off("A")
+    )
+    result = ask("q", model=model, **options)
+    return result["answer"], result["stop"], len(model.heard("conductor"))
+
+
+def test_the_conductor_is_given_up_after_two_format_errors_in_a_row():
+    assert stuck(final(1), ["ans = 1 + 1", "1 / 0"]) == (None, "rounds", 2)
+
+
+def test_format_errors_that_are_not_in_a_row_do_not_end_it():
+    turns = ["Hm.", consult("Expert Poet", "Think."), "Hm.", final(3)]
+    assert stuck(final(1), ["ans = 1 + 1", "1 / 0"], turns) == ("3", "done", 4)
+
+
+@pytest.mark.parametrize(
+    ("cot", "programs", "answer"),
+    [
+        ("I can't tell.", ["ans = 1 + 1", "1 / 0"], "2"),
+        ("I can't tell.", ["ans = 'Paris'"], "Paris"),
+        (final(1), ["1 / 0"], "1"),
+    ],
+)
+def test_where_the_conductor_gives_no_answer_a_majority_of_the_votes_cast_stands(cot, programs, answer):
+    assert stuck(cot, programs) == (answer, "rounds", 2)
+
+
+@pytest.mark.parametrize(
+    ("cot", "code", "options"),
+    [
+        (program("def double(x):\n    return 2 * x"), "ans = 2 * 4", {}),
+        (final("A poem of the sea."), "1 / 0", {"triage": "poetry"}),
+        (final(1), "1 / 0", {"check": lambda answer: False}),
+    ],
+)
+def test_a_trial_output_a_summary_or_a_rejected_answer_is_not_fallen_back_on(cot, code, options):
+    assert stuck(cot, [code], **options) == (None, "rounds", 2)
