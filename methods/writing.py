@@ -11,8 +11,9 @@ from .context import Context, paragraphs, shorten
 
 TRIAGE = "Triage"
 _REQUEST_LENGTH = 2000
-_EXACT = ("number", "name", "choice", "list", "formula", "puzzle")
-_OPEN = ("explanation", "advice", "text", "poetry", "story", "summary", "code", "query")
+# A vague word here, such as "choice" or "fact", draws requests of every kind from a small model.
+_EXACT = ("number", "name", "yes-or-no", "multiple-choice", "list", "formula", "puzzle")
+_OPEN = ("explanation", "advice", "text", "poetry", "story", "summary", "code")
 _ROLE = f"""\
 You never answer a request. You say what kind of answer it asks for, in one of these words: \
 {", ".join(_EXACT + _OPEN)}. Anything that must obey hard, testable rules is a puzzle."""
@@ -24,7 +25,7 @@ _EXAMPLES = {
     "Write a sentence of exactly nine words, none of which has the letter e.": "puzzle",
     "I need a shell script that renames my photos by date.": "code",
     "My knees ache after every run. What can I do?": "advice",
-    "Is tin heavier than lead?": "choice",
+    "Is tin heavier than lead?": "yes-or-no",
     "Give the planets that have rings, from the nearest outwards.": "list",
 }
 

@@ -50,7 +50,7 @@ def test_two_prose_answers_are_not_enough_where_a_program_could_run():
 
 def test_the_three_image_methods_must_all_agree():
     def outcome(replies):
-        model = scripted(["scene", "parts", *map(final, replies)], triage="choice", conductor=final("ruling"))
+        model = scripted(["scene", "parts", *map(final, replies)], triage="name", conductor=final("ruling"))
         return ask("q", model=model, images=[picture()])["answer"]
 
     assert (outcome("AAA"), outcome("AAB")) == ("A", "ruling")
