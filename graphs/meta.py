@@ -8,7 +8,7 @@ from .wiring import Strategy, Wiring
 
 
 def add_conductor(wiring: Wiring, conductor: Conductor, prefix: str = "", then: str = "finish") -> None:
-    """`prefix` tells this interpreter and check from a debate's in the same graph."""
+    """`prefix` tells this interpreter and check from a debate's in the same graph. `then` follows it."""
     wiring.node("conductor", conductor.turn)
     wiring.route("conductor", "expert", "error", instead={"check": f"{prefix}check", "finish": then})
     wiring.node("expert", expert, then=f"{prefix}interpreter")

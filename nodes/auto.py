@@ -40,13 +40,12 @@ async def weigh(run: Run) -> Update:
 
 async def fall_back(run: Run) -> Update:
     """Where the conductor found no answer, a majority of the votes cast is better than none."""
-    steps, votes = run.state["steps"], _votes(run)
+    steps = run.state["steps"]
     turns = [step for step in steps if step["kind"] == "conductor"]
     # Of a text, the votes are only summaries.
     if accepted(run, turns[-1:]) or run.state["limits"] or was_called_open(steps):
         return {}
-    if is_open_ended(steps):
-        votes = [vote for vote in votes if vote["kind"] != "program" or not computes(vote)]
+    votes = [vote for vote in _votes(run) if not _is_trial(run, vote)]
     leading = next(iter(tally(votes)), [])
     if 2 * len(leading) <= len(votes):
         return {}
@@ -68,10 +67,19 @@ def _settles(run: Run, group: list[Step]) -> str | None:
         unanimous = len(group) == len(run.state["panel"])
         if programs or (unanimous and "program" not in usual_methods(run)):
             return "Different methods gave it."
-    rivalled = all(same_kind(answer, group[0].get("answer") or "") for answer in _stated(run))
-    if rivalled and sum(map(computes, programs)) > 1:
+    if _is_rival(run, group[0]) and sum(map(computes, programs)) > 1:
         return "Two independent programs computed it."
     return None
+
+
+def _is_rival(run: Run, vote: Step) -> bool:
+    return all(same_kind(answer, vote.get("answer") or "") for answer in _stated(run))
+
+
+def _is_trial(run: Run, vote: Step) -> bool:
+    """Whether a program only tried out the code that was asked for."""
+    computed = vote["kind"] == "program" and computes(vote)
+    return computed and (is_open_ended(run.state["steps"]) or not _is_rival(run, vote))
 
 
 def _stated(run: Run) -> list[str]:

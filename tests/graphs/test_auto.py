@@ -119,6 +119,7 @@ def test_format_errors_that_are_not_in_a_row_do_not_end_it():
         ("I can't tell.", ["ans = 1 + 1", "1 / 0"], "2"),
         ("I can't tell.", ["ans = 'Paris'"], "Paris"),
         (final(1), ["1 / 0"], "1"),
+        (final("s[::-1]"), ["ans = 'hello'[::-1]"], "s[::-1]"),
     ],
 )
 def test_where_the_conductor_gives_no_answer_a_majority_of_the_votes_cast_stands(cot, programs, answer):
