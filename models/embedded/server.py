@@ -53,6 +53,9 @@ def parameters(key: str, model: Path, projector: Path | None = None) -> xllamacp
     params.api_keys = [key]
     params.ui = params.endpoint_slots = False
     params.verbosity = ERRORS_ONLY
+    # At a few tokens a second, a model that thinks first would take minutes over every call.
+    params.default_template_kwargs = {"enable_thinking": "false"}
+    params.enable_reasoning = 0
     params.warmup = params.fit_params = False
     # Weights are repacked as they load, so a mapped file would hold them twice.
     params.load_mode = xllamacpp.llama_load_mode.LLAMA_LOAD_MODE_NONE
