@@ -12,7 +12,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from .graphs.strategies import compiled, find_strategy, with_checkpointer
 from .graphs.wiring import Graph
 from .nodes.begin import admit
-from .nodes.request import read_request
+from .runtime.request import read_request
 from .state.errors import InputError
 from .state.result import Result
 from .state.settings import Settings

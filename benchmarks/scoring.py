@@ -11,8 +11,8 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from ripieno.answers.reading import read_answer
 from ripieno.evals.tasks import find_tasks
-from ripieno.methods.reading import read_answer
 from ripieno.state.settings import Settings
 
 RECORDINGS = Path(__file__).resolve().parents[2] / "shared" / "data" / "recordings"

@@ -51,8 +51,8 @@ def ask(
     """
     import asyncio
 
-    from ..tools.files import read_files
-    from ..tools.images import read_image
+    from ..tools.documents.files import read_files
+    from ..tools.documents.images import read_image
     from .session import start
 
     given = {
@@ -83,7 +83,7 @@ def resume(run: str | None, as_json: bool, settings: dict[str, Any]) -> None:
 
 
 def _from_standard_input() -> str:
-    from ..nodes.request import MAX_QUESTION
+    from ..runtime.request import MAX_QUESTION
 
     if sys.stdin.isatty():
         note("Type the question, then Ctrl-D.")

@@ -12,7 +12,7 @@ from .progress import conclude, progress, runner_options, spending
 from .terminal import note
 
 if TYPE_CHECKING:
-    from ..evals.totals import Amounts
+    from ..runs.totals import Amounts
 
 EXAMPLE = """\b
 Example:
@@ -57,8 +57,8 @@ def batch(
     """
     import asyncio
 
-    from ..evals.batch import Batch
-    from ..evals.runner import Runner
+    from ..runs.batch import Batch
+    from ..runs.runner import Runner
     from ..state.result import Status
 
     work = Batch(source, output, strategy, with_model(settings), check)

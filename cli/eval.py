@@ -13,8 +13,8 @@ from .report import show_report
 from .terminal import note
 
 if TYPE_CHECKING:
-    from ..evals.jobs import SampleTally
-    from ..evals.totals import Amounts
+    from ..runs.jobs import SampleTally
+    from ..runs.totals import Amounts
 
 EXAMPLE = """\b
 Example:
@@ -73,13 +73,13 @@ def evaluate(
     import asyncio
 
     from ..evals.evaluation import Evaluation
-    from ..evals.runner import Runner
     from ..evals.tasks import find_tasks
+    from ..runs.runner import Runner
 
     tasks = [task for name in names for task in find_tasks(name)]
     asking: dict[str, Any] = {}
     if url is not None:
-        from ..evals.remote import Server
+        from ..runs.remote import Server
         from ..server.keys import server_keys
 
         server = Server(url, next(iter(server_keys()), None))

@@ -67,7 +67,7 @@ def check_options(command: Command) -> Command:
     @wraps(command)
     def with_check(check: Path | None, tests: Path | None, **values: Any) -> Any:
         from ..tools.checks import check_from_tests
-        from ..tools.files import read_text
+        from ..tools.documents.files import read_text
 
         if check and tests:
             raise InputError("Give --check or --tests, not both.")

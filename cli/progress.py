@@ -13,7 +13,7 @@ import click
 from .terminal import console, describe_usage, note
 
 if TYPE_CHECKING:
-    from ..evals.jobs import SampleTally
+    from ..runs.jobs import SampleTally
 
 MAX_WORKERS = 1000
 SECONDS_BETWEEN_LINES = 30

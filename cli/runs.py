@@ -39,7 +39,7 @@ def show(run: str | None, as_json: bool) -> None:
 
 
 async def _list(count: int, as_json: bool) -> None:
-    from .store import open_store
+    from ..runs.saved.store import open_store
 
     async with open_store() as store:
         saved = await store.latest(count)
@@ -66,8 +66,8 @@ async def _list(count: int, as_json: bool) -> None:
 
 
 async def _show(name: str | None, as_json: bool) -> None:
+    from ..runs.saved.store import open_store
     from .session import result_so_far
-    from .store import open_store
     from .transcript import print_answer, print_transcript
 
     async with open_store() as store:

@@ -23,7 +23,7 @@ def score(task: str, file: Path, model: str | None, sandbox: str) -> None:
     import asyncio
     import json
 
-    from ..evals.replies import score_replies
+    from ..evals.scoring.replies import score_replies
     from ..evals.tasks import find_tasks
     from ..state.settings import Settings
 

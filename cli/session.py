@@ -7,11 +7,11 @@ from langchain_core.runnables import RunnableConfig
 from ..api import preflight
 from ..graphs.strategies import find_strategy, with_checkpointer
 from ..nodes.begin import admit
+from ..runs.saved.store import SavedRun, Store, open_store
 from ..state.errors import InputError
 from ..state.result import Result, Stop, no_usage
 from ..state.settings import Settings
 from ..state.state import Input
-from .store import SavedRun, Store, open_store
 from .terminal import note
 from .transcript import outcome
 

@@ -7,16 +7,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from ..runs import log
+from ..runs.failures import SpentBeforeFailing, spent_before
+from ..runs.folder import writing
+from ..runs.jobs import SampleJob, SampleTally
+from ..runs.runner import Runner, lasting_settings
+from ..runs.variants import parse_variants
 from ..state.errors import InputError, ServiceError
 from ..state.result import Result, add_usage, no_usage
 from ..state.settings import Settings
-from . import log
-from .failures import SpentBeforeFailing, spent_before
-from .folder import writing
-from .jobs import SampleJob, SampleTally
-from .runner import Runner, lasting_settings
 from .task import Problem, Score, Task
-from .variants import parse_variants
 
 DEBATES = ("debate", "mad")
 """The strategies that run all their rounds, so that each round can be scored."""

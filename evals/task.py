@@ -6,10 +6,10 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from ..runs.tables.records import Record, read_records
 from ..state.errors import InputError
 from ..state.result import Usage
 from ..state.settings import Settings
-from .records import Record, read_records
 
 Check = Callable[[str], Any]
 """Returns, or resolves to, True or the reason why the answer is wrong."""

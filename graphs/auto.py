@@ -1,8 +1,8 @@
 """The default: one cheap, diverse round, and the conductor only if that settles nothing."""
 
+from ..methods.panels import Panel
 from ..nodes.auto import fall_back, speakers, weigh
 from ..nodes.conductor import Conductor
-from ..nodes.panels import Panel
 from ..nodes.writing import triage, writer
 from .debate import add_round
 from .meta import add_conductor

@@ -1,9 +1,9 @@
 """The papers' baselines. Each is a debate with a particular panel."""
 
+from ..methods.panels import Panel, fixed, like_minded, samples
+from ..methods.reasoning.table import BASELINES, DEBATERS
 from ..methods.self_contrast import ANGLES
-from ..methods.table import BASELINES, DEBATERS
 from ..nodes.baselines import contrast, pick, pick_needs, picked
-from ..nodes.panels import Panel, fixed, like_minded, samples
 from .debate import add_debate, debate_of
 from .wiring import Strategy, Wiring
 

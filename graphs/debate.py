@@ -2,12 +2,12 @@
 
 from functools import partial
 
-from ..methods.table import METHODS
+from ..methods.panels import Panel, diverse
+from ..methods.reasoning.table import METHODS
 from ..nodes.check import check
 from ..nodes.debaters import open_round, prepare, solve
 from ..nodes.interpreter import interpreter
 from ..nodes.judge import judge
-from ..nodes.panels import Panel, diverse
 from .wiring import Strategy, Wiring
 
 

@@ -11,8 +11,8 @@ from langgraph.types import Checkpointer, Send
 
 from ..nodes.begin import Needs, begin
 from ..nodes.finish import finish
-from ..nodes.node import Work, node
-from ..nodes.run import Run
+from ..runtime.node import Work, node
+from ..runtime.run import Run
 from ..state.result import Result
 from ..state.settings import MAX_AGENTS, Settings
 from ..state.state import Input, State

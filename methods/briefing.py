@@ -7,7 +7,7 @@ from ..state.result import Step
 from .code import computes, is_composition
 from .context import paragraphs, shorten
 from .feedback import check_report
-from .table import METHODS
+from .reasoning.table import METHODS
 
 _ANSWER_LENGTH = 6000
 _HEADING = "Earlier attempts at the question below did not settle it. Your experts have seen none of this."

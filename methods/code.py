@@ -4,8 +4,8 @@ import ast
 import re
 import warnings
 
+from ..answers.reading import fences, read_program
 from ..state.result import Step
-from .reading import fences, read_program
 
 _LONGEST_VALUE = 400
 _MAX_LENGTH = 100_000

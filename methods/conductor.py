@@ -6,13 +6,13 @@ from itertools import groupby
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
+from ..answers.blocks import QUOTES
+from ..answers.reading import THE_ANSWER, final_block
 from ..state.result import Step
 from ..tools.experts import PYTHON
-from .blocks import QUOTES
 from .briefing import Briefing
 from .context import Context, file_advice, paragraphs, shorten, show_files, with_images
 from .feedback import check_report, program_report
-from .reading import THE_ANSWER, final_block
 
 
 def _block(label: str, body: str) -> str:

@@ -9,7 +9,7 @@ from ..state.result import Step
 from ..state.state import Agent
 from .context import Context, file_advice, paragraphs, shorten
 from .feedback import check_report, program_report
-from .table import METHODS
+from .reasoning.table import METHODS
 
 _RECONSIDER = "Weigh these against your own work; any of them may be wrong. Then answer the question again."
 _RETRY = "Find the mistake, and answer the question again."

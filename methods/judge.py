@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from langchain_core.messages import BaseMessage
 
+from ..answers.reading import final_block, read_answer
 from .context import Context, paragraphs, shorten
-from .reading import final_block, read_answer
 from .votes import answer_key
 
 _REASONING_LENGTH = 2000

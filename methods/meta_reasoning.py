@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from langchain_core.messages import BaseMessage
 
+from ..answers.reading import final_block, read_answer
 from .context import Context, paragraphs
-from .reading import final_block, read_answer
-from .table import METHODS
+from .reasoning.table import METHODS
 from .votes import answer_key
 
 FALLBACK = "cot"

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .blocks import MARKDOWN, find_blocks
-from .reading import fenced_answer, filled_in, is_final_label, unfence
+from ..answers.blocks import MARKDOWN, find_blocks
+from ..answers.reading import fenced_answer, filled_in, is_final_label, unfence
 
 MAX_NAME = 120
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
+from ..answers.blocks import MARKDOWN
 from ..state.result import Step
-from .blocks import MARKDOWN
 from .context import Context, paragraphs, shorten
 
 TRIAGE = "Triage"

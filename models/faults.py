@@ -12,7 +12,7 @@ from langchain_core import exceptions
 from ..state.environment import SHORTEST_KEY, redact
 from ..state.errors import ServiceError
 
-Kind = Literal["passing", "overflow", "refused", "lasting"]
+FaultKind = Literal["passing", "overflow", "refused", "lasting"]
 
 REASON_LENGTH = 600
 
@@ -45,7 +45,7 @@ class RefusedRequestError(ServiceError):
 class Fault(Exception):
     """A failed attempt. Its text is the provider's reason, with no key in it."""
 
-    def __init__(self, reason: str, kind: Kind, retry_after: float = 0.0) -> None:
+    def __init__(self, reason: str, kind: FaultKind, retry_after: float = 0.0) -> None:
         super().__init__(reason)
         self.kind = kind
         self.retry_after = retry_after

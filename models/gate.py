@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from langchain_core.messages import BaseMessage
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
+from ..background import in_background
 from ..state.errors import ContextOverflowError, ServiceError
 from ..state.settings import Model
-from ..tools.background import in_background
-from .attempts import Attempts
+from .clients import shared_client
 from .faults import Fault, RefusedRequestError
-from .lines import line_to
 from .names import label
 from .providers import is_local
-from .quirks import Request
+from .quirks import Call
 from .replies import Reply
+from .tries import Tries
 
 __all__ = ["Reply", "call"]
 
@@ -42,14 +42,14 @@ async def call(
     """
     if is_local(model):
         reply_tokens = reply_tokens or LOCAL_REPLY_TOKENS
-    request = Request(messages, temperature, reply_tokens, reasoning_effort)
-    return await in_background(_call(model, request, concurrency, allowance, asyncio.get_running_loop()))
+    wanted = Call(messages, temperature, reply_tokens, reasoning_effort)
+    return await in_background(_call(model, wanted, concurrency, allowance, asyncio.get_running_loop()))
 
 
 async def _call(
-    model: Model, request: Request, concurrency: int, allowance: int | None, caller: asyncio.AbstractEventLoop
+    model: Model, wanted: Call, concurrency: int, allowance: int | None, caller: asyncio.AbstractEventLoop
 ) -> Reply:
-    line = await line_to(model)
+    shared = await shared_client(model)
     retrying = AsyncRetrying(
         retry=retry_if_exception(lambda error: isinstance(error, Fault) and error.kind == "passing"),
         stop=stop_after_attempt(ATTEMPTS),
@@ -58,8 +58,8 @@ async def _call(
     )
     try:
         # The slot is held while waiting, so a provider that asks for less gets less.
-        async with line.slots(concurrency):
-            return await retrying(Attempts(model, line, request, allowance, caller).next)
+        async with shared.slots(concurrency):
+            return await retrying(Tries(model, shared, wanted, allowance, caller).next)
     except Fault as fault:
         raise _explain(label(model), fault) from None
 

@@ -1,4 +1,4 @@
-"""Fitting a request to what a model accepts."""
+"""Fitting a call to what a model accepts."""
 
 import re
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ class Quirk(Flag):
 
 
 @dataclass(frozen=True)
-class Request:
+class Call:
     messages: Sequence[BaseMessage]
     temperature: float
     reply_tokens: int | None
@@ -77,20 +77,20 @@ def _as_blocks(content: str | list) -> str | list:
     return [{"type": "text", "text": block} if isinstance(block, str) else block for block in content]
 
 
-def fit_model(chat: BaseChatModel, request: Request, quirks: Quirk) -> BaseChatModel:
-    """`chat` with the request's settings, in those fields that it has and that its owner left unset."""
+def fit_model(chat: BaseChatModel, call: Call, quirks: Quirk) -> BaseChatModel:
+    """`chat` with the call's settings, in those fields that it has and that its owner left unset."""
     takes_temperature = Quirk.NO_TEMPERATURE not in quirks and (chat.profile or {}).get("temperature", True)
     wanted = {
-        "temperature": request.temperature if takes_temperature else None,
-        "reasoning_effort": request.reasoning_effort,
+        "temperature": call.temperature if takes_temperature else None,
+        "reasoning_effort": call.reasoning_effort,
     }
     changes = {
         name: value
         for name, value in wanted.items()
         if name in type(chat).model_fields and _own_value(chat, name) is None and getattr(chat, name) != value
     }
-    if request.reply_tokens:
-        changes |= _limit(chat, request.reply_tokens, quirks)
+    if call.reply_tokens:
+        changes |= _limit(chat, call.reply_tokens, quirks)
     if "streaming" in type(chat).model_fields:
         changes["streaming"] = False
     return chat.model_copy(update={**changes, "disable_streaming": True}) if changes else chat

@@ -30,7 +30,7 @@ class Reply:
     usage: Usage
     flaw: Flaw | None
     """Why the text must not be read as an answer."""
-    starved: bool = False
+    out_of_budget: bool = False
     """Whether it is cut off or empty because the budget afforded no more."""
 
 

@@ -3,15 +3,15 @@
 from ..methods.briefing import is_open_ended, prose_turns
 from ..methods.code import computes, is_quantity, same_kind
 from ..methods.context import WHOLE_FILE
-from ..methods.table import METHODS
+from ..methods.panels import chosen_agents, usual_methods
+from ..methods.reasoning.table import METHODS
 from ..methods.votes import tally
 from ..methods.writing import was_called_open
+from ..runtime.run import Run, Update
 from ..state.result import Step
 from ..state.state import Agent
 from .check import accepted
 from .judge import verdict_for
-from .panels import chosen_agents, usual_methods
-from .run import Run, Update
 
 MOST_ROUNDS = 4
 """The opening, then one more program in each round."""

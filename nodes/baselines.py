@@ -1,12 +1,12 @@
 """The two steps that only baselines take: picking a method, and contrasting solutions."""
 
 from ..methods.meta_reasoning import FALLBACK, pick_prompt, read_pick
+from ..methods.panels import seated, usual_methods
 from ..methods.self_contrast import contrast_prompt
 from ..models.names import label
+from ..runtime.run import Run, Update, transcribe
 from ..state.state import Agent
 from .begin import Needs
-from .panels import seated, usual_methods
-from .run import Run, Update, transcribe
 
 
 def pick_needs(run: Run) -> Needs:

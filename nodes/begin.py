@@ -10,14 +10,14 @@ from langgraph.types import Overwrite
 
 from ..models.names import label, require_model
 from ..models.prices import price
+from ..runtime.request import read_request
+from ..runtime.run import Run, Update
 from ..state.errors import InputError
 from ..state.result import no_usage
 from ..state.settings import Model, Settings
 from ..state.state import Request, State
 from ..tools.checks import require_check
 from ..tools.sandbox import require_sandbox
-from .request import read_request
-from .run import Run, Update
 
 
 @dataclass(frozen=True)

@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Iterable
 
+from ..runtime.run import Run, Update
 from ..state.errors import InputError
 from ..state.result import Step
 from ..tools.checks import rejection
-from .run import Run, Update
 
 
 async def check(run: Run) -> Update:

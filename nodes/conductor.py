@@ -8,12 +8,12 @@ from ..methods.code import requested_code
 from ..methods.conductor import FORMAT_ERROR, conductor_prompt
 from ..methods.turns import Turn, read_turn
 from ..models.names import label
+from ..runtime.run import Prompt, Run, Update, fan_out, transcribe
 from ..state.result import Step
 from ..tools.checks import wants_code
 from ..tools.experts import describe, is_model, is_python, require_experts, title
 from .begin import Needs
 from .check import accepted
-from .run import Prompt, Run, Update, fan_out, transcribe
 
 CALLS_FOR_ANOTHER_ROUND = 3
 """This turn, an expert's reply, and the next turn."""

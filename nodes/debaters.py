@@ -1,16 +1,16 @@
 """A round of debate: who is called on, and each agent's preparation and solution."""
 
+from ..answers.reading import read_answer, read_program
 from ..methods.code import requested_code
 from ..methods.debate import agent_prompt
-from ..methods.reading import read_answer, read_program
-from ..methods.table import METHODS
+from ..methods.panels import Panel
+from ..methods.reasoning.table import METHODS
 from ..models import gate
 from ..models.names import label
+from ..runtime.run import Run, Update, fan_out, transcribe
 from ..state.result import Step
 from ..state.state import Agent, Job
 from ..tools.checks import wants_code
-from .panels import Panel
-from .run import Run, Update, fan_out, transcribe
 
 
 async def open_round(panel: Panel, run: Run) -> Update:

@@ -1,13 +1,13 @@
 """One consultation. The expert sees its instruction, and nothing of the conductor's history."""
 
+from ..answers.reading import read_program
 from ..methods.code import bare_program
 from ..methods.conductor import expert_prompt
 from ..methods.context import shorten
-from ..methods.reading import read_program
 from ..methods.turns import read_turn
 from ..models.names import label
+from ..runtime.run import Run, Update, transcribe
 from ..tools.experts import consult, find_expert, is_model, is_python
-from .run import Run, Update, transcribe
 
 
 async def expert(run: Run) -> Update:

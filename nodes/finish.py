@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from langchain_core.messages import AIMessage
 
 from ..methods.votes import answer_key
+from ..runtime.run import Run, Update
 from ..state.result import Status, Step
 from .check import accepted
-from .run import Run, Update
 
 
 async def finish(run: Run) -> Update:

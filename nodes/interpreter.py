@@ -2,9 +2,9 @@
 
 import asyncio
 
+from ..runtime.run import Run, Update
 from ..state.result import Step
 from ..tools.sandbox import run_program
-from .run import Run, Update
 
 
 async def interpreter(run: Run) -> Update:

@@ -2,12 +2,12 @@
 
 from ..methods.debate import solution
 from ..methods.judge import judge_prompt, read_verdict
+from ..methods.panels import Panel
 from ..methods.votes import answer_key, tally
 from ..models.names import label
+from ..runtime.run import Run, Update, transcribe
 from ..state.result import Step
 from .check import accepted
-from .panels import Panel
-from .run import Run, Update, transcribe
 
 
 async def judge(panel: Panel, run: Run) -> Update:

@@ -1,12 +1,12 @@
 """How `auto` answers a request that has many good answers, where no two attempts could agree."""
 
+from ..answers.reading import unfence
 from ..methods.briefing import is_open_ended
-from ..methods.reading import unfence
 from ..methods.writing import TRIAGE, is_called_open, triage_prompt, writer_prompt
 from ..models.names import label
+from ..runtime.run import Run, Update, transcribe
 from ..state.errors import ContextOverflowError
 from .auto import escalation
-from .run import Run, Update, transcribe
 
 
 async def triage(run: Run) -> Update:

@@ -1,4 +1,4 @@
-"""What a LangGraph server runs: every strategy under the operator's policy, behind the door."""
+"""What a LangGraph server runs: every strategy under the operator's policy, behind the request guard."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from ..state.environment import dotenv
 from ..state.errors import InputError
 from ..state.result import Result
 from .chat import chat_routes
-from .door import Door
+from .guard import RequestGuard
 from .keys import in_studio, server_keys
 from .policy import callers_settings, operator_settings
 from .protocol import screen
@@ -28,6 +28,6 @@ graphs = {name: strategy.build(schema=schema).copy(outputs) for name, strategy i
 
 # Aegra takes only a FastAPI application. Both servers put its middleware before their own routes too.
 app = FastAPI(title="Ripieno")
-app.add_middleware(Door, origins=STUDIO, screen=None if in_studio() else partial(screen, schema))
+app.add_middleware(RequestGuard, origins=STUDIO, screen=None if in_studio() else partial(screen, schema))
 for method, path, endpoint in chat_routes(operator):
     app.add_api_route(path, endpoint, methods=[method])

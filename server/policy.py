@@ -5,8 +5,8 @@ from typing import Any, Self
 
 from pydantic import Field, create_model, model_validator
 
+from ..methods.panels import seated
 from ..models.names import NoModelError, default_model
-from ..nodes.panels import seated
 from ..state.environment import variable
 from ..state.errors import InputError
 from ..state.settings import Settings

@@ -12,7 +12,7 @@ from starlette.routing import Route
 from ..state.errors import InputError
 from ..state.settings import Settings
 from .chat import chat_routes
-from .door import Door, is_loopback
+from .guard import RequestGuard, is_loopback
 from .keys import server_keys
 from .refusal import Refusal
 
@@ -21,7 +21,7 @@ def create_app(settings: Settings) -> Starlette:
     routes = [Route(path, endpoint, methods=[method]) for method, path, endpoint in chat_routes(settings)]
     return Starlette(
         routes=[*routes, Route("/health", _health)],
-        middleware=[Middleware(Door)],
+        middleware=[Middleware(RequestGuard)],
         exception_handlers={HTTPException: _no_route},
     )
 

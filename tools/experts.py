@@ -9,10 +9,10 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.tools import BaseTool
 from langgraph.errors import GraphBubbleUp
 
+from ..background import call_user_function
 from ..state.environment import redact
 from ..state.errors import InputError, ServiceError
 from ..state.settings import Model
-from .background import call_user_function
 
 PYTHON = "Expert Python"
 

@@ -6,8 +6,8 @@ from itertools import combinations
 from typing import get_args
 
 from ...state.result import Status
-from ..statistics import SIGNIFICANCE, paired_p_value
 from .outcomes import Accuracy, Entrant, ProblemKey, Section
+from .statistics import SIGNIFICANCE, paired_p_value
 
 STATUSES: tuple[str, ...] = get_args(Status)
 

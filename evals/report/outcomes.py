@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, reduce
 
 from ...state.result import Usage, add_usage, no_usage, total_tokens
-from ..statistics import wilson_interval
+from .statistics import wilson_interval
 
 ProblemKey = tuple[str, str]
 """A task and an id."""

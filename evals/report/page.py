@@ -9,10 +9,10 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from ...runs.drafts import written_whole
+from ...runs.folder import REPORT, read_settings
+from ...runs.log import SAMPLES, Entry, read_log
 from ...state.result import total_tokens
-from ..drafts import written_whole
-from ..folder import REPORT, read_settings
-from ..log import SAMPLES, Entry, read_log
 from . import analysis, charts, wording
 from .results import Results
 

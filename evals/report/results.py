@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 
+from ...runs.log import SAMPLES, SETBACKS, Entry, Key, key_of, read_log
 from ...state.errors import InputError
 from ...state.result import Usage, add_usage, no_usage
-from ..log import SAMPLES, SETBACKS, Entry, Key, key_of, read_log
 from .outcomes import SampleOutcome, Section
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from random import Random
 
 from ...state.errors import InputError
-from ..downloads import paper_file
 from ..extra import require_extra
 from ..task import CheckableTask, Problem
+from .downloads import paper_file
 
 require_extra("chess")
 import chess  # noqa: E402

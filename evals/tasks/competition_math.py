@@ -4,14 +4,14 @@ import asyncio
 import re
 from pathlib import Path
 
-from ...methods.reading import read_answer
+from ...answers.reading import read_answer
+from ...runs.tables.records import Record
 from ...state.errors import InputError
 from ...state.settings import Settings
 from ..extra import require_extra
-from ..hub import hub_table
-from ..math_equality import equal
-from ..records import Record
+from ..scoring.math_equality import equal
 from ..task import Problem, Score, Task
+from .hub import hub_table
 
 require_extra("math_verify")
 

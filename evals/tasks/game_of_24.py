@@ -11,8 +11,8 @@ from pathlib import Path
 from random import Random
 
 from ...state.errors import InputError
-from ..downloads import paper_file
 from ..task import CheckableTask, Problem
+from .downloads import paper_file
 
 SHA256 = "28213f9974b9fedab07ba134cbaf68efe20941de500fb71c65290b168dc42e0f"
 MAX_EXPRESSION = 200

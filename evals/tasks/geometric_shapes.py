@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from ..downloads import paper_file
-from ..options import MultipleChoice
+from ..scoring.options import MultipleChoice
+from .downloads import paper_file
 
 SHA256 = "d97f481beef23be5efa08d9eb2dc7ae8c5fbc3125e5631432d42c79568028a2f"
 

@@ -3,10 +3,10 @@
 from pathlib import Path
 from random import Random
 
-from ..hub import hub_table
-from ..options import MultipleChoice, label, with_options
-from ..records import Record
+from ...runs.tables.records import Record
+from ..scoring.options import MultipleChoice, label, with_options
 from ..task import Problem
+from .hub import hub_table
 
 
 class Gpqa(MultipleChoice):

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ..downloads import paper_file
-from ..numbers import read_number, require_number, whole_number
+from ..scoring.numbers import read_number, require_number, whole_number
 from ..task import Problem, Task
+from .downloads import paper_file
 
 SHA256 = {
     "bn": "d7c4796bf497d7c9bed6fbf22289a6f42d695642e94fe4e7eb9cffc443e03cd0",

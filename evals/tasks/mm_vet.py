@@ -8,13 +8,13 @@ from langchain_core.messages import HumanMessage
 
 from ...models.gate import call
 from ...models.names import default_model, require_model
+from ...runs.failures import SpentBeforeFailing
+from ...runs.tables.records import Record
 from ...state.errors import InputError, ServiceError
 from ...state.result import add_usage, no_usage
 from ...state.settings import Model, Settings
-from ..failures import SpentBeforeFailing
-from ..hub import hub_table
-from ..records import Record
 from ..task import Problem, Score, Task
+from .hub import hub_table
 
 GRADING = """\
 Mark a response to a question about an image against the reference answer. You need not see the image.

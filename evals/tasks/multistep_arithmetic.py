@@ -5,9 +5,9 @@ from math import prod
 from pathlib import Path
 from random import Random
 
-from ..downloads import paper_file
-from ..numbers import read_number, require_number, whole_number
+from ..scoring.numbers import read_number, require_number, whole_number
 from ..task import Problem, Task
+from .downloads import paper_file
 
 SHA256 = "356995e2e696411446ce57d9ccd9ac4505e63cbc758a399af9544bc14f9e04ba"
 

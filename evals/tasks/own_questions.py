@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from ...runs.tables.headers import folded
+from ...runs.tables.records import Record
 from ...state.errors import InputError
-from ..headers import folded
-from ..matching import matches
-from ..records import Record
+from ..scoring.matching import matches
 from ..task import Problem, Task
 
 _THOUSANDS_OR_DECIMALS = re.compile(r"[^\w.,]*[1-9]\d{0,2}[.,]\d{3}[^\d,]*")

@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from ...methods.reading import read_program, unfence
+from ...answers.reading import read_program, unfence
 from ...state.errors import InputError
 from ...state.settings import Settings
 from ...tools.sandbox import require_sandbox, run_program
-from ..downloads import paper_file
 from ..task import Check, Problem, Score, Task
+from .downloads import paper_file
 
 SHA256 = "9ff773a7bce1743a2b73fad817bad49487be0fd40ee1a3de739c5065d5870455"
 MAX_VALUE_CHARACTERS = 16_000_000

@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
+from ...runs.tables.records import Record
 from ...state.errors import InputError
-from ..hub import hub_table
-from ..options import MultipleChoice, label, with_options
-from ..records import Record
+from ..scoring.options import MultipleChoice, label, with_options
 from ..task import Problem
+from .hub import hub_table
 
 
 class ScienceQa(MultipleChoice):

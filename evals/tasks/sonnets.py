@@ -6,9 +6,9 @@ from itertools import pairwise
 from pathlib import Path
 
 from ...state.errors import InputError
-from ..downloads import paper_file
-from ..rhymes import rhyme, syllables
+from ..scoring.rhymes import rhyme, syllables
 from ..task import CheckableTask, Problem
+from .downloads import paper_file
 
 SHA256 = "bf46511a1f12decb1ef25f7463e3bfd23d3f2244636480fd83a23e2c03a6368d"
 FEWEST_SYLLABLES, MOST_SYLLABLES = 9, 12

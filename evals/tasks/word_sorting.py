@@ -7,9 +7,9 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
-from ..downloads import paper_file
 from ..extra import require_extra
 from ..task import CheckableTask
+from .downloads import paper_file
 
 SHA256 = "199086725912c96246fb6d5f259560b112f8844c7ad58ea6042853f0c3205cd4"
 _WORD = re.compile(r"[^\W\d_]+(?:['&.-][^\W\d_]+)*")

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.evals.batch import Batch
-from ripieno.evals.runner import Runner
-from ripieno.evals.spreadsheet import cell, write_rows
-from ripieno.evals.tables import read_table
+from ripieno.runs.batch import Batch
+from ripieno.runs.runner import Runner
+from ripieno.runs.tables.reading import read_table
+from ripieno.runs.tables.writing import cell, write_rows
 from ripieno.state.errors import InputError, ServiceError
 
 USAGE = {"calls": 2, "input_tokens": 10, "output_tokens": 5, "cost": None}

@@ -5,11 +5,11 @@ from random import Random
 
 import pytest
 
-from ripieno.evals import log
 from ripieno.evals.evaluation import Evaluation
-from ripieno.evals.folder import SETTINGS, writing
-from ripieno.evals.runner import MAX_FAILURES_IN_A_ROW, Runner
 from ripieno.evals.task import Score, Task
+from ripieno.runs import log
+from ripieno.runs.folder import SETTINGS, writing
+from ripieno.runs.runner import MAX_FAILURES_IN_A_ROW, Runner
 from ripieno.state.errors import ContextOverflowError, InputError, ServiceError
 
 

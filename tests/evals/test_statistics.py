@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.evals.statistics import paired_p_value, wilson_interval
+from ripieno.evals.report.statistics import paired_p_value, wilson_interval
 
 
 @pytest.mark.parametrize(

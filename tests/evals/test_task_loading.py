@@ -12,8 +12,7 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
-from ripieno.evals import downloads
-from ripieno.evals.tasks import TASK_NAMES, find_tasks, word_sorting
+from ripieno.evals.tasks import TASK_NAMES, downloads, find_tasks, word_sorting
 from ripieno.state.environment import cache_folder
 from ripieno.state.errors import InputError, ServiceError
 

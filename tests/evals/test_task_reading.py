@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.evals.matching import matches
-from ripieno.evals.numbers import read_number, whole_number
-from ripieno.evals.options import label, read_option, with_options
-from ripieno.evals.rhymes import rhyme, syllables
+from ripieno.evals.scoring.matching import matches
+from ripieno.evals.scoring.numbers import read_number, whole_number
+from ripieno.evals.scoring.options import label, read_option, with_options
+from ripieno.evals.scoring.rhymes import rhyme, syllables
 
 NUMBER_LIKE = st.text("0123456789৭.,-−/e= $万{}\\frac%ao", max_size=30)
 SHAPES = with_options("Which?", ["circle", "line", "kite", "right triangle", "triangle"])

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.evals import math_equality
+from ripieno.answers.reading import read_answer
+from ripieno.evals.scoring import math_equality
 from ripieno.evals.tasks import find_tasks
-from ripieno.methods.reading import read_answer
 from ripieno.state.errors import InputError, ServiceError
 from ripieno.state.settings import Settings
 from support.openai_mock import OpenAIMock, completion, in_turn

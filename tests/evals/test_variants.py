@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.evals.variants import Variant, parse_variant, parse_variants
+from ripieno.runs.variants import Variant, parse_variant, parse_variants
 from ripieno.state.errors import InputError
 
 

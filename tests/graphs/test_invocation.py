@@ -9,7 +9,7 @@ from langgraph.graph import START, StateGraph
 
 from ripieno import InputError, ServiceError, aask, ask
 from ripieno.graphs import debate, meta
-from ripieno.nodes.request import MAX_QUESTION
+from ripieno.runtime.request import MAX_QUESTION
 from support.openai_mock import error
 from support.pictures import picture
 from support.scripted import consult, final, role_of, scripted

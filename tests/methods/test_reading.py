@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ripieno.answers.reading import read_answer, read_program
 from ripieno.methods.judge import read_verdict
-from ripieno.methods.reading import read_answer, read_program
 from ripieno.methods.votes import answer_key
 from support.scripted import final, program
 

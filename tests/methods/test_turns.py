@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ripieno.answers.reading import read_answer, read_program
 from ripieno.methods.conductor import FORMAT_ERROR
-from ripieno.methods.method import ANSWER_FORMAT
-from ripieno.methods.reading import read_answer, read_program
+from ripieno.methods.reasoning.method import ANSWER_FORMAT
 from ripieno.methods.turns import read_turn
 from support.scripted import consult, final
 

@@ -3,7 +3,7 @@ from contextlib import ExitStack
 import pytest
 from langchain_core.messages import HumanMessage
 
-from ripieno.models import gate, lines
+from ripieno.models import clients, gate
 from support.mock_server import in_turn
 from support.openai_mock import OpenAIMock
 
@@ -12,7 +12,7 @@ from support.openai_mock import OpenAIMock
 def fresh_gate(monkeypatch):
     """Short waits, and nothing remembered of an earlier server that had the same port."""
     monkeypatch.setattr(gate, "BACKOFF_SECONDS", 0.001)
-    monkeypatch.setattr(lines, "_lines", {})
+    monkeypatch.setattr(clients, "_clients", {})
 
 
 @pytest.fixture

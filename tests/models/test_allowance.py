@@ -11,7 +11,7 @@ def caps(server):
 
 
 @pytest.mark.parametrize(
-    ("reply_tokens", "allowance", "cap", "starved"),
+    ("reply_tokens", "allowance", "cap", "out_of_budget"),
     [
         (None, None, None, False),
         (None, 20_000, 20_000, True),
@@ -21,10 +21,10 @@ def caps(server):
         (50, 40, 40, True),
     ],
 )
-async def test_the_lower_cap_is_sent(serve, ask, reply_tokens, allowance, cap, starved):
+async def test_the_lower_cap_is_sent(serve, ask, reply_tokens, allowance, cap, out_of_budget):
     server = serve(completion("It is", finish_reason="length"), "4")
-    assert (await ask(reply_tokens=reply_tokens, allowance=allowance)).starved == starved
-    assert not (await ask(reply_tokens=reply_tokens, allowance=allowance)).starved
+    assert (await ask(reply_tokens=reply_tokens, allowance=allowance)).out_of_budget == out_of_budget
+    assert not (await ask(reply_tokens=reply_tokens, allowance=allowance)).out_of_budget
     assert caps(server) == [cap, cap]
 
 
@@ -45,7 +45,7 @@ async def test_a_cap_that_is_too_large_is_dropped_and_remembered(serve, ask, com
 
 async def test_an_overflow_drops_only_the_allowance_and_only_for_that_call(serve, ask):
     server = serve(OVERFLOW, completion("It is", finish_reason="length"), "4", OVERFLOW)
-    assert not (await ask(allowance=3000)).starved
+    assert not (await ask(allowance=3000)).out_of_budget
     await ask(allowance=3000)
     with pytest.raises(ContextOverflowError):
         await ask(reply_tokens=50, allowance=3000)
@@ -55,4 +55,4 @@ async def test_an_overflow_drops_only_the_allowance_and_only_for_that_call(serve
 async def test_a_paid_attempt_comes_out_of_the_allowance(serve, ask):
     server = serve(completion("", tokens=(10, 5)))
     reply = await ask(allowance=40)
-    assert (reply.flaw, reply.starved, caps(server)) == ("empty", True, [40, 25])
+    assert (reply.flaw, reply.out_of_budget, caps(server)) == ("empty", True, [40, 25])

@@ -4,7 +4,7 @@ from email.utils import formatdate
 
 import pytest
 
-from ripieno.models import attempts, gate
+from ripieno.models import gate
 from ripieno.state.errors import ContextOverflowError, InputError, ServiceError
 from support.openai_mock import DROP, HANG, KEY, MALFORMED, Response, completion, error
 

@@ -9,7 +9,7 @@ from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_openai import ChatOpenAI
 
-from ripieno.models import embedded, lines
+from ripieno.models import clients, embedded
 from ripieno.state.environment import Access
 from ripieno.state.errors import ServiceError
 from support.openai_mock import DROP, KEY, OpenAIMock, error
@@ -50,7 +50,7 @@ async def test_an_object_keeps_its_state_and_is_not_kept_alive(ask):
     assert (first.text, second.text) == ("1", "2")
     del model
     async with asyncio.timeout(10):
-        while lines._lines:
+        while clients._clients:
             await asyncio.sleep(0.01)
             gc.collect()
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from ripieno.methods.reading import fences
+from ripieno.answers.reading import fences
 from support.scripted import consult, final, program, role_of
 
 ROOT = Path(__file__).parents[2]

@@ -9,8 +9,8 @@ import httpx
 import pytest
 from langgraph_sdk import get_sync_client
 
-from ripieno.evals.remote import Server
 from ripieno.graphs.strategies import STRATEGIES
+from ripieno.runs.remote import Server
 from support import shared_server
 from support.openai_mock import OpenAIMock
 from support.pictures import picture

@@ -41,7 +41,12 @@ def prompts_of(case):
         program=program("ans = 6 + 7"),
         python=program("print(6 + 7)"),
         judge=final("Candidate 1"),
-        conductor=[f"{consult('Python', 'Add data.csv up.')}\n{consult('Poet', 'Muse.')}", "Hm.", final(12), final(13)],
+        conductor=[
+            f"{consult('Python', 'Add data.csv up.')}\n{consult('Poet', 'Muse.')}",
+            "Hm.",
+            final(12),
+            final(13),
+        ],
     )
     ask("What is it?", model=model, **CASES[case])
     return sorted(f"{prompt.role} {_digest(prompt)}" for prompt in model.prompts)

@@ -1,6 +1,6 @@
 """Samples as an evaluation logs them, for tests of the report."""
 
-from ripieno.evals import log
+from ripieno.runs import log
 
 
 def usage(calls):

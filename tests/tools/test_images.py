@@ -2,8 +2,8 @@ import pytest
 from PIL import Image
 
 from ripieno import InputError
-from ripieno.tools import images
-from ripieno.tools.images import checked_url, image_url
+from ripieno.tools.documents import images
+from ripieno.tools.documents.images import checked_url, image_url
 from support.pictures import decoded, encoded, noise, picture
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from ripieno.background import in_background, wait_for
 from ripieno.state.errors import InputError
 from ripieno.state.settings import Settings
-from ripieno.tools.background import in_background, wait_for
 from ripieno.tools.sandbox import native, require_sandbox, run_program
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")

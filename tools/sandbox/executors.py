@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
+from ...background import in_background
 from ...state.errors import InputError
 from ...state.settings import Settings
-from ..background import in_background
 from . import e2b, local
 from .job import Execution, Job, Outcome
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ...state.errors import ServiceError
-from ..files import require_files
+from ..documents.files import require_files
 from .harness import MESSAGE_CHARACTERS
 
 CUT = "\n[… the rest of the output was cut]"

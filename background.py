@@ -1,0 +1,67 @@
+"""One long-lived event loop, for clients that belong to a loop and for running async code from sync code."""
+
+import asyncio
+import inspect
+import os
+import threading
+from collections.abc import Callable, Coroutine
+from concurrent.futures import Future
+from functools import cache
+from typing import Any, TypeVar
+
+from .state.errors import InputError
+
+T = TypeVar("T")
+
+_starting = threading.Lock()
+
+
+@cache
+def _loop() -> tuple[asyncio.AbstractEventLoop, int]:
+    """The loop, and the id of the process in which it runs."""
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="ripieno", daemon=True).start()
+    return loop, os.getpid()
+
+
+def _submit(work: Coroutine[Any, Any, T]) -> Future[T]:
+    with _starting:
+        loop, owner = _loop()
+    if owner != os.getpid():
+        # The child has no loop, and shares its parent's connections: it would hang or read another's reply.
+        work.close()
+        raise InputError(
+            "This process was forked after Ripieno had been used. Start processes with "
+            'multiprocessing.get_context("spawn"), or use threads, graph.batch or aask.'
+        )
+    return asyncio.run_coroutine_threadsafe(work, loop)
+
+
+async def in_background(work: Coroutine[Any, Any, T]) -> T:
+    """Await `work` on the background loop, from any loop. Cancelling the caller cancels the work."""
+    return await asyncio.wrap_future(_submit(work))
+
+
+def wait_for(work: Coroutine[Any, Any, T]) -> T:
+    """Block until `work` is done. Safe inside a running loop, as in a notebook."""
+    future = _submit(work)
+    try:
+        return future.result()
+    finally:
+        future.cancel()
+
+
+async def call_user_function(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """Call a sync or async function without letting it block or end the loop."""
+
+    def call() -> Any:
+        try:
+            return function(*args, **kwargs)
+        except StopIteration as error:  # A future can't carry it, and would never finish.
+            raise RuntimeError(repr(error)) from error
+
+    try:
+        result = await asyncio.to_thread(call)
+        return await result if inspect.isawaitable(result) else result
+    except SystemExit as error:
+        raise RuntimeError(repr(error)) from error

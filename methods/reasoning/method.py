@@ -1,0 +1,32 @@
+"""What a reasoning method is made of."""
+
+from dataclasses import dataclass
+
+from ...answers.reading import YOUR_ANSWER, final_block
+
+ANSWER_FORMAT = "End your reply with the answer alone, whole, in exactly this form:\n\n" + final_block(
+    YOUR_ANSWER
+)
+
+
+@dataclass(frozen=True)
+class Method:
+    name: str
+    summary: str
+    """When the method helps. Meta-reasoning chooses by it."""
+    instruction: str
+    """Asks for the solution."""
+    preparation: str | None = None
+    """Asks, in a call of its own, for what the solution builds on."""
+    example: tuple[str, str] | None = None
+    """A question and a good reply to it, shown first."""
+    prepares_from_round: int = 1
+    runs_program: bool = False
+    needs_image: bool = False
+
+    def prepares_in(self, round_number: int) -> bool:
+        return self.preparation is not None and round_number >= self.prepares_from_round
+
+    @property
+    def request(self) -> str:
+        return self.instruction if self.runs_program else f"{self.instruction} {ANSWER_FORMAT}".lstrip()

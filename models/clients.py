@@ -1,0 +1,67 @@
+"""What the process keeps for each model: its client, its quirks and its queue. For the background loop."""
+
+import asyncio
+import threading
+import weakref
+from collections import deque
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+from math import inf
+
+from langchain_core.language_models import BaseChatModel
+
+from ..state.environment import Access
+from ..state.settings import Model
+from .prices import price
+from .providers import access_to, hosted_client, is_local, local_client, split
+from .quirks import Quirk
+
+
+@dataclass
+class SharedClient:
+    client: BaseChatModel | None
+    """None for a user's own chat model, which this must not keep alive."""
+    quirks: Quirk = Quirk.NONE
+    refused_temperatures: deque[float] = field(default_factory=lambda: deque(maxlen=32))
+    """By value, since a model that refuses one may well take another."""
+    refused_cap: float = inf
+    """The smallest cap on a reply that was too large for the model."""
+    _slots: dict[int, asyncio.Semaphore] = field(default_factory=dict)
+
+    def slots(self, concurrency: int) -> asyncio.Semaphore:
+        if concurrency not in self._slots:
+            self._slots[concurrency] = asyncio.Semaphore(concurrency)
+        return self._slots[concurrency]
+
+
+_clients: dict[object, Future[SharedClient]] = {}
+
+
+async def shared_client(model: Model) -> SharedClient:
+    """The model's client, opened by the first call that needs it."""
+    access = Access(None, None)
+    if isinstance(model, str) and not is_local(model):
+        access = await asyncio.to_thread(access_to, split(model)[0])
+    key = (model, access) if isinstance(model, str) else id(model)
+    opening = _clients.get(key)
+    if opening is None or (opening.done() and opening.exception()):
+        opening = _clients[key] = Future()
+        opening.set_running_or_notify_cancel()  # One caller that gives up must not cancel it for the rest.
+        # A daemon, so that Ctrl-C need not wait for a download.
+        threading.Thread(target=_open, args=(opening, model, access), daemon=True).start()
+        if not isinstance(model, str):
+            weakref.finalize(model, _clients.pop, key, None)
+    return opening.result() if opening.done() else await asyncio.wrap_future(opening)
+
+
+def _open(opening: Future[SharedClient], model: Model, access: Access) -> None:
+    try:
+        price(model, 0, 0)  # Loads the price list here, off the loop.
+        if not isinstance(model, str):
+            opening.set_result(SharedClient(None))
+        else:
+            opening.set_result(
+                SharedClient(local_client(model) if is_local(model) else hosted_client(model, access))
+            )
+    except Exception as error:
+        opening.set_exception(error)

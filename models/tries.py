@@ -1,0 +1,131 @@
+"""The tries of one call: each is fitted to the model and to what is left of the allowance."""
+
+import asyncio
+from dataclasses import replace
+from math import inf
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import AIMessage
+from pydantic import SecretStr
+
+from ..state.result import Usage, add_usage, total_tokens
+from ..state.settings import Model
+from .clients import SharedClient
+from .faults import Fault, classify
+from .providers import call_seconds, is_local, local_client
+from .quirks import Call, Quirk, fit_messages, fit_model, quirks_behind, refuses_cap
+from .replies import Reply, find_flaw, is_glitch, read_text, read_usage
+
+GLITCHES = 3
+"""Empty or broken-off replies are paid for, so they get fewer attempts."""
+SHORTEST_REPLY = 16
+AMPLE_ALLOWANCE = 256_000
+"""From here on, an allowance sends no cap of its own."""
+
+
+class Tries:
+    def __init__(
+        self,
+        model: Model,
+        shared: SharedClient,
+        call: Call,
+        allowance: int | None,
+        caller: asyncio.AbstractEventLoop,
+    ) -> None:
+        self.model, self.shared, self.call, self.caller = model, shared, call, caller
+        self.allowance = allowance
+        self.quirks = Quirk.NONE
+        self.refused_cap = self.overflowing_cap = inf
+        self.usage = Usage(calls=1, input_tokens=0, output_tokens=0, cost=0.0)
+        self.glitches = 0
+
+    async def next(self) -> Reply:
+        message, cap = await self._send_adapting()
+        out_of_budget = self._is_allowance(cap)
+        self.usage = add_usage(self.usage, read_usage(self.model, self.call.messages, message))
+        text = read_text(message)
+        flaw = find_flaw(message, text)
+        if is_glitch(message, flaw):
+            self.glitches += 1
+            if self.glitches < GLITCHES:
+                if (left := self._left()) is None or left >= SHORTEST_REPLY:
+                    raise Fault("The reply was empty or broke off.", "passing")
+                out_of_budget = True
+        return Reply(text, self.usage, flaw, out_of_budget and flaw in ("cut off", "empty"))
+
+    def _left(self) -> int | None:
+        left = None if self.allowance is None else self.allowance - total_tokens(self.usage)
+        return left if left is not None and left < AMPLE_ALLOWANCE else None
+
+    def _cap(self) -> int | None:
+        """None in place of a cap that is too large: the model's own bound is then the lower."""
+        cap = min(filter(None, (self.call.reply_tokens, self._left())), default=None)
+        too_large = min(self.refused_cap, self.shared.refused_cap, self.overflowing_cap)
+        return cap if cap and cap < too_large else None
+
+    def _is_allowance(self, cap: int | None) -> bool:
+        return cap not in (None, self.call.reply_tokens)
+
+    async def _send_adapting(self) -> tuple[AIMessage, int | None]:
+        while True:
+            self.quirks |= self.shared.quirks
+            if self.call.temperature in self.shared.refused_temperatures:
+                self.quirks |= Quirk.NO_TEMPERATURE
+            cap = self._cap()
+            try:
+                message = await self._send(replace(self.call, reply_tokens=cap))
+            except Fault as fault:
+                if not self._adapt(fault, cap):
+                    raise
+            else:
+                self._remember()
+                return message, cap
+
+    def _adapt(self, fault: Fault, cap: int | None) -> bool:
+        """Whether the fault showed something else to try."""
+        if cap and fault.kind == "overflow" and self._is_allowance(cap):
+            self.overflowing_cap = cap
+        elif cap and fault.kind in ("refused", "lasting") and refuses_cap(str(fault)):
+            self.refused_cap = cap
+        elif (suspected := quirks_behind(str(fault))) not in self.quirks:
+            self.quirks |= suspected
+        else:
+            return False
+        return True
+
+    def _remember(self) -> None:
+        """Adaptations are kept only once they are shown to work."""
+        shared, temperature = self.shared, self.call.temperature
+        shared.quirks |= self.quirks & ~Quirk.NO_TEMPERATURE
+        shared.refused_cap = min(shared.refused_cap, self.refused_cap)
+        if Quirk.NO_TEMPERATURE in self.quirks and temperature not in shared.refused_temperatures:
+            shared.refused_temperatures.append(temperature)
+
+    async def _send(self, call: Call) -> AIMessage:
+        chat = await self._chat()
+        # The embedded model queues calls, and can't hang on a network.
+        seconds = None if is_local(self.model) else call_seconds()
+        deadline = asyncio.timeout(seconds)
+        try:
+            sending = fit_model(chat, call, self.quirks).ainvoke(
+                fit_messages(call.messages, self.quirks),
+                {"tags": ["nostream"]},  # Keeps the call out of LangGraph's `messages` stream.
+            )
+            if chat is self.model:  # A user's own client may belong to the user's loop.
+                sending = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(sending, self.caller))
+            async with deadline:
+                return await sending
+        except Exception as error:
+            keys = [value.get_secret_value() for value in vars(chat).values() if isinstance(value, SecretStr)]
+            fault = classify(error, keys)
+        if deadline.expired():
+            fault = Fault(f"No reply within {seconds:g} s. RIPIENO_CALL_TIMEOUT sets this limit.", "passing")
+        raise fault  # Out here it is not chained to the client's exception, which may hold the key.
+
+    async def _chat(self) -> BaseChatModel:
+        if not isinstance(self.model, str):
+            return self.model
+        if is_local(self.model):  # Its server may have died, and then starts again on another port.
+            return await asyncio.to_thread(local_client, self.model)
+        assert self.shared.client
+        return self.shared.client

@@ -1,0 +1,1 @@
+"""Tables of questions, as people save them."""

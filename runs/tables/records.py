@@ -1,0 +1,65 @@
+"""A task's rows, which know where they came from so that an error can say so."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ...state.errors import InputError
+from .reading import Row, Table, read_table
+
+
+@dataclass(frozen=True)
+class Record:
+    path: Path
+    table: Table
+    row: Row
+    id: str
+    """The row's position among the problems, so a title or an empty row changes no id."""
+
+    def value(self, *names: str) -> Any:
+        """The cell under the first of these columns that the table has, if any."""
+        present = any(column.strip().casefold() in names for column in self.table.columns)
+        return self.row.cells.get(self.table.column(*names)) if present else None
+
+    def optional_text(self, *names: str) -> str:
+        value = self.value(*names)
+        if value is None:
+            return ""
+        return value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+    def text(self, *names: str) -> str:
+        if text := self.optional_text(*names):
+            return text
+        self.table.column(*names)  # A missing column has its own message.
+        raise InputError(f"the row has no {' or '.join(names)}. Fill it in, or remove the row.")
+
+    def images(self) -> tuple[str, ...]:
+        """The image column, a path from the table's own folder, as a data URL."""
+        if not (name := self.optional_text("image")):
+            return ()
+        if re.search(r"[\0\ud800-\udfff]", name):
+            raise InputError(f"{name[:80]!r} can't be the name of an image. Give its path.")
+        from ...tools.documents.images import read_image
+
+        return (read_image(self.path.parent / name),)
+
+    @contextmanager
+    def located(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            if str(error).startswith(f"{self.path} "):
+                raise
+            raise InputError(f"{self.path}, line {self.row.line}: {error}") from None
+
+
+def read_records(path: Path) -> Iterator[Record]:
+    table, position = read_table(path), 0
+    for position, row in enumerate(table.rows(), start=1):
+        yield Record(path, table, row, str(position))
+    if not position:
+        raise InputError(f"{path} has no rows under its header.")

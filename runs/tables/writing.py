@@ -1,0 +1,71 @@
+"""Writing a table out again, with further columns. Its own cells stay as they were."""
+
+import csv
+import json
+import re
+from codecs import BOM_UTF8
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from ..log import encode
+from .headers import SEPARATORS
+from .reading import Row, Table
+
+JSON_SUFFIXES = (".jsonl", ".ndjson")
+SUFFIXES = (".csv", ".tsv", *JSON_SUFFIXES)
+
+_FORMULA = re.compile(r"[\t\r]|\s*+[=+\-@\uff1d\uff0b\uff0d\uff20]")
+_QUANTITY = re.compile(
+    r"[+-][$€£¥₹]?[.,]?\d[\d.,]*+(?:[eE][+-]?\d++|/\d++)?(?: ?[%$€£¥₹]| ?°[CF]?| [^\W\d_]++)?|[+-]"
+)
+
+Additions = Iterable[tuple[Row, dict[str, Any]]]
+
+
+def write_rows(path: Path, suffix: str, table: Table, added: list[str], rows: Additions) -> None:
+    """In the format that `suffix` names."""
+    if suffix in JSON_SUFFIXES:
+        with path.open("wb") as file:
+            file.writelines(_json_line(row, values) for row, values in rows)
+        return
+    separator = _separator(table, suffix)
+    with path.open("w", encoding=_encoding(table.path), errors="backslashreplace", newline="") as file:
+        writer = csv.writer(file, delimiter=separator)
+        writer.writerow([*table.columns, *added])
+        for row, values in rows:
+            # A cell that came from a spreadsheet goes back as it was. Text from JSON must stay text.
+            own = [(_text if row.json is None else cell)(row.cells.get(column)) for column in table.columns]
+            writer.writerow(own + [cell(values.get(column)) for column in added])
+
+
+def cell(value: Any) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe. A signed quantity needs none."""
+    text = _text(value)
+    return f"'{text}" if _FORMULA.match(text) and not _QUANTITY.fullmatch(text) else text
+
+
+def _text(value: Any) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _json_line(row: Row, values: dict[str, Any]) -> bytes:
+    if row.json is None:
+        return encode(row.cells | values)
+    # Joined as text, since JSON's numbers can be longer and larger than a float.
+    return row.json[:-1].encode() + b", " + encode(values)[1:]
+
+
+def _separator(table: Table, suffix: str) -> str:
+    if suffix == ".tsv":
+        return "\t"
+    keeps_its_own = table.separator in SEPARATORS and table.path.suffix.lower() != ".tsv"
+    return table.separator if table.separator and keeps_its_own else ","
+
+
+def _encoding(source: Path) -> str:
+    """Excel needs the byte order mark that it wrote."""
+    with source.open("rb") as file:
+        return "utf-8-sig" if file.read(len(BOM_UTF8)) == BOM_UTF8 else "utf-8"

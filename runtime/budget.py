@@ -1,0 +1,58 @@
+"""Whether a run can afford one more call.
+
+Parallel branches can't see each other's spending, so each gets a fixed share of what was left when they
+started. That needs no shared counter, and so holds across resumes and workers.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from langchain_core.messages import BaseMessage
+
+from ..models.prices import price
+from ..models.tokens import estimate_tokens
+from ..models.tries import SHORTEST_REPLY
+from ..state.result import Limit, Usage, total_tokens
+from ..state.settings import Model, Settings
+
+_MILLION = 1_000_000
+
+
+class LimitReached(Exception):
+    def __init__(self, limit: Limit) -> None:
+        self.limit: Limit = limit
+
+
+class Allowance(NamedTuple):
+    tokens: int
+    """The longest reply that the budget can pay for."""
+    set_by: Limit
+
+
+def allowance(
+    settings: Settings, spent: Usage, model: Model, prompt: Sequence[BaseMessage], place: int, among: int
+) -> Allowance | None:
+    """What is left for the call at `place` `among` parallel ones. Raises if that is too little."""
+    if spent["calls"] + place >= settings.max_calls:
+        raise LimitReached("calls")
+    if settings.max_tokens is None and settings.max_cost is None:
+        return None
+    prompt_tokens = estimate_tokens(prompt)
+    options = []
+    if settings.max_tokens is not None:
+        share = (settings.max_tokens - total_tokens(spent)) // among
+        options.append(Allowance(share - prompt_tokens, "tokens"))
+    if settings.max_cost is not None:
+        dollars = 0.0 if spent["cost"] is None else (settings.max_cost - spent["cost"]) / among
+        options.append(Allowance(_affordable(model, prompt_tokens, dollars), "cost"))
+    least = min(options)
+    if least.tokens < SHORTEST_REPLY:
+        raise LimitReached(least.set_by)
+    return least
+
+
+def _affordable(model: Model, prompt_tokens: int, dollars: float) -> int:
+    least, most = price(model, prompt_tokens, 0), price(model, prompt_tokens, _MILLION)
+    if least is None or most is None or least > dollars:
+        return 0
+    return _MILLION if most <= dollars else int(_MILLION * (dollars - least) / (most - least))
