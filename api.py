@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import Any, cast
+from typing import Any, Unpack, cast
 from uuid import uuid4
 
 from langchain_core.messages import BaseMessage, MessageLikeRepresentation, convert_to_messages
@@ -10,34 +10,49 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
 from .graphs.strategies import compiled, find_strategy, with_checkpointer
-from .graphs.wiring import Graph
-from .nodes.begin import admit
+from .graphs.strategy import Graph
+from .runtime.needs import admit
 from .runtime.request import read_request
 from .state.errors import InputError
 from .state.result import Result
-from .state.settings import Settings
+from .state.settings import SettingKeywords, Settings
 from .state.state import Input
 
 
-def ask(question: str | None = None, *, strategy: str = "auto", **options: Any) -> Result:
+class Keywords(SettingKeywords, total=False):
+    """The inputs besides the question, and where a conversation is kept."""
+
+    messages: Sequence[MessageLikeRepresentation] | None
+    images: Sequence[str] | None
+    files: Mapping[str, str] | None
+    check: str | Callable[..., Any] | None
+    checkpointer: BaseCheckpointSaver[Any] | None
+    thread_id: str | None
+
+
+def ask(question: str | None = None, *, strategy: str = "auto", **keywords: Unpack[Keywords]) -> Result:
     """Answer a question.
 
-    `options` are the other inputs (`messages`, `images`, `files`, `check`), any settings, and a
+    The keywords are the other inputs (`messages`, `images`, `files`, `check`), any settings, and a
     `checkpointer` with a `thread_id` to keep the conversation.
     """
-    graph, given, config, settings = _prepare(question, strategy, **options)
+    graph, given, config, settings = _prepare(question, strategy, **keywords)
     return cast(Result, graph.invoke(given, config, context=settings))
 
 
-async def aask(question: str | None = None, *, strategy: str = "auto", **options: Any) -> Result:
+async def aask(
+    question: str | None = None, *, strategy: str = "auto", **keywords: Unpack[Keywords]
+) -> Result:
     """`ask`, for async code."""
-    graph, given, config, settings = _prepare(question, strategy, **options)
+    graph, given, config, settings = _prepare(question, strategy, **keywords)
     return cast(Result, await graph.ainvoke(given, config, context=settings))
 
 
-async def preflight(question: str | None = None, *, strategy: str = "auto", **options: Any) -> None:
+async def preflight(
+    question: str | None = None, *, strategy: str = "auto", **keywords: Unpack[Keywords]
+) -> None:
     """Raise the `InputError` that `aask` would raise, without calling a model."""
-    _, given, _, settings = _prepare(question, strategy, **options)
+    _, given, _, settings = _prepare(question, strategy, **keywords)
     await admit(find_strategy(strategy).needs, await read_request(given, settings), settings)
 
 

@@ -1,9 +1,10 @@
 """Finds the triple-quoted blocks that models write under a label, in one pass over the text."""
 
 import re
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
+
+from .markdown import tidy
 
 QUOTES = '"""'
 MARKDOWN = " \t\r\n*_`#>"
@@ -25,11 +26,6 @@ class Block:
 
     def body(self, text: str) -> str:
         return tidy(text[self.start : self.end])
-
-
-def tidy(text: str) -> str:
-    """Drop the blank margin, and keep the indentation of the lines relative to each other."""
-    return textwrap.dedent(text.replace("\r\n", "\n")).lstrip("\n").rstrip()
 
 
 def label_of(line: str) -> str | None:

@@ -1,28 +1,35 @@
-"""Reads the answer or the program out of a model's reply."""
+"""Finds the answer that a reply marks as its own."""
 
 import re
 from typing import NamedTuple
 
-from .blocks import MARKDOWN, QUOTES, find_blocks, tidy
+from .blocks import MARKDOWN, QUOTES, find_blocks
+from .markdown import fences, tidy, unfence, without_style
+from .numbers import whole_number
 
 FINAL_MARKER = ">> FINAL ANSWER:"
 # What stands in the answer's place where a prompt shows the form.
 YOUR_ANSWER = "your answer"
 THE_ANSWER = "the answer"
+LONGEST_BARE_NUMBER = 100
 
 _FINAL_LABEL = re.compile(r"(?:^|>>[ *_`]{0,4})final answer$", re.IGNORECASE)
-_FINAL_LINE = re.compile(r"^[ *_`#>]{0,12}final answer[*_`]{0,3}:[*_]{0,3}", re.IGNORECASE | re.MULTILINE)
-_ANSWER_LINE = re.compile(r"[ *_#>]{0,12}answer[*_]{0,3}:[*_]{0,3}(.+)", re.IGNORECASE)
-_FENCE = re.compile(r"\s*+(`{3,}+)\s*+([\w+#-]*+)\s*+")
+_LABELLED_LINE = re.compile(
+    r"^[ *_`#>]{0,12}(?:final )?answer[*_`]{0,3}(?::|(?<=final answer)[*_]{0,3}\r?$)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_SECOND_THOUGHT = re.compile(
+    r"[\W_]{0,8}(?:or|but|wait|hmm+|actually|however|no|correction)\b", re.IGNORECASE
+)
+_COURTESY = re.compile(r"[^\W\d_]\D*[.!?]\W*")
 _BRACE = re.compile(r"\\.|[{}]")
-_PYTHON = {"python", "python3", "py"}
+_BOXED = "\\boxed{"
 
 
-class Fence(NamedTuple):
-    language: str
-    code: str
-    first_line: int
-    last_line: int
+class _Marked(NamedTuple):
+    place: int
+    answer: str | None
+    """None where it is cut off or in doubt. An earlier mark is no substitute: the model was correcting it."""
 
 
 def final_block(answer: str) -> str:
@@ -34,12 +41,15 @@ def is_final_label(label: str) -> bool:
 
 
 def read_answer(reply: str) -> str | None:
-    """The last final-answer block, else the last `\\boxed{}`, else a marked last line."""
+    """The answer under the reply's last mark: a final-answer block, an `Answer:` line or a `\\boxed{}`."""
     blocks, _ = find_blocks(reply, is_final_label)
     if not blocks:
-        return filled_in(fenced_answer(reply) or _last_boxed(reply) or _one_line_answer(reply))
-    # An unclosed block was cut off. An earlier one is no substitute: the model was correcting it.
-    return filled_in(unfence(blocks[-1].body(reply))) if blocks[-1].closed else None
+        marks = [mark for mark in (_last_boxed(reply), _last_labelled(reply)) if mark]
+        return filled_in(max(marks, key=lambda mark: mark.place).answer if marks else _bare_number(reply))
+    if not blocks[-1].closed:
+        return None
+    correction = _last_labelled(reply[blocks[-1].end :])
+    return filled_in(correction.answer if correction else unfence(blocks[-1].body(reply)))
 
 
 def filled_in(answer: str | None) -> str | None:
@@ -47,64 +57,72 @@ def filled_in(answer: str | None) -> str | None:
     return None if answer in ("", YOUR_ANSWER, THE_ANSWER) else answer
 
 
-def read_program(reply: str) -> str | None:
-    """The last fenced Python block. An unnamed fence counts only where no fence is named Python."""
-    found = fences(reply)
-    named = [fence for fence in found if fence.language in _PYTHON]
-    programs = named or [fence for fence in found if not fence.language]
-    return (programs[-1].code or None) if programs else None
+def fenced_answer(reply: str) -> str | None:
+    """The final-answer block with a code fence in place of its quotes, where that ends the reply."""
+    labels = [label for label in _LABELLED_LINE.finditer(reply) if "final" in label[0].lower()]
+    rest = tidy(reply[labels[-1].end() :].lstrip("*_")) if labels else ""
+    return (code or None) if (code := unfence(rest)) != rest else None
 
 
-def unfence(text: str) -> str:
-    """The code alone, where the whole text is one fenced block."""
-    text = tidy(text)
-    found = fences(text)
-    whole = len(found) == 1 and (found[0].first_line, found[0].last_line) == (0, text.count("\n"))
-    return found[0].code if whole else text
+def without_final_block(reply: str) -> str:
+    """The working alone, where the reply ends in a final-answer block."""
+    working, marker, _ = reply.rpartition(FINAL_MARKER)
+    return working.rstrip(MARKDOWN.replace("`", "")) if marker else reply
 
 
-def fences(text: str) -> list[Fence]:
-    """The closed code fences of a Markdown text."""
-    lines = text.split("\n")
-    found: list[Fence] = []
-    opening: tuple[int, str, str] | None = None
-    for number, line in enumerate(lines):
-        if not (match := _FENCE.fullmatch(line)):
-            continue
-        ticks, language = match.groups()
-        if opening is None:
-            opening = (number, ticks, language.lower())
-        elif not language and len(ticks) >= len(opening[1]):
-            found.append(
-                Fence(opening[2], tidy("\n".join(lines[opening[0] + 1 : number])), opening[0], number)
-            )
-            opening = None
-    return found
-
-
-def _last_boxed(reply: str) -> str | None:
-    _, marker, rest = reply.rpartition("\\boxed{")
+def _last_boxed(reply: str) -> _Marked | None:
+    before, marker, rest = reply.rpartition(_BOXED)
     depth = 1
     for brace in _BRACE.finditer(rest if marker else ""):
         depth += {"{": 1, "}": -1}.get(brace[0], 0)
         if depth == 0:
-            return rest[: brace.start()].strip() or None
+            return _Marked(len(before), rest[: brace.start()].strip())
     return None
 
 
-def fenced_answer(reply: str) -> str | None:
-    """The final-answer block with a code fence in place of its quotes, where that ends the reply."""
-    rest = _after_marker(reply)
-    return (code or None) if (code := unfence(rest)) != rest else None
+def _last_labelled(reply: str) -> _Marked | None:
+    # In a program, `answer: int = 3` is no label.
+    prose = _without_code(reply)
+    if not (labels := list(_LABELLED_LINE.finditer(prose))):
+        return None
+    line, _, rest = reply[labels[-1].start() :].partition("\n")
+    beside = without_style(line).partition(":")[2].strip()
+    if not beside.strip(MARKDOWN):
+        answer = _answer_below(tidy(rest))
+    elif opens_fence := [fence for fence in fences(f"{beside}\n{rest}") if fence.start == 0]:
+        answer = opens_fence[0].code
+    else:
+        answer = beside if _stands_alone(beside, rest) else None
+    return _Marked(labels[-1].start(), None if answer and QUOTES in answer else answer)
 
 
-def _one_line_answer(reply: str) -> str | None:
-    rest = _after_marker(reply)
-    if last_line := _ANSWER_LINE.fullmatch(reply.rstrip().rpartition("\n")[2]):
-        rest = last_line[1].strip()
-    return None if "\n" in rest or QUOTES in rest or not rest.strip(MARKDOWN) else rest
+def _answer_below(text: str) -> str | None:
+    """The answer that follows a label on a line of its own."""
+    if (found := fences(text)) and found[0].start == 0:
+        return found[0].code
+    first, _, rest = text.partition("\n")
+    if _stands_alone(first, rest):
+        return without_style(first.strip())
+    return None if _SECOND_THOUGHT.match(rest) or "```" in text else text
 
 
-def _after_marker(reply: str) -> str:
-    *before, rest = _FINAL_LINE.split(reply)
-    return tidy(rest) if before else ""
+def _stands_alone(line: str, rest: str) -> bool:
+    """Whether what follows an answer's line neither goes on with the answer nor takes it back."""
+    following, _, _ = rest.partition("\n")
+    if line.rstrip().endswith((":", ",")) or _SECOND_THOUGHT.match(rest):
+        return False
+    return not following.strip() or _COURTESY.fullmatch(following.strip()) is not None
+
+
+def _without_code(reply: str) -> str:
+    """The reply with its fences blanked out, and every other character in its place."""
+    parts, resume = [], 0
+    for fence in fences(reply):
+        parts += [reply[resume : fence.start], "`" * (fence.end - fence.start)]
+        resume = fence.end
+    return "".join([*parts, reply[resume:]])
+
+
+def _bare_number(reply: str) -> str | None:
+    text = reply.strip()
+    return text if len(text) <= LONGEST_BARE_NUMBER and whole_number(text) is not None else None

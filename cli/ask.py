@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ..state.result import Result
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON.")
+explain_option = click.option("--explain", is_flag=True, help="Print the reasoning after the answer.")
 
 
 @click.command()
@@ -33,6 +34,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the wh
 @click.option("--file", "files", type=FILE, multiple=True, help="A text file to ask about. Repeat it.")
 @check_options
 @json_option
+@explain_option
 @settings_options
 def ask(
     question: str,
@@ -41,6 +43,7 @@ def ask(
     files: tuple[Path, ...],
     check: str | None,
     as_json: bool,
+    explain: bool,
     settings: dict[str, Any],
 ) -> None:
     """Answer a question. With - or no QUESTION, read it from standard input.
@@ -61,14 +64,15 @@ def ask(
         "files": read_files(files),
         "check": check,
     }
-    _conclude(asyncio.run(start(strategy, given, with_model(settings))), as_json)
+    _conclude(asyncio.run(start(strategy, given, with_model(settings))), as_json, explain)
 
 
 @click.command()
 @click.argument("run", required=False)
 @json_option
+@explain_option
 @settings_options
-def resume(run: str | None, as_json: bool, settings: dict[str, Any]) -> None:
+def resume(run: str | None, as_json: bool, explain: bool, settings: dict[str, Any]) -> None:
     """Finish an interrupted run, by default the latest. Flags replace the run's own settings.
 
     \b
@@ -79,7 +83,7 @@ def resume(run: str | None, as_json: bool, settings: dict[str, Any]) -> None:
 
     from .session import carry_on
 
-    _conclude(asyncio.run(carry_on(run, settings)), as_json)
+    _conclude(asyncio.run(carry_on(run, settings)), as_json, explain)
 
 
 def _from_standard_input() -> str:
@@ -106,14 +110,19 @@ def _writing_to_file() -> bool:
     return False
 
 
-def _conclude(result: "Result", as_json: bool) -> None:
-    from .transcript import summary
+def _conclude(result: "Result", as_json: bool, explain: bool) -> None:
+    from .transcript import sides, summary
 
     if as_json:
         click.echo(plain_json(result))
     elif result["answer"] is not None:
         # A file gets the very text that was checked. A pipe may well end in a terminal.
         click.echo(result["answer"] if _writing_to_file() else plain(result["answer"]), color=True)
+        # A run that 0.1.0 finished has no explanation.
+        if explain and (explanation := result.get("explanation")):
+            click.echo(f"\n{plain(explanation)}")
     note(summary(result))
+    for side in sides(result):
+        note(side, style="yellow")
     if result["answer"] is None:
         raise click.exceptions.Exit(1)

@@ -22,7 +22,8 @@ def _flag(*names: str, about: str, **details: Any) -> click.Option:
 SETTINGS = [
     _flag("-m", "--model", metavar="MODEL", about="openai:NAME, google_genai:NAME, local, and so on."),
     _flag("--expert-model", metavar="MODEL", about="The experts' model. Default: --model."),
-    _flag("--judge-model", metavar="MODEL", about="The judge's model. Default: --model."),
+    _flag("--judge-model", metavar="MODEL", about="The model that disagreements go to. Default: --model."),
+    _flag("--form", type=click.Choice(["exact", "text", "code"]), about="Default: auto's plan decides."),
     _flag("--agent", "agents", multiple=True, metavar="METHOD[=MODEL]", about="A debater. Repeat it."),
     _flag("--expert", "experts", multiple=True, metavar="NAME=MODEL", about="An expert on its own model."),
     _flag("--rounds", type=int, about="Default: 16 for meta, 5 for auto's conductor, 2 for a debate."),

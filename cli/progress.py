@@ -86,6 +86,8 @@ def conclude(tally: SampleTally) -> None:
     from ..state.errors import ServiceError
 
     note(f"Finished {tally.finished:,} of {tally.wanted:,}. In all: {describe_usage(tally.spent)}.")
+    if tally.older:
+        note(f"An older version of Ripieno answered {tally.older:,} of them, and those answers are kept.")
     limited = tally.stopped not in (None, "failures")
     if limited:
         note(f"Stopped at --total-{tally.stopped}. Raise it and run the command again to continue.")

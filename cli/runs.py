@@ -66,8 +66,8 @@ async def _list(count: int, as_json: bool) -> None:
 
 
 async def _show(name: str | None, as_json: bool) -> None:
+    from ..runs.saved.checkpoints import result_so_far
     from ..runs.saved.store import open_store
-    from .session import result_so_far
     from .transcript import print_answer, print_transcript
 
     async with open_store() as store:

@@ -2,14 +2,12 @@
 
 from typing import Any, cast
 
-from langchain_core.runnables import RunnableConfig
-
 from ..api import preflight
-from ..graphs.strategies import find_strategy, with_checkpointer
-from ..nodes.begin import admit
+from ..graphs.strategies import with_checkpointer
+from ..runs.saved.checkpoints import first_input, result_so_far, thread_of
 from ..runs.saved.store import SavedRun, Store, open_store
 from ..state.errors import InputError
-from ..state.result import Result, Stop, no_usage
+from ..state.result import Result
 from ..state.settings import Settings
 from ..state.state import Input
 from .terminal import note
@@ -28,27 +26,13 @@ async def carry_on(name: str | None, changes: dict[str, Any]) -> Result:
         if run.result is not None:
             note(f"Run {run.id} had already finished.")
             return run.result
-        if await store.saver.aget_tuple(_thread(run)) is None:
-            raise InputError(f"Run {run.id} was stopped before its first step. Ask the question again.")
         run.settings |= changes
-        if request := (await _values(store, run)).get("request"):
-            await admit(find_strategy(run.strategy).needs, request, Settings(**run.settings))
-        return await _drive(store, run, None)
-
-
-async def result_so_far(store: Store, run: SavedRun) -> Result:
-    values = await _values(store, run)
-    return Result(
-        answer=values.get("answer"),
-        status=values.get("status", "unanswered"),
-        stop=cast(Stop, values.get("stop")),  # None until the run ends.
-        usage=values.get("usage") or no_usage(),
-        steps=values.get("steps", []),
-    )
-
-
-async def _values(store: Store, run: SavedRun) -> dict[str, Any]:
-    return (await with_checkpointer(run.strategy, store.saver).aget_state(_thread(run))).values
+        given = await first_input(store, run)
+        await preflight(strategy=run.strategy, **given, **run.settings)
+        if await store.saver.aget_tuple(thread_of(run)):
+            return await _drive(store, run, None)
+        note(f"An older Ripieno began run {run.id}, so it starts again. Its transcript is kept.")
+        return await _drive(store, run, cast(Input, given))
 
 
 async def _drive(store: Store, run: SavedRun, given: Input | None) -> Result:
@@ -57,7 +41,7 @@ async def _drive(store: Store, run: SavedRun, given: Input | None) -> Result:
     with store.claim(run):
         await store.save(run)
         events = graph.astream(
-            given, _thread(run), context=settings, stream_mode=["custom", "updates"], durability="sync"
+            given, thread_of(run), context=settings, stream_mode=["custom", "updates"], durability="sync"
         )
         try:
             async for mode, event in events:
@@ -65,9 +49,13 @@ async def _drive(store: Store, run: SavedRun, given: Input | None) -> Result:
         except BaseException:
             note(f"Stopped. Continue with: ripieno resume {run.id}", style="yellow")
             raise
-        run.result = await result_so_far(store, run)
+        result = await result_so_far(store, run)
+        # LangGraph ends a run in silence if its next node is not in the graph.
+        if result["stop"] is None:
+            raise InputError(f"Another version of Ripieno began run {run.id}. Finish it with that one.")
+        run.result = result
         await store.save(run)
-        return run.result
+        return result
 
 
 def _show(mode: str, event: dict[str, Any]) -> None:
@@ -79,7 +67,3 @@ def _show(mode: str, event: dict[str, Any]) -> None:
         for step in steps if isinstance(steps, list) else []:
             if said := outcome(step):
                 note(f"{step['round']:>2} {step['speaker']} {said}", style="cyan")
-
-
-def _thread(run: SavedRun) -> RunnableConfig:
-    return {"configurable": {"thread_id": run.id}}

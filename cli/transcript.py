@@ -1,6 +1,7 @@
 """A run's steps and result, for people to read."""
 
-from ..state.result import Result, Step
+from ..state.result import Result
+from ..state.steps import Step
 from .terminal import console, describe_usage, one_line, plain
 
 _STOPS = {
@@ -15,15 +16,25 @@ _STOPS = {
 def summary(result: Result) -> str:
     stop = _STOPS.get(result["stop"])
     if result["stop"] == "rounds" and result["answer"] is not None:
-        stop = "the conductor did not finish"
+        stop = "nothing settled it"
     return f"{result['status']}{f' ({stop})' if stop else ''}: {describe_usage(result['usage'])}"
+
+
+def sides(result: Result) -> list[str]:
+    """A line for each answer in a dispute."""
+    candidates = result["candidates"] if result["status"] == "disputed" else []
+    return [
+        f"{one['votes']:>3} for {one_line(one['answer'])} ({', '.join(one['methods'])})" for one in candidates
+    ]
 
 
 def outcome(step: Step) -> str:
     """What came of a step, in one line, or nothing."""
     answer = step.get("answer")
+    if step["kind"] == "plan":
+        return f"→ {step['form']}, by {step['work']}"
     if step["kind"] == "check":
-        verdict = "passed" if step.get("passed") else f"rejected ({one_line(step['text'], 50)})"
+        verdict = "passed" if step["passed"] else f"rejected ({one_line(step['text'], 50)})"
         return f"{verdict}: {one_line(answer or '', 40)}"
     if answer is not None:
         return f"→ {one_line(answer)}"
@@ -45,6 +56,8 @@ def print_transcript(question: str, steps: list[Step]) -> None:
 
 def print_answer(result: Result) -> None:
     _print_part(f"Answer, {summary(result)}", result["answer"] or "")
+    if disputed := sides(result):
+        _print_part("Votes", "\n".join(disputed))
 
 
 def _print_part(heading: str, text: str) -> None:

@@ -42,7 +42,7 @@ def drawing(strategy: str) -> str:
         name: f"n{number}[{name}]" for number, name in enumerate(graph.nodes) if not name.startswith("__")
     }
     arrows = [
-        f"  {names[edge.source]} {'-.->' if edge.conditional else '-->'} {names[edge.target]}"
+        f"  {names[edge.source]} {f'-. {edge.data} .->' if edge.data else '-->'} {names[edge.target]}"
         for edge in graph.edges
         if edge.source in names and edge.target in names
     ]

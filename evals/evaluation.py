@@ -9,9 +9,9 @@ from typing import Any
 
 from ..runs import log
 from ..runs.failures import SpentBeforeFailing, spent_before
-from ..runs.folder import writing
+from ..runs.folder import lasting_settings, writing
 from ..runs.jobs import SampleJob, SampleTally
-from ..runs.runner import Runner, lasting_settings
+from ..runs.runner import Runner
 from ..runs.variants import parse_variants
 from ..state.errors import InputError, ServiceError
 from ..state.result import Result, add_usage, no_usage
@@ -73,6 +73,8 @@ class Evaluation:
                         target=problem.target,
                         images=problem.images,
                         check=check,
+                        # The other strategies keep their published prompts.
+                        form=task.form if variant.strategy == "auto" else None,
                         mark=partial(_mark, task, problem, settings, variant.strategy in DEBATES),
                     )
 
@@ -96,7 +98,7 @@ class Evaluation:
 async def _mark(
     task: Task, problem: Problem, settings: Settings, by_round: bool, result: Result
 ) -> log.Entry:
-    verdicts = {step["round"]: step.get("answer") for step in result["steps"] if step["kind"] == "verdict"}
+    verdicts = {step["round"]: step["answer"] for step in result["steps"] if step["kind"] == "verdict"}
     rounds = list(verdicts.values()) if by_round else []
     scores: dict[str | None, Score] = {None: Score(False)}
     grading = no_usage()

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..runs.tables.records import Record, read_records
 from ..state.errors import InputError
+from ..state.request import FormName
 from ..state.result import Usage
 from ..state.settings import Settings
 
@@ -40,6 +41,8 @@ class Task:
     name: str
     template: str = "{input}"
     """The question. It says what form the answer takes, and nothing of how to find it."""
+    form: FormName | None = "exact"
+    """What `auto` is told, so that it needs no plan. None where the answers are of several kinds."""
 
     def download(self) -> Path:
         """The published problems, as a table in the cache."""

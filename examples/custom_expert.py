@@ -11,5 +11,5 @@ def stock(instruction: str) -> str:
     return "\n".join(counts) or f"No such part. We stock {', '.join(STOCK)}."
 
 
-result = ripieno.ask("How many more bolts than nuts do we have?", strategy="meta", experts={"Stock": stock})
+result = ripieno.ask("How many more bolts than nuts do we have?", experts={"Stock": stock})
 print(result["answer"])

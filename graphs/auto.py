@@ -1,29 +1,107 @@
-"""The default: one cheap, diverse round, and the conductor only if that settles nothing."""
+"""The default: a plan, then a writer or independent attempts, and the conductor for what stays open."""
 
-from ..methods.panels import Panel
-from ..nodes.auto import fall_back, speakers, weigh
+from functools import partial
+
+from langgraph.graph import END, START, StateGraph
+
+from ..methods.panels import Panel, in_turn
+from ..nodes.agents import attempt, open_round, prepare
+from ..nodes.begin import begin
+from ..nodes.check import check
 from ..nodes.conductor import Conductor
-from ..nodes.writing import triage, writer
-from .debate import add_round
-from .meta import add_conductor
-from .wiring import Strategy, Wiring
+from ..nodes.decide import decide
+from ..nodes.expert import expert
+from ..nodes.finish import finish
+from ..nodes.interpreter import interpreter
+from ..nodes.plan import plan
+from ..nodes.writer import calculate, write
+from ..runtime.needs import Needs, conductor_needs, panel_needs
+from ..runtime.node import as_node
+from ..state.request import Request
+from ..state.result import Result
+from ..state.settings import Settings
+from ..state.state import Input, Stage, State
+from .strategy import Builder, Strategy
 
-PANEL = Panel(speakers)
-CONDUCTOR = Conductor(rounds=5, gives_up=True)
-
-
-def wire(wiring: Wiring) -> None:
-    add_round(wiring, PANEL)
-    wiring.node("judge", weigh)
-    wiring.route("judge", "triage", "round", "conductor", "finish")
-    wiring.node("triage", triage)
-    wiring.route("triage", "writer", "round", "conductor", "finish")
-    wiring.node("writer", writer)
-    wiring.route("writer", "conductor", "finish")
-    add_conductor(wiring, CONDUCTOR, prefix="conductor's ", then="fallback")
-    wiring.node("fallback", fall_back, then="finish")
+PANEL = Panel(in_turn, seated_earlier=True)
+CONDUCTOR = Conductor(then="decide", rounds=5, gives_up=True)
 
 
-strategy = Strategy("auto", wire, "round", lambda run: PANEL.needs(run) | CONDUCTOR.needs(run))
+def needs(request: Request, settings: Settings) -> Needs:
+    # Twice over, since even a single agent takes several seats, and so may need the judge's model.
+    return panel_needs(2 * in_turn(request, settings), request, settings) | conductor_needs(request, settings)
+
+
+def stage(state: State) -> Stage:
+    return state["stage"]
+
+
+def builder(schema: type[Settings]) -> Builder:
+    node = partial(as_node, schema=schema)
+    graph = StateGraph(State, context_schema=schema, input_schema=Input, output_schema=Result)
+    graph.add_node("begin", node(partial(begin, needs), first=True))
+    graph.add_node(
+        "plan",
+        node(plan, at_limit="decide"),
+        destinations={
+            "write": "a text or code",
+            "calculate": "a text with figures",
+            "round": "an exact answer",
+            "conductor": "the user's experts",
+            "decide": "out of time",
+        },
+    )
+    graph.add_node("calculate", node(calculate))
+    graph.add_node(
+        "write", node(write, at_limit="decide"), destinations={"check": "a draft", "decide": "at a limit"}
+    )
+    graph.add_node(
+        "round",
+        node(partial(open_round, PANEL, node="attempt")),
+        destinations={"attempt": "at once", "prepare": "prepares", "check": "at a limit"},
+    )
+    graph.add_node("prepare", node(prepare))
+    graph.add_node("attempt", node(attempt))
+    graph.add_node("interpreter", node(interpreter))
+    graph.add_node("check", node(check))
+    graph.add_node(
+        "decide",
+        node(decide),
+        destinations={
+            "finish": "settled",
+            "round": "one more",
+            "write": "write again",
+            "conductor": "still open",
+        },
+    )
+    graph.add_node(
+        "conductor",
+        node(CONDUCTOR.turn, at_limit="decide"),
+        destinations={
+            "expert": "consults",
+            "conductor": "format error",
+            "check": "answers",
+            "write": "has the facts",
+            "decide": "done",
+        },
+    )
+    graph.add_node("expert", node(expert))
+    graph.add_node("finish", node(finish))
+
+    graph.add_edge(START, "begin")
+    graph.add_edge("begin", "plan")
+    graph.add_edge("prepare", "round")
+    graph.add_edge("attempt", "interpreter")
+    graph.add_edge("calculate", "interpreter")
+    graph.add_edge("expert", "interpreter")
+    graph.add_conditional_edges(
+        "interpreter", stage, {"answering": "check", "calculating": "write", "conducting": "conductor"}
+    )
+    graph.add_conditional_edges("check", stage, {"answering": "decide", "conducting": "conductor"})
+    graph.add_edge("finish", END)
+    return graph
+
+
+strategy = Strategy("auto", builder, needs)
 build = strategy.build
 graph = build()

@@ -1,25 +1,29 @@
 """The papers' baselines. Each is a debate with a particular panel."""
 
-from ..methods.panels import Panel, fixed, like_minded, samples
+from functools import partial
+
+from ..methods.panels import Panel, fixed, like_minded, samples, usual
 from ..methods.reasoning.table import BASELINES, DEBATERS
 from ..methods.self_contrast import ANGLES
-from ..nodes.baselines import contrast, pick, pick_needs, picked
-from .debate import add_debate, debate_of
-from .wiring import Strategy, Wiring
+from ..nodes.baselines import contrast, pick
+from ..runtime.node import as_node
+from ..state.settings import Settings
+from . import debate
+from .debate import debate_of
+from .strategy import Builder, Strategy
 
 CONTRASTED = fixed(*ANGLES, until_agreed=True)
+PICKED = Panel(usual, seated_earlier=True, one_round=True)
 
 
-def wire_self_contrast(wiring: Wiring) -> None:
-    add_debate(wiring, CONTRASTED, next_round="contrast")
-    wiring.node("contrast", contrast)
-    wiring.route("contrast", "round", "finish")
+def self_contrast(schema: type[Settings]) -> Builder:
+    graph = debate.builder(CONTRASTED, schema, next_round="contrast")
+    return graph.add_node("contrast", as_node(contrast, schema=schema)).add_edge("contrast", "round")
 
 
-def wire_meta_reasoning(wiring: Wiring) -> None:
-    wiring.node("pick", pick)
-    wiring.route("pick", "round", "finish")
-    add_debate(wiring, Panel(picked, one_round=True))
+def meta_reasoning(schema: type[Settings]) -> Builder:
+    graph = debate.builder(PICKED, schema, first="pick")
+    return graph.add_node("pick", as_node(pick, schema=schema)).add_edge("pick", "round")
 
 
 strategies = [
@@ -27,6 +31,6 @@ strategies = [
     debate_of("mad", Panel(like_minded)),
     debate_of("self-consistency", Panel(samples, one_round=True, plurality=True)),
     debate_of("self-refine", fixed("self-refine")),
-    Strategy("self-contrast", wire_self_contrast, "round", CONTRASTED.needs),
-    Strategy("meta-reasoning", wire_meta_reasoning, "pick", pick_needs),
+    Strategy("self-contrast", self_contrast, partial(debate.needs, CONTRASTED)),
+    Strategy("meta-reasoning", meta_reasoning, partial(debate.needs, PICKED)),
 ]

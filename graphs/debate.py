@@ -2,38 +2,69 @@
 
 from functools import partial
 
+from langgraph.graph import END, START, StateGraph
+
 from ..methods.panels import Panel, diverse
 from ..methods.reasoning.table import METHODS
+from ..nodes.agents import attempt, open_round, prepare
+from ..nodes.begin import begin
 from ..nodes.check import check
-from ..nodes.debaters import open_round, prepare, solve
+from ..nodes.finish import finish
 from ..nodes.interpreter import interpreter
 from ..nodes.judge import judge
-from .wiring import Strategy, Wiring
+from ..runtime.needs import Needs, panel_needs
+from ..runtime.node import as_node
+from ..state.request import Request
+from ..state.result import Result
+from ..state.settings import Settings
+from ..state.state import Input, State
+from .strategy import Builder, Strategy
 
 
-def add_round(wiring: Wiring, panel: Panel) -> None:
-    """From "round" through one node per method to "judge", which the caller adds."""
+def needs(panel: Panel, request: Request, settings: Settings) -> Needs:
+    return panel_needs(panel.agents(request, settings), request, settings)
+
+
+def builder(
+    panel: Panel, schema: type[Settings], *, first: str = "round", next_round: str = "round"
+) -> Builder:
+    """A baseline may add a node of its own, `first` or before each `next_round`."""
+    node = partial(as_node, schema=schema)
     methods = [METHODS[name] for name in panel.methods]
-    preparing = ["prepare"] if any(method.preparation for method in methods) else []
-    wiring.node("round", partial(open_round, panel))
-    wiring.route("round", *preparing, *panel.methods, "check")
+    preparing = {"prepare": "prepares"} if any(method.preparation for method in methods) else {}
+    graph = StateGraph(State, context_schema=schema, input_schema=Input, output_schema=Result)
+    graph.add_node("begin", node(partial(begin, partial(needs, panel)), first=True))
+    graph.add_node(
+        "round",
+        node(partial(open_round, panel)),
+        destinations={**preparing, **dict.fromkeys(panel.methods, "solves"), "check": "at a limit"},
+    )
     if preparing:
-        wiring.node("prepare", prepare, then="round")
+        graph.add_node("prepare", node(prepare))
+        graph.add_edge("prepare", "round")
     for method in methods:
-        wiring.node(method.name, solve, then="interpreter" if method.runs_program else "check")
+        graph.add_node(method.name, node(attempt))
+        graph.add_edge(method.name, "interpreter" if method.runs_program else "check")
     if any(method.runs_program for method in methods):
-        wiring.node("interpreter", interpreter, then="check")
-    wiring.node("check", check, then="judge", joins=True)
+        graph.add_node("interpreter", node(interpreter))
+        graph.add_edge("interpreter", "check")
+    graph.add_node("check", node(check), defer=True)  # It waits for every branch, however long.
+    graph.add_node(
+        "judge",
+        node(partial(judge, panel, next_round=next_round), at_limit="finish"),
+        destinations={"finish": "last round"} | ({} if panel.one_round else {next_round: "next round"}),
+    )
+    graph.add_node("finish", node(finish))
 
-
-def add_debate(wiring: Wiring, panel: Panel, next_round: str = "round") -> None:
-    add_round(wiring, panel)
-    wiring.node("judge", partial(judge, panel))
-    wiring.route("judge", "finish", instead={} if panel.one_round else {"round": next_round})
+    graph.add_edge(START, "begin")
+    graph.add_edge("begin", first)
+    graph.add_edge("check", "judge")
+    graph.add_edge("finish", END)
+    return graph
 
 
 def debate_of(name: str, panel: Panel) -> Strategy:
-    return Strategy(name, partial(add_debate, panel=panel), "round", panel.needs)
+    return Strategy(name, partial(builder, panel), partial(needs, panel))
 
 
 strategy = debate_of("debate", Panel(diverse))

@@ -1,23 +1,51 @@
 """Meta-Prompting: a conductor consults fresh-eyed experts and a Python interpreter until it can answer."""
 
+from functools import partial
+
+from langgraph.graph import END, START, StateGraph
+
+from ..nodes.begin import begin
 from ..nodes.check import check
-from ..nodes.conductor import Conductor, error
+from ..nodes.conductor import Conductor
 from ..nodes.expert import expert
+from ..nodes.finish import finish
 from ..nodes.interpreter import interpreter
-from .wiring import Strategy, Wiring
+from ..runtime.needs import conductor_needs
+from ..runtime.node import as_node
+from ..state.result import Result
+from ..state.settings import Settings
+from ..state.state import Input, State
+from .strategy import Builder, Strategy
 
 
-def add_conductor(wiring: Wiring, conductor: Conductor, prefix: str = "", then: str = "finish") -> None:
-    """`prefix` tells this interpreter and check from a debate's in the same graph. `then` follows it."""
-    wiring.node("conductor", conductor.turn)
-    wiring.route("conductor", "expert", "error", instead={"check": f"{prefix}check", "finish": then})
-    wiring.node("expert", expert, then=f"{prefix}interpreter")
-    wiring.node(f"{prefix}interpreter", interpreter, then="conductor")
-    wiring.node("error", error, then="conductor")
-    wiring.node(f"{prefix}check", check, then="conductor")
+def builder(schema: type[Settings]) -> Builder:
+    node = partial(as_node, schema=schema)
+    graph = StateGraph(State, context_schema=schema, input_schema=Input, output_schema=Result)
+    graph.add_node("begin", node(partial(begin, conductor_needs), first=True))
+    graph.add_node(
+        "conductor",
+        node(Conductor(then="finish").turn, at_limit="finish"),
+        destinations={
+            "expert": "consults",
+            "conductor": "format error",
+            "check": "answers",
+            "finish": "done",
+        },
+    )
+    graph.add_node("expert", node(expert))
+    graph.add_node("interpreter", node(interpreter))
+    graph.add_node("check", node(check))
+    graph.add_node("finish", node(finish))
+
+    graph.add_edge(START, "begin")
+    graph.add_edge("begin", "conductor")
+    graph.add_edge("expert", "interpreter")
+    graph.add_edge("interpreter", "conductor")
+    graph.add_edge("check", "conductor")
+    graph.add_edge("finish", END)
+    return graph
 
 
-CONDUCTOR = Conductor()
-strategy = Strategy("meta", lambda wiring: add_conductor(wiring, CONDUCTOR), "conductor", CONDUCTOR.needs)
+strategy = Strategy("meta", builder, conductor_needs)
 build = strategy.build
 graph = build()

@@ -6,7 +6,7 @@ from langgraph.types import Checkpointer
 
 from ..state.errors import InputError
 from . import auto, baselines, debate, meta
-from .wiring import Graph, Strategy
+from .strategy import Graph, Strategy
 
 STRATEGIES = {one.name: one for one in (auto.strategy, meta.strategy, debate.strategy, *baselines.strategies)}
 

@@ -8,9 +8,8 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from ..answers.blocks import QUOTES
 from ..answers.reading import THE_ANSWER, final_block
-from ..state.result import Step
+from ..state.steps import Step
 from ..tools.experts import PYTHON
-from .briefing import Briefing
 from .context import Context, file_advice, paragraphs, shorten, show_files, with_images
 from .feedback import check_report, program_report
 
@@ -84,7 +83,7 @@ def conductor_prompt(
     *,
     python: bool,
     experts: Mapping[str, str],
-    briefing: Briefing,
+    briefing: str,
     last: bool,
     shortened: int = 0,
 ) -> list[BaseMessage]:
@@ -99,8 +98,8 @@ def conductor_prompt(
     files = "To show an expert a file, name the file. Never retype it." if context.request["files"] else ""
     rounds = [list(group) for _, group in groupby(steps, key=lambda step: step["round"])]
     notice = _LAST_ROUND if last else ""
-    first = paragraphs(briefing.text, files, f"Question: {context.question()}", "" if rounds else notice)
-    example = _COMPUTING_EXAMPLE if python and not briefing.open_ended else _WRITING_EXAMPLE
+    first = paragraphs(briefing, files, f"Question: {context.question()}", "" if rounds else notice)
+    example = _COMPUTING_EXAMPLE if python else _WRITING_EXAMPLE
     messages = context.opening(first, system, example)
     for number, (turn, *replies) in enumerate(rounds, start=1):
         closing = notice if last and number == len(rounds) else _NEXT
@@ -116,7 +115,7 @@ def expert_prompt(context: Context, name: str, instruction: str, *, python: bool
         for file, text in context.request["files"].items()
         if re.search(rf"(?<![\w.-]){re.escape(file)}(?![\w-]|\.\w)", instruction, re.IGNORECASE)
     }
-    shown = show_files(files, context.tight)
+    shown = show_files(files, context.file_length)
     if python:
         task = "Reply with one short, complete Python program that prints its result, in a ```python block."
         text = paragraphs(instruction, shown, f"{task} {file_advice(files)}".strip())
@@ -126,11 +125,11 @@ def expert_prompt(context: Context, name: str, instruction: str, *, python: bool
 
 
 def _replies(steps: Sequence[Step], short: bool) -> list[str]:
-    runs = {step.get("seat"): program_report(step) for step in steps if step["kind"] == "program"}
+    runs = {step["seat"]: program_report(step) for step in steps if step["kind"] == "program"}
     replies = []
     for step in steps:
         if step["kind"] == "expert":
-            said = paragraphs(step["text"], runs.get(step.get("seat")))
+            said = paragraphs(step["text"], runs.get(step["seat"]))
             replies.append(_block(f"{step['speaker']}'s output", shorten(said) if short else said))
         elif step["kind"] == "check":
             replies.append(check_report(step))

@@ -1,15 +1,17 @@
 """How a question, its attachments and the conversation so far are put before a model."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMessage, SystemMessage
 
-from ..state.state import Request
+from ..state.request import Request
 
 WHOLE_FILE = 16_000
-"""The most characters of a file that is shown whole."""
+"""The most characters of a file that is shown whole, where a program can read the rest."""
+WHOLE_DOCUMENT = 400_000
+"""The same, for a model that must answer from its own reading."""
 PREVIEW = 2000
 SHORTENED = 300
 RECENT_TURNS = 6
@@ -21,11 +23,19 @@ class Context:
     request: Request
     conversation: Sequence[AnyMessage]
     """What came before the question."""
-    tight: bool = False
+    file_length: int = WHOLE_FILE
+    """The most characters of a file that is shown whole."""
+    short: bool = False
     """The full prompt did not fit the model's window, so show as little as will do."""
 
+    def shortened(self) -> "Context":
+        return replace(self, file_length=PREVIEW, short=True)
+
+    def previews_a_file(self) -> bool:
+        return any(len(text) > self.file_length for text in self.request["files"].values())
+
     def question(self) -> str:
-        return paragraphs(self.request["question"], show_files(self.request["files"], self.tight))
+        return paragraphs(self.request["question"], show_files(self.request["files"], self.file_length))
 
     def opening(self, text: str, system: str = "", example: Sequence[BaseMessage] = ()) -> list[BaseMessage]:
         """A prompt up to the first message about this question, which says `text`."""
@@ -34,9 +44,9 @@ class Context:
         turns = [message for message in self.conversation if message.type in ("human", "ai") and message.text]
         earlier = [
             (HumanMessage if turn.type == "human" else AIMessage)(
-                shorten(turn.text) if self.tight else turn.text
+                shorten(turn.text) if self.short else turn.text
             )
-            for turn in (turns[-RECENT_TURNS:] if self.tight else turns)
+            for turn in (turns[-RECENT_TURNS:] if self.short else turns)
         ]
         first = with_images(text, self.request["images"])
         return [*([SystemMessage(rules)] if rules else []), *example, *earlier, first]
@@ -58,8 +68,8 @@ def shorten(text: str, length: int = SHORTENED) -> str:
     return f"{text[: length // 2]}\n[… shortened …]\n{text[-length // 2 :]}"
 
 
-def show_files(files: Mapping[str, str], tight: bool = False) -> str:
-    return paragraphs(*(_show_file(name, text, tight) for name, text in files.items()))
+def show_files(files: Mapping[str, str], file_length: int) -> str:
+    return paragraphs(*(_show_file(name, text, file_length) for name, text in files.items()))
 
 
 def file_advice(files: Iterable[str]) -> str:
@@ -70,8 +80,8 @@ def file_advice(files: Iterable[str]) -> str:
     return f"The program must read its data with {calls}. Never type the data into it." if calls else ""
 
 
-def _show_file(name: str, text: str, tight: bool) -> str:
-    if len(text) <= (PREVIEW if tight else WHOLE_FILE):
+def _show_file(name: str, text: str, file_length: int) -> str:
+    if len(text) <= file_length:
         return f"The file {name}:\n<file>\n{text.rstrip()}\n</file>"
     lines = text.count("\n") + (not text.endswith("\n"))
     heading = f"The file {name} has {lines:,} lines and {len(text):,} characters. This is only its beginning:"

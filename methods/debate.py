@@ -5,23 +5,33 @@ from itertools import groupby
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
-from ..state.result import Step
+from ..answers.forms import Form
 from ..state.state import Agent
+from ..state.steps import Attempt, Step
 from .context import Context, file_advice, paragraphs, shorten
 from .feedback import check_report, program_report
 from .reasoning.table import METHODS
 
 _RECONSIDER = "Weigh these against your own work; any of them may be wrong. Then answer the question again."
+# Where only programs answer, no reasoning lends the result a person's spelling.
+_PRESENTABLE = (
+    "The user is shown `ans` as it is: round a decimal as a person would, and keep a currency or measure."
+)
 _RETRY = "Find the mistake, and answer the question again."
 
 
 def agent_prompt(
-    context: Context, steps: Sequence[Step], agent: Agent, *, preparing: bool
+    context: Context, steps: Sequence[Step], agent: Agent, form: Form, *, preparing: bool
 ) -> list[BaseMessage]:
     """The agent's history, ending in the request for its preparation or its solution."""
     method = METHODS[agent["method"]]
-    advice = file_advice(context.request["files"]) if method.runs_program else ""
-    requests = {"preparation": method.preparation, "agent": f"{method.request} {advice}".strip()}
+    unaided = any(step["kind"] == "plan" and step["work"] == "computing" for step in steps)
+    advice = (
+        f"{_PRESENTABLE * unaided} {file_advice(context.request['files'])}".strip()
+        if method.runs_program
+        else ""
+    )
+    requests = {"preparation": method.preparation, "agent": f"{method.request(form)} {advice}".strip()}
 
     asked: list[str] = []
     said: list[str] = []
@@ -31,20 +41,23 @@ def agent_prompt(
         for step in round_steps:
             if step["kind"] in requests and step.get("seat") == agent["seat"]:
                 asked.append(paragraphs(news, requests[step["kind"]]))
-                said.append((shorten(step["text"]) if context.tight else step["text"]) or "…")
-                news = _news(round_steps, agent, context.tight) if step["kind"] == "agent" else ""
+                said.append((shorten(step["text"]) if context.short else step["text"]) or "…")
+                news = _news(round_steps, agent, context.short) if step["kind"] == "agent" else ""
     asked.append(paragraphs(news, requests["preparation" if preparing else "agent"]))
 
     example = []
     if method.example:
-        example = [HumanMessage(paragraphs(method.example[0], method.request)), AIMessage(method.example[1])]
+        example = [
+            HumanMessage(paragraphs(method.example[0], method.instruction)),
+            AIMessage(method.example[1]),
+        ]
     messages = context.opening(asked[0], example=example)
     for reply, request in zip(said, asked[1:], strict=True):
         messages += [AIMessage(reply), HumanMessage(request)]
     return messages
 
 
-def solution(round_steps: Sequence[Step], turn: Step, short: bool = False) -> str:
+def solution(round_steps: Sequence[Step], turn: Attempt, short: bool = False) -> str:
     """An agent's message as others see it: its reasoning, and what came of it."""
     text = shorten(turn["text"]) if short else turn["text"]
     return f"<solution>\n{paragraphs(text, _outcome(round_steps, turn))}\n</solution>"
@@ -53,7 +66,7 @@ def solution(round_steps: Sequence[Step], turn: Step, short: bool = False) -> st
 def _news(round_steps: Sequence[Step], agent: Agent, short: bool) -> str:
     """What an agent learns after a round."""
     turns = [step for step in round_steps if step["kind"] == "agent"]
-    own = next(turn for turn in turns if turn.get("seat") == agent["seat"])
+    own = next(turn for turn in turns if turn["seat"] == agent["seat"])
     outcome = _outcome(round_steps, own)
     others = [
         f"Another agent ({turn['speaker']}) wrote:\n{solution(round_steps, turn, short)}"
@@ -66,10 +79,8 @@ def _news(round_steps: Sequence[Step], agent: Agent, short: bool) -> str:
     return paragraphs(outcome, *others, *notes, _RECONSIDER)
 
 
-def _outcome(round_steps: Sequence[Step], turn: Step) -> str:
-    runs = [
-        step for step in round_steps if step["kind"] == "program" and step.get("seat") == turn.get("seat")
-    ]
+def _outcome(round_steps: Sequence[Step], turn: Attempt) -> str:
+    runs = [step for step in round_steps if step["kind"] == "program" and step["seat"] == turn["seat"]]
     answer = (runs[0] if runs else turn).get("answer")
-    checks = [step for step in round_steps if step["kind"] == "check" and step.get("answer") == answer]
+    checks = [step for step in round_steps if step["kind"] == "check" and step["answer"] == answer]
     return paragraphs(*map(program_report, runs), *map(check_report, checks))

@@ -1,10 +1,10 @@
 """What a model is told of a program's run and of a check's verdict."""
 
-from ..state.result import Step
+from ..state.steps import CheckResult, ProgramRun
 
 
-def program_report(run: Step) -> str:
-    output, answer = run.get("output", "").strip(), run.get("answer")
+def program_report(run: ProgramRun) -> str:
+    output, answer = run["output"].strip(), run["answer"]
     lines = [f"The program printed:\n{output}"] if output else []
     if run["text"]:
         lines.append(f"The program failed:\n{run['text']}")
@@ -15,7 +15,7 @@ def program_report(run: Step) -> str:
     return "\n".join(lines)
 
 
-def check_report(check: Step) -> str:
-    if check.get("passed"):
+def check_report(check: CheckResult) -> str:
+    if check["passed"]:
         return "That answer passed the check."
     return f"That answer was checked and rejected: {check['text']}"

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from langchain_core.messages import BaseMessage
 
+from ..answers.forms import Form
 from ..answers.reading import final_block, read_answer
 from .context import Context, paragraphs, shorten
-from .votes import answer_key
 
 _REASONING_LENGTH = 2000
 _CHOICE = re.compile(r"\W{0,4}candidate #?(\d{1,4})(?:\W{0,4}|(?: answers)?:.*)", re.IGNORECASE | re.DOTALL)
@@ -17,7 +17,7 @@ def judge_prompt(context: Context, candidates: Sequence[tuple[str, str]]) -> lis
     """`candidates` are pairs of an answer and the work behind it."""
     listed = [
         f"Candidate {number} answers:\n{answer}"
-        + ("" if context.tight else f"\n{shorten(work, _REASONING_LENGTH)}")
+        + ("" if context.short else f"\n{shorten(work, _REASONING_LENGTH)}")
         for number, (answer, work) in enumerate(candidates, start=1)
     ]
     task = (
@@ -27,14 +27,13 @@ def judge_prompt(context: Context, candidates: Sequence[tuple[str, str]]) -> lis
     return context.opening(paragraphs(f"Question: {context.question()}", *listed, task))
 
 
-def read_verdict(reply: str, answers: Sequence[str]) -> str | None:
+def read_verdict(reply: str, answers: Sequence[str], form: Form) -> str | None:
     """The answer that the judge chose, by its number or by repeating it. None is never guessed at."""
     verdict = read_answer(reply) or reply.strip()
-    keys = [answer_key(answer) for answer in answers]
-    if (key := answer_key(verdict)) in keys:
-        return answers[keys.index(key)]
     # Among numeric answers, a bare number is the judge's own answer and not a candidate's place.
-    if verdict.isdecimal() and not any(character.isdigit() for key in keys for character in key):
+    if verdict.isdecimal() and not any(character.isdigit() for answer in answers for character in answer):
         verdict = f"Candidate {verdict}"
-    named = _CHOICE.fullmatch(verdict)
-    return answers[int(named[1]) - 1] if named and 1 <= int(named[1]) <= len(answers) else None
+    if named := _CHOICE.fullmatch(verdict):
+        return answers[int(named[1]) - 1] if 1 <= int(named[1]) <= len(answers) else None
+    repeated = [answer for answer in answers if form.same(answer, verdict)]
+    return repeated[0] if len(repeated) == 1 else None

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from langchain_core.messages import BaseMessage
 
+from ..answers.blocks import MARKDOWN
 from ..answers.reading import final_block, read_answer
 from .context import Context, paragraphs
 from .reasoning.table import METHODS
-from .votes import answer_key
 
 FALLBACK = "cot"
 
@@ -20,5 +20,5 @@ def pick_prompt(context: Context, methods: Sequence[str]) -> list[BaseMessage]:
 
 
 def read_pick(reply: str, methods: Sequence[str]) -> str | None:
-    pick = answer_key(read_answer(reply) or reply).lower().replace(" ", "-")
+    pick = (read_answer(reply) or reply).strip(f'{MARKDOWN}."').lower().replace(" ", "-")
     return pick if pick in methods else None

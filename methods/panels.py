@@ -1,42 +1,38 @@
-"""Who debates. Most strategies are a debate with a particular panel."""
+"""Who answers. Most strategies are a debate with a particular panel."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
-from ..nodes.begin import Needs
-from ..runtime.run import Run
 from ..state.errors import InputError
+from ..state.request import Request
+from ..state.settings import Settings
 from ..state.state import Agent
+from ..state.steps import Step, Work
 from .reasoning.table import DEBATERS, METHODS
 
 MAD_AGENTS = 3
+_METHODS_FOR: dict[Work, list[str]] = {
+    "knowing": ["cot", "standard"],
+    "reasoning": ["cot", "program"],
+    # Even GPT-4 slips on a sixth of long sums and sorts, so its reasoning would only raise false disputes.
+    "computing": ["program"],
+}
 
 
 @dataclass(frozen=True)
 class Panel:
-    agents: Callable[[Run], list[Agent]]
+    agents: Callable[[Request, Settings], list[Agent]]
     methods: tuple[str, ...] = tuple(DEBATERS)
     """The methods that `agents` may choose: each becomes a node."""
+    seated_earlier: bool = False
+    """Whether a node before the round seats some of `agents`, and not the round all of them."""
     one_round: bool = False
     plurality: bool = False
     """The most common answer wins even without a majority."""
     until_agreed: bool = False
 
-    def rounds(self, run: Run) -> int:
-        return 1 if self.one_round else run.settings.rounds or 2
-
-    def needs(self, run: Run) -> Needs:
-        agents = self.agents(run)
-        methods = [METHODS[agent["method"]] for agent in agents]
-        for method in methods:
-            if method.needs_image and not run.state["request"]["images"]:
-                raise InputError(f"{method.name} needs an image. Attach one, or choose another method.")
-            if method.runs_program and run.settings.sandbox == "off":
-                raise InputError(f"{method.name} needs a sandbox. Turn one on, or choose another method.")
-        models = [agent["model"] or run.model for agent in agents]
-        if len(agents) > 1:
-            models.append(run.settings.judge_model or run.model)
-        return Needs(models, sandbox=any(method.runs_program for method in methods))
+    def rounds(self, settings: Settings) -> int:
+        return 1 if self.one_round else settings.rounds or 2
 
 
 def seated(entries: Iterable[str]) -> list[Agent]:
@@ -48,35 +44,66 @@ def seated(entries: Iterable[str]) -> list[Agent]:
     ]
 
 
-def usual_methods(run: Run) -> list[str]:
-    if run.state["request"]["images"]:
+def usual_methods(request: Request, settings: Settings) -> list[str]:
+    if request["images"]:
         return ["standard", "ccot", "ddcot"]
-    return ["cot", "step-back"] if run.settings.sandbox == "off" else ["cot", "step-back", "program"]
+    # What a program prints is neither a text nor code.
+    if settings.sandbox == "off" or settings.form not in (None, "exact"):
+        return ["cot", "step-back"]
+    return ["cot", "step-back", "program"]
 
 
-def chosen_agents(run: Run, default: list[str]) -> list[Agent]:
-    agents = seated(run.settings.agents or default)
-    for agent in agents:
-        if agent["method"] not in DEBATERS:
-            raise InputError(f"There is no method {agent['method']!r}. Use one of: {', '.join(DEBATERS)}.")
-    return agents
+def usual(request: Request, settings: Settings) -> list[Agent]:
+    return seated(usual_methods(request, settings))
 
 
-def diverse(run: Run) -> list[Agent]:
-    return chosen_agents(run, usual_methods(run))
+def diverse(request: Request, settings: Settings) -> list[Agent]:
+    return _chosen(settings, usual_methods(request, settings))
 
 
-def like_minded(run: Run, count: int = MAD_AGENTS) -> list[Agent]:
+def like_minded(request: Request, settings: Settings, count: int = MAD_AGENTS) -> list[Agent]:
     """`count` agents on one method, or as many as the settings list."""
-    agents = chosen_agents(run, usual_methods(run)[:1])
+    agents = _chosen(settings, usual_methods(request, settings)[:1])
     if len({agent["method"] for agent in agents}) > 1:
         raise InputError("This strategy puts every agent on one method. Name one, or use debate.")
     return agents if len(agents) > 1 else [{**agents[0], "seat": seat} for seat in range(count)]
 
 
-def samples(run: Run) -> list[Agent]:
-    return like_minded(run, run.settings.samples)
+def samples(request: Request, settings: Settings) -> list[Agent]:
+    return like_minded(request, settings, settings.samples)
 
 
 def fixed(*methods: str, one_round: bool = False, until_agreed: bool = False) -> Panel:
-    return Panel(lambda run: seated(methods), methods, one_round=one_round, until_agreed=until_agreed)
+    return Panel(lambda *_: seated(methods), methods, one_round=one_round, until_agreed=until_agreed)
+
+
+def in_turn(request: Request, settings: Settings, work: Work = "reasoning") -> list[Agent]:
+    """The agents that make `auto`'s attempts, one after another and then from the start."""
+    methods = usual_methods(request, settings)
+    return _chosen(settings, _METHODS_FOR[work] if "program" in methods else methods)
+
+
+def next_agents(request: Request, settings: Settings, steps: Sequence[Step], count: int) -> list[Agent]:
+    """New seats have no history, so their attempts are independent of all others."""
+    work: Work = next(step["work"] for step in steps if step["kind"] == "plan")
+    # A program that only states its answer shows that there is nothing to compute.
+    stated = any(step["kind"] == "program" and step["answer"] and not step["computed"] for step in steps)
+    agents = in_turn(request, settings, "knowing" if stated else work)
+    taken = sum(step["kind"] == "agent" for step in steps)
+    return [{**agents[seat % len(agents)], "seat": seat} for seat in range(taken, taken + count)]
+
+
+def require_usable(agents: Iterable[Agent], request: Request, settings: Settings) -> None:
+    for method in (METHODS[agent["method"]] for agent in agents):
+        if method.needs_image and not request["images"]:
+            raise InputError(f"{method.name} needs an image. Attach one, or choose another method.")
+        if method.runs_program and settings.sandbox == "off":
+            raise InputError(f"{method.name} needs a sandbox. Turn one on, or choose another method.")
+
+
+def _chosen(settings: Settings, default: list[str]) -> list[Agent]:
+    agents = seated(settings.agents or default)
+    for agent in agents:
+        if agent["method"] not in DEBATERS:
+            raise InputError(f"There is no method {agent['method']!r}. Use one of: {', '.join(DEBATERS)}.")
+    return agents

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from langchain_core.messages import BaseMessage
 
-from ..state.result import Step
+from ..state.steps import Step
 from .context import Context, paragraphs
 from .debate import solution
 
@@ -13,7 +13,7 @@ ANGLES = ("cot", "step-back", "ddcot")
 
 def contrast_prompt(context: Context, round_steps: Sequence[Step]) -> list[BaseMessage]:
     solutions = [
-        f"The solution by {step['speaker']}:\n{solution(round_steps, step, context.tight)}"
+        f"The solution by {step['speaker']}:\n{solution(round_steps, step, context.short)}"
         for step in round_steps
         if step["kind"] == "agent"
     ]

@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from ..answers.blocks import MARKDOWN, find_blocks
-from ..answers.reading import fenced_answer, filled_in, is_final_label, unfence
+from ..answers.markdown import unfence
+from ..answers.reading import fenced_answer, filled_in, is_final_label
 
 MAX_NAME = 120
 
@@ -14,18 +14,14 @@ _INVENTED_OUTPUT = re.compile(rf"Expert [^:]{{1,{MAX_NAME}}}{_OUTPUT}[*_`]{{0,3}
 _QUOTED_OUTPUT = re.compile(rf"{_OUTPUT}$", re.IGNORECASE)
 
 
-class Consultation(NamedTuple):
-    expert: str
-    instruction: str
-
-
 @dataclass(frozen=True)
 class Turn:
     """Consultations, or an answer, or neither: never both."""
 
     text: str
     """What the history keeps."""
-    consultations: tuple[Consultation, ...] = ()
+    consultations: tuple[tuple[str, str], ...] = ()
+    """Each an expert's name and its instruction."""
     answer: str | None = None
 
 
@@ -38,7 +34,7 @@ def read_turn(reply: str) -> Turn:
     if not all(bodies):
         return Turn(text)
     consultations = tuple(
-        Consultation(name, body)
+        (name, body)
         for block, body in zip(blocks, bodies, strict=True)
         if (name := _expert_name(block.label))
     )

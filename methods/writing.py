@@ -1,61 +1,57 @@
-"""Open-ended requests: how one is recognised, and how it is answered."""
+"""What `auto` says to get a text or code. With nothing to add, it is the plain call."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
-from ..answers.blocks import MARKDOWN
-from ..state.result import Step
-from .context import Context, paragraphs, shorten
+from ..answers.candidates import since_last_plan
+from ..answers.explanation import findings
+from ..answers.forms import Form
+from ..state.steps import Attempt, Step
+from .context import Context, file_advice, paragraphs, shorten
+from .feedback import check_report
 
-TRIAGE = "Triage"
-_REQUEST_LENGTH = 2000
-# A vague word here, such as "choice" or "fact", draws requests of every kind from a small model.
-_EXACT = ("number", "name", "yes-or-no", "multiple-choice", "list", "formula", "puzzle")
-_OPEN = ("explanation", "advice", "text", "poetry", "story", "summary", "code")
-_ROLE = f"""\
-You never answer a request. You say what kind of answer it asks for, in one of these words: \
-{", ".join(_EXACT + _OPEN)}. Anything that must obey hard, testable rules is a puzzle."""
-# Small models can name a kind of answer, but not say whether a request is open-ended.
-_EXAMPLES = {
-    "Compose a toast for my sister's wedding.": "text",
-    "A tank holds 90 litres and loses 4 a day. Tell me what is left after a week.": "number",
-    "How does a heat pump work?": "explanation",
-    "Write a sentence of exactly nine words, none of which has the letter e.": "puzzle",
-    "I need a shell script that renames my photos by date.": "code",
-    "My knees ache after every run. What can I do?": "advice",
-    "Is tin heavier than lead?": "yes-or-no",
-    "Give the planets that have rings, from the nearest outwards.": "list",
-}
+WRITER = "writer"
+CALCULATION = "calculation"
+
+GATHERING = (
+    "Someone else will write the reply to the question below, and will see what your experts say. Consult "
+    "only for facts or figures that the reply needs. When nothing more is needed, give `ready` as the final "
+    "answer."
+)
+_FINDINGS = (
+    "This was found out for your reply. The user has not seen it. Rely on it where it fits what they asked, "
+    "and answer them directly, without mentioning these notes."
+)
+_PARTLY_SHOWN = "You were shown only the beginning of a file. If your reply depends on the rest, say so."
+_NOT_WHOLE = "That reply did not arrive whole. Give a shorter one."
 
 
-def triage_prompt(context: Context) -> list[BaseMessage]:
-    """The kind of a request shows in its words, so its attachments are not paid for."""
-    request = context.request
-    example = [
-        message
-        for question, kind in _EXAMPLES.items()
-        for message in (HumanMessage(_to_sort(question)), AIMessage(kind))
-    ]
-    bare = replace(context, request={**request, "images": []}, tight=True)
-    return bare.opening(_to_sort(request["question"]), _ROLE, example)
+def calculation_prompt(context: Context) -> list[BaseMessage]:
+    task = (
+        "Do not reply to this yet. Write one short Python program that works out every figure that a reply "
+        "would need, and prints each with a label. Reply with the program alone, in one ```python block."
+    )
+    return context.opening(
+        paragraphs(context.question(), f"{task} {file_advice(context.request['files'])}".strip())
+    )
 
 
-def is_called_open(reply: str) -> bool | None:
-    """None if the reply is none of the kinds."""
-    kind = reply.strip(f"{MARKDOWN}.").lower()
-    return kind in _OPEN if kind in _OPEN + _EXACT else None
+def writer_prompt(context: Context, steps: Sequence[Step], form: Form) -> list[BaseMessage]:
+    """The request with what was found out for it, and then each earlier draft with what was wrong."""
+    found = [shorten(part) if context.short else part for part in findings(steps)]
+    notes = paragraphs("<notes>", _FINDINGS, *found, "</notes>") if found else ""
+    partly = _PARTLY_SHOWN if context.previews_a_file() else ""
+    messages = context.opening(paragraphs(context.question(), notes, partly, form.instruction()))
+    drafts = [step for step in since_last_plan(steps) if step["kind"] == "agent"]
+    for draft in drafts[-1:] if context.short else drafts:
+        said = draft["text"] if draft["whole"] else shorten(draft["text"])
+        messages += [AIMessage(said), HumanMessage(_objection(draft, steps))]
+    return messages
 
 
-def was_called_open(steps: Sequence[Step]) -> bool:
-    return any(step["speaker"] == TRIAGE and is_called_open(step["text"]) for step in steps)
-
-
-def writer_prompt(context: Context) -> list[BaseMessage]:
-    """No form is asked for: told to end with the answer alone, models give a summary of it."""
-    return context.opening(context.question())
-
-
-def _to_sort(question: str) -> str:
-    return paragraphs(f"<request>\n{shorten(question, _REQUEST_LENGTH)}\n</request>", "What kind of answer?")
+def _objection(draft: Attempt, steps: Sequence[Step]) -> str:
+    for step in steps:
+        if step["kind"] == "check" and step["answer"] == draft.get("answer"):
+            return paragraphs(check_report(step), "Give the whole answer again, corrected, and nothing else.")
+    return _NOT_WHOLE

@@ -35,14 +35,16 @@ async def call(
     reasoning_effort: str | None,
     concurrency: int,
     allowance: int | None = None,
+    sample: int = 0,
 ) -> Reply:
     """Get one reply, from any event loop. Raises ServiceError when the provider can't give one.
 
-    `allowance` is the most output tokens that the budget can afford.
+    `allowance` is the most output tokens that the budget can afford. `sample` tells apart calls
+    with the same prompt.
     """
     if is_local(model):
         reply_tokens = reply_tokens or LOCAL_REPLY_TOKENS
-    wanted = Call(messages, temperature, reply_tokens, reasoning_effort)
+    wanted = Call(messages, temperature, reply_tokens, reasoning_effort, sample)
     return await in_background(_call(model, wanted, concurrency, allowance, asyncio.get_running_loop()))
 
 

@@ -27,6 +27,7 @@ class Call:
     temperature: float
     reply_tokens: int | None
     reasoning_effort: str | None
+    sample: int = 0
 
 
 _REFUSED = re.compile(

@@ -15,6 +15,7 @@ from .faults import Fault, classify
 from .providers import call_seconds, is_local, local_client
 from .quirks import Call, Quirk, fit_messages, fit_model, quirks_behind, refuses_cap
 from .replies import Reply, find_flaw, is_glitch, read_text, read_usage
+from .samples import came_from_cache, numbered
 
 GLITCHES = 3
 """Empty or broken-off replies are paid for, so they get fewer attempts."""
@@ -38,11 +39,14 @@ class Tries:
         self.refused_cap = self.overflowing_cap = inf
         self.usage = Usage(calls=1, input_tokens=0, output_tokens=0, cost=0.0)
         self.glitches = 0
+        self.cached = False
+        """Whether the last reply came from the user's cache, and so cost nothing."""
 
     async def next(self) -> Reply:
         message, cap = await self._send_adapting()
         out_of_budget = self._is_allowance(cap)
-        self.usage = add_usage(self.usage, read_usage(self.model, self.call.messages, message))
+        if not self.cached:
+            self.usage = add_usage(self.usage, read_usage(self.model, self.call.messages, message))
         text = read_text(message)
         flaw = find_flaw(message, text)
         if is_glitch(message, flaw):
@@ -107,14 +111,17 @@ class Tries:
         seconds = None if is_local(self.model) else call_seconds()
         deadline = asyncio.timeout(seconds)
         try:
-            sending = fit_model(chat, call, self.quirks).ainvoke(
+            fitted = numbered(fit_model(chat, call, self.quirks), call.sample, self.glitches)
+            sending = fitted.ainvoke(
                 fit_messages(call.messages, self.quirks),
                 {"tags": ["nostream"]},  # Keeps the call out of LangGraph's `messages` stream.
             )
             if chat is self.model:  # A user's own client may belong to the user's loop.
                 sending = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(sending, self.caller))
             async with deadline:
-                return await sending
+                message = await sending
+            self.cached = came_from_cache(fitted)
+            return message
         except Exception as error:
             keys = [value.get_secret_value() for value in vars(chat).values() if isinstance(value, SecretStr)]
             fault = classify(error, keys)

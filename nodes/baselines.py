@@ -5,31 +5,22 @@ from ..methods.panels import seated, usual_methods
 from ..methods.self_contrast import contrast_prompt
 from ..models.names import label
 from ..runtime.run import Run, Update, transcribe
-from ..state.state import Agent
-from .begin import Needs
-
-
-def pick_needs(run: Run) -> Needs:
-    return Needs([run.model], sandbox="program" in usual_methods(run))
+from ..state.steps import Note
 
 
 async def pick(run: Run) -> Update:
-    methods = usual_methods(run)
+    methods = usual_methods(run.state["request"], run.settings)
     reply = await run.ask("Picker", run.model, run.prompts(lambda context: pick_prompt(context, methods)))
-    method = None if reply.flaw else read_pick(reply.text, methods)
-    text = transcribe(reply) + ("" if method else f"\n[The pick could not be read, so {FALLBACK} runs.]")
-    step = run.step("note", "Picker", text, model=label(run.model), method=method or FALLBACK)
-    return {"steps": [step], "next": "round"}
-
-
-def picked(run: Run) -> list[Agent]:
-    return seated([run.state["steps"][0].get("method", FALLBACK)])
+    picked = None if reply.flaw else read_pick(reply.text, methods)
+    text = transcribe(reply) + ("" if picked else f"\n[The pick could not be read, so {FALLBACK} runs.]")
+    method = picked or FALLBACK
+    step = Note(kind="note", **run.heading("Picker", text), model=label(run.model), method=method)
+    return {"steps": [step], "panel": seated([method])}
 
 
 async def contrast(run: Run) -> Update:
     prompts = run.prompts(lambda context: contrast_prompt(context, run.this_round()))
     reply = await run.ask("Contrast", run.model, prompts)
     return {
-        "steps": [run.step("note", "Contrast", transcribe(reply), model=label(run.model))],
-        "next": "round",
+        "steps": [Note(kind="note", **run.heading("Contrast", transcribe(reply)), model=label(run.model))]
     }

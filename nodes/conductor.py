@@ -1,19 +1,20 @@
-"""The conductor's turn, and what follows a turn that went wrong."""
+"""The conductor's turn."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from langgraph.types import Command
 
 from ..methods.briefing import brief
-from ..methods.code import requested_code
 from ..methods.conductor import FORMAT_ERROR, conductor_prompt
 from ..methods.turns import Turn, read_turn
+from ..methods.writing import GATHERING
 from ..models.names import label
-from ..runtime.run import Prompt, Run, Update, fan_out, transcribe
-from ..state.result import Step
-from ..tools.checks import wants_code
-from ..tools.experts import describe, is_model, is_python, require_experts, title
-from .begin import Needs
-from .check import accepted
+from ..runtime.run import Prompt, Run, fan_out, transcribe
+from ..state.state import Ending
+from ..state.steps import ConductorTurn, Consultation, FormatError, Step
+from ..tools.experts import describe, is_python, title
 
 CALLS_FOR_ANOTHER_ROUND = 3
 """This turn, an expert's reply, and the next turn."""
@@ -21,69 +22,79 @@ CALLS_FOR_ANOTHER_ROUND = 3
 
 @dataclass(frozen=True)
 class Conductor:
+    then: str
+    """The node that follows its last turn."""
     rounds: int = 16
     gives_up: bool = False
     """Whether a second format error in a row ends its work. A model that makes two seldom recovers."""
 
-    def needs(self, run: Run) -> Needs:
-        settings = run.settings
-        require_experts(settings.experts)
-        models = [run.model, settings.expert_model, *settings.experts.values()]
-        return Needs([model for model in models if is_model(model)], sandbox=settings.sandbox != "off")
-
-    async def turn(self, run: Run) -> Update:
+    async def turn(self, run: Run) -> Command[Any]:
         steps = run.state["steps"]
         start = next((n for n, step in enumerate(steps) if step["kind"] == "conductor"), len(steps))
         earlier_work, history = steps[:start], steps[start:]
-        turns = [step for step in history if step["kind"] == "conductor"]
-        rounds_left = (run.settings.rounds or self.rounds) - len(turns)
-        if accepted(run, turns[-1:]) or rounds_left <= 0 or run.state["limits"]:
-            return {"next": "finish"}
+        # In `auto`, a text or code is left to the writer, for whom a call is kept.
+        gathering = run.plan is not None and not run.form.voted_on
+        then, calls_left = ("write", run.calls_left - 1) if gathering else (self.then, run.calls_left)
+        turns = sum(step["kind"] == "conductor" for step in history)
+        rounds_left = (run.settings.rounds or self.rounds) - turns
 
-        last = (
-            rounds_left == 1 or run.settings.max_calls - run.state["usage"]["calls"] < CALLS_FOR_ANOTHER_ROUND
+        if history and history[-1]["kind"] == "check" and history[-1]["passed"]:
+            return Command(update={"ending": Ending(answer=history[-1]["answer"], stop="done")}, goto=then)
+        if rounds_left <= 0 or run.state["limits"] or (gathering and calls_left <= 0 and turns):
+            return Command(goto=then)
+
+        hurried = calls_left < CALLS_FOR_ANOTHER_ROUND
+        prompts = await _prompts(
+            run, earlier_work, history, turns, gathering, last=hurried or rounds_left == 1
         )
-        run.state = {**run.state, "round": run.state["round"] + 1}
-        reply = await run.ask("Conductor", run.model, _prompts(run, earlier_work, history, len(turns), last))
+        update = run.next_round()
+        reply = await run.ask("Conductor", run.model_in_charge, prompts)
         turn = Turn(transcribe(reply)) if reply.flaw else read_turn(reply.text)
+        step = ConductorTurn(
+            kind="conductor",
+            **run.heading("Conductor", turn.text),
+            model=label(run.model_in_charge),
+            whole=not reply.flaw,
+            consultations=[Consultation(expert=name, instruction=text) for name, text in turn.consultations],
+            answer=None if gathering or turn.answer is None else run.form.read_marked(turn.answer),
+        )
+        if hurried:
+            step["hurried_by"] = "calls"
+        update["steps"] = [step]
 
-        stuck = not turn.consultations and any(step["kind"] == "error" for step in history[-1:])
-        if turn.answer is not None:
-            if wants_code(run.state["request"]["check"]):
-                turn = replace(turn, answer=requested_code(turn.answer, turn.answer))
-            following = "check" if run.state["request"]["checked"] else "finish"
-        elif rounds_left == 1 or (stuck and self.gives_up):
-            following = "finish"
-        else:
-            following = fan_out(("expert", seat) for seat in range(len(turn.consultations))) or "error"
-        step = run.step("conductor", "Conductor", turn.text, model=label(run.model), answer=turn.answer)
-        return {"round": run.state["round"], "steps": [step], "next": following}
+        if step["answer"] is not None and run.state["request"]["checked"]:
+            return Command(update=update, goto="check")
+        if step["answer"] is not None:
+            return Command(update=update | {"ending": Ending(answer=step["answer"], stop="done")}, goto=then)
+        if rounds_left == 1 or (gathering and turn.answer is not None):
+            return Command(update=update, goto=then)
+        if turn.consultations:
+            return Command(update=update, goto=fan_out(("expert", n) for n in range(len(turn.consultations))))
+        if self.gives_up and history and history[-1]["kind"] == "error":
+            return Command(update=update, goto=then)
+        error = FormatError(kind="error", **run.heading("Format error", FORMAT_ERROR))
+        return Command(update=update | {"steps": [step, error]}, goto="conductor")
 
 
-async def error(run: Run) -> Update:
-    return {"steps": [run.step("error", "Format error", FORMAT_ERROR)]}
-
-
-def _prompts(
-    run: Run, earlier_work: list[Step], history: list[Step], turns: int, last: bool
+async def _prompts(
+    run: Run, earlier_work: Sequence[Step], history: Sequence[Step], turns: int, gathering: bool, last: bool
 ) -> Iterator[Prompt]:
     """The whole history; then with ever more of the oldest replies shortened; then with files cut too."""
     experts = {
         title(name): describe(one) for name, one in run.settings.experts.items() if not is_python(name)
     }
-    for shortened, tight in (
-        (0, False),
-        (turns // 2, False),
-        (turns - 1, False),
-        (turns, False),
-        (turns, True),
-    ):
-        yield conductor_prompt(
-            replace(run.context(), tight=tight),
+    candidates = await run.candidates(earlier_work) if earlier_work else []
+    context = run.context()
+    ways = [(context, 0), (context, turns // 2), (context, turns - 1), (context, turns)]
+    return (
+        conductor_prompt(
+            context,
             history,
             python=run.settings.sandbox != "off",
             experts=experts,
-            briefing=brief(earlier_work, tight),
+            briefing=GATHERING if gathering else brief(candidates, earlier_work, context.short),
             last=last,
             shortened=shortened,
         )
+        for context, shortened in (*ways, (context.shortened(), turns))
+    )

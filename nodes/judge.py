@@ -1,66 +1,70 @@
-"""Gives a round's verdict: by the check, by a majority, or else by a model."""
+"""Gives a debate round's verdict: by the check, by a majority, or else by a model."""
 
+import asyncio
+from typing import Any
+
+from langgraph.types import Command
+
+from ..answers.candidates import Candidate
 from ..methods.debate import solution
 from ..methods.judge import judge_prompt, read_verdict
 from ..methods.panels import Panel
-from ..methods.votes import answer_key, tally
 from ..models.names import label
-from ..runtime.run import Run, Update, transcribe
-from ..state.result import Step
-from .check import accepted
+from ..runtime.run import Run, transcribe
+from ..state.state import Ending
+from ..state.steps import Verdict
 
 
-async def judge(panel: Panel, run: Run) -> Update:
-    groups = tally(accepted(run, run.this_round("agent", "program")))
-    unanimous = len(groups) == 1 and len(groups[0]) == len(run.state["panel"])
-    last = run.state["round"] >= panel.rounds(run) or (panel.until_agreed and unanimous)
+async def judge(panel: Panel, run: Run, *, next_round: str = "round") -> Command[Any]:
+    candidates = [one for one in await run.candidates(run.this_round()) if one.passed is not False]
+    unanimous = len(candidates) == 1 and candidates[0].votes == len(run.state["panel"])
+    last = run.state["round"] >= panel.rounds(run.settings) or (panel.until_agreed and unanimous)
 
-    verdict = _count(panel, run, groups)
-    if verdict is None and groups and not run.state["limits"] and (last or not panel.until_agreed):
-        verdict = await _decide(run, groups)
-    if verdict is None or verdict.get("answer") is None:
-        verdict = _standing(run, groups, verdict)
-    return {"steps": [verdict], "next": "finish" if last or run.state["limits"] or run.limit else "round"}
-
-
-def verdict_for(run: Run, group: list[Step], reason: str) -> Step:
-    return run.step("verdict", "Judge", reason, answer=group[0].get("answer"))
+    verdict = _count(panel, run, candidates)
+    if verdict is None and candidates and not run.state["limits"] and (last or not panel.until_agreed):
+        verdict = await _ask_model(run, candidates)
+    if verdict is None or verdict["answer"] is None:
+        verdict = await _standing(run, candidates, verdict)
+    ending = Ending(answer=verdict["answer"], stop="rounds" if verdict["answer"] is None else "done")
+    over = last or run.state["limits"] or run.limit
+    return Command(update={"steps": [verdict], "ending": ending}, goto="finish" if over else next_round)
 
 
-def _count(panel: Panel, run: Run, groups: list[list[Step]]) -> Step | None:
-    if not groups:
+def _count(panel: Panel, run: Run, candidates: list[Candidate]) -> Verdict | None:
+    if not candidates:
         return None
-    sizes = [*map(len, groups), 0]
+    sizes = [*(candidate.votes for candidate in candidates), 0]
     # In a round that a limit cut short, the first to speak are no majority.
     voters = len(run.state["panel"]) if run.state["limits"] else sum(sizes)
-    if run.state["request"]["checked"]:
+    if candidates[0].passed:
         reason = "It passed the check."
     elif 2 * sizes[0] > voters or (panel.plurality and sizes[0] > sizes[1] and not run.state["limits"]):
         reason = f"It has {sizes[0]} of {voters} votes."
     else:
         return None
-    return verdict_for(run, groups[0], reason)
+    return Verdict(kind="verdict", **run.heading("Judge", reason), answer=candidates[0].answer)
 
 
-async def _decide(run: Run, groups: list[list[Step]]) -> Step:
+async def _ask_model(run: Run, candidates: list[Candidate]) -> Verdict:
     round_steps = run.this_round()
-    turns = {step.get("seat"): step for step in run.this_round("agent")}
-    answers = [group[0].get("answer") or "" for group in groups]
-    work = [solution(round_steps, turns[group[0].get("seat")]) for group in groups]
+    turns = {step["seat"]: step for step in round_steps if step["kind"] == "agent"}
+    work = {one.answer: solution(round_steps, turns[one.support[0].seat or 0]) for one in candidates}
     model = run.settings.judge_model or run.model
-    prompts = run.prompts(lambda context: judge_prompt(context, list(zip(answers, work, strict=True))))
-    reply = await run.ask("Judge", model, prompts)
-    answer = None if reply.flaw else read_verdict(reply.text, answers)
-    return run.step("verdict", "Judge", transcribe(reply), model=label(model), answer=answer)
+    reply = await run.ask("Judge", model, run.prompts(lambda context: judge_prompt(context, [*work.items()])))
+    answer = None if reply.flaw else await asyncio.to_thread(read_verdict, reply.text, list(work), run.form)
+    return Verdict(
+        kind="verdict", **run.heading("Judge", transcribe(reply)), model=label(model), answer=answer
+    )
 
 
-def _standing(run: Run, groups: list[list[Step]], undecided: Step | None) -> Step:
+async def _standing(run: Run, candidates: list[Candidate], undecided: Verdict | None) -> Verdict:
     """With no new verdict the last one stands, unless a whole round voted and nobody held to it."""
-    verdict = undecided or run.step("verdict", "Judge", "This round decided nothing.", answer=None)
-    earlier = [step.get("answer") for step in run.state["steps"] if step["kind"] == "verdict"]
-    if not earlier or earlier[-1] is None:
+    verdict = undecided or Verdict(
+        kind="verdict", **run.heading("Judge", "This round decided nothing."), answer=None
+    )
+    if (earlier := run.state["ending"]["answer"]) is None:
         return verdict
-    held = answer_key(earlier[-1]) in (answer_key(group[0].get("answer") or "") for group in groups)
-    if held or not groups or run.state["limits"] or run.limit:
-        return {**verdict, "text": f"{verdict['text']}\nThe last verdict stands.", "answer": earlier[-1]}
+    held = await asyncio.to_thread(any, (run.form.same(earlier, one.answer) for one in candidates))
+    if held or not candidates or run.state["limits"] or run.limit:
+        return {**verdict, "text": f"{verdict['text']}\nThe last verdict stands.", "answer": earlier}
     return verdict

@@ -10,9 +10,9 @@ from ..state.errors import InputError
 from ..state.result import total_tokens
 from . import log
 from .drafts import written_whole
-from .folder import writing
+from .folder import lasting_settings, writing
 from .jobs import History, SampleJob, SampleTally
-from .runner import Runner, lasting_settings
+from .runner import Runner
 from .tables.reading import Row, read_table
 from .tables.records import Record
 from .tables.writing import SUFFIXES, Additions, write_rows

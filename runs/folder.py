@@ -4,10 +4,12 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
 from ..state.errors import InputError
+from ..state.settings import Settings
 from .drafts import written_whole
 from .log import FORMAT, SAMPLES, SETBACKS, Entry, read_log
 
@@ -29,6 +31,11 @@ def writing(folder: Path) -> Iterator[None]:
         raise InputError(f"Can't write to {folder}: {error.strerror}. Choose another --out.") from None
     with lock:
         yield
+
+
+def lasting_settings(settings: dict[str, Any]) -> Entry:
+    """The settings that shape an answer, and so must stay the same for a folder."""
+    return Settings(**settings).model_dump(mode="json", exclude={"concurrency", "check"})
 
 
 def read_settings(folder: Path) -> Entry:
@@ -54,6 +61,8 @@ def merge_settings(folder: Path, settings: Entry) -> Entry:
     ):
         # Nothing was answered, perhaps because a setting was wrong.
         return settings
+    # A setting that is newer than the folder had its default there.
+    stored = lasting_settings({}) | stored
     for name, value in settings.items():
         if stored.get(name, value) != value:
             raise InputError(

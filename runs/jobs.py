@@ -9,8 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from ..state.errors import InputError
+from ..state.request import FormName
 from ..state.result import Result, Usage, add_usage, no_usage
-from .log import SAMPLES, SETBACKS, Entry, Key, key_of, read_log
+from ..state.state import GRAPH_VERSION
+from .log import SAMPLES, SETBACKS, Entry, Key, key_of, read_log, version_of
 from .variants import Variant
 
 
@@ -25,6 +27,8 @@ class SampleJob:
     target: str | None = None
     images: tuple[str, ...] = ()
     check: str | Callable[..., Any] | None = None
+    form: FormName | None = None
+    """The form that the task knows its answers to have, unless the settings name another."""
     mark: Callable[[Result], Awaitable[Entry]] | None = None
     """Scores a result, giving further fields of its sample."""
 
@@ -47,6 +51,7 @@ class SampleJob:
         return {
             "task": self.task,
             "strategy": self.variant.label,
+            "version": GRAPH_VERSION,
             "checked": self.check is not None,
             "id": self.id,
             "fingerprint": self.fingerprint,
@@ -58,6 +63,7 @@ class SampleJob:
             "strategy": self.variant.strategy,
             "images": self.images,
             "check": self.check,
+            "form": self.form,
             **self.variant.settings,
         }
 
@@ -70,6 +76,8 @@ class SampleTally:
     finished: int = 0
     correct: int = 0
     failed: int = 0
+    older: int = 0
+    """The finished samples that an older version of the graphs made."""
     statuses: Counter[str] = field(default_factory=Counter)
     usage: Usage = field(default_factory=no_usage)
     """Of the finished samples."""
@@ -81,6 +89,7 @@ class SampleTally:
 
     def count(self, sample: Entry) -> None:
         self.finished += 1
+        self.older += version_of(sample) < GRAPH_VERSION
         self.correct += bool(sample.get("correct"))
         self.statuses[sample["status"]] += 1
         self.usage = add_usage(self.usage, sample["usage"])
@@ -121,8 +130,8 @@ class History:
     def sample(self, key: Key) -> Entry | None:
         return self._read(SAMPLES, self.finished[key]) if key in self.finished else None
 
-    def paid_result(self, key: Key) -> Result | None:
-        return self._read(SETBACKS, self.unscored[key])["result"] if key in self.unscored else None
+    def unscored_setback(self, key: Key) -> Entry | None:
+        return self._read(SETBACKS, self.unscored[key]) if key in self.unscored else None
 
     def _note(self, index: dict[Key, int], offset: int, entry: Entry) -> None:
         key = key_of(entry)

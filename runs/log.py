@@ -22,6 +22,11 @@ def key_of(entry: Entry) -> Key:
     return entry["task"], str(entry["id"]), entry["strategy"], bool(entry.get("checked"))
 
 
+def version_of(entry: Entry) -> int:
+    """The version of the graph that made it. The first version recorded none."""
+    return entry.get("version", 1)
+
+
 def encode(entry: Entry) -> bytes:
     # Half a surrogate pair, which JSON allows and UTF-8 does not, becomes its JSON escape.
     return json.dumps(entry, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"

@@ -4,12 +4,12 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 from .. import api
 from ..state.errors import InputError, RipienoError
 from ..state.result import Result, Usage, add_usage, no_usage
 from ..state.settings import Settings
+from ..state.state import GRAPH_VERSION
 from . import log
 from .asking import ask_here
 from .failures import concerns_one_question, spent_before
@@ -52,11 +52,6 @@ class Runner:
             await self.preflight(job.question, **job.arguments() | priced)
         except InputError as error:
             raise _located(error, job) from None
-
-
-def lasting_settings(settings: dict[str, Any]) -> log.Entry:
-    """The settings that shape an answer, and so must stay the same for a folder."""
-    return Settings(**settings).model_dump(mode="json", exclude={"concurrency", "check"})
 
 
 def _located(error: InputError, job: SampleJob) -> InputError:
@@ -104,8 +99,8 @@ class _Run:
             raise errors.exceptions[0] from None
 
     async def _do(self, job: SampleJob) -> None:
-        if result := self.history.paid_result(job.key):
-            await self._record(job, result)
+        if paid := self.history.unscored_setback(job.key):
+            await self._record(job, paid["result"], log.version_of(paid))
             return
         settings = Settings(**job.variant.settings)
         while True:
@@ -125,19 +120,19 @@ class _Run:
                 # Cut short by its grant, which says nothing of the strategy: it gets a larger one.
                 self._append(log.SETBACKS, job, {"stop": result["stop"], "usage": result["usage"]})
 
-    async def _record(self, job: SampleJob, result: Result) -> None:
+    async def _record(self, job: SampleJob, result: Result, version: int = GRAPH_VERSION) -> None:
         try:
             marks = await job.mark(result) if job.mark else {}
         except Exception as error:
-            self._fail(job, error, result=result)
+            self._fail(job, error, result=result, version=version)
             return
-        sample = {"question": job.question, "target": job.target, **marks, **result}
+        sample = {"version": version, "question": job.question, "target": job.target, **marks, **result}
         self._append(log.SAMPLES, job, sample)
         self._spend(marks.get("grader_usage") or no_usage())
         self.tally.count(sample)
         self.failures_in_a_row = 0
 
-    def _fail(self, job: SampleJob, error: Exception, **kept: Result) -> None:
+    def _fail(self, job: SampleJob, error: Exception, **kept: Result | int) -> None:
         cause = str(error) if isinstance(error, RipienoError) else f"{type(error).__name__}: {error}"
         usage = spent_before(error)
         self._append(log.SETBACKS, job, {"error": cause, "usage": usage, **kept})

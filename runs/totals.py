@@ -9,9 +9,9 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from math import inf
 
-from ..nodes.conductor import CALLS_FOR_ANOTHER_ROUND
-from ..state.result import Limit, Result, Usage, total_tokens
+from ..state.result import Result, Usage, total_tokens
 from ..state.settings import Settings
+from ..state.steps import Limit
 
 Amounts = dict[Limit, float]
 
@@ -59,7 +59,7 @@ class Totals:
     def settle(self, strategy: str, settings: Settings, grant: Amounts, result: Result) -> bool:
         """Books a sample's spending, and tells whether its grant was enough, so that its result stands."""
         used = amounts(result["usage"])
-        short = "calls" if _was_hurried(grant, result) else result["stop"]
+        short = _ran_short(result)
         enough = short not in grant or grant[short] >= _own_limit(settings, short)
         needs = self._needs.setdefault(strategy, {})
         for kind in grant:
@@ -91,11 +91,10 @@ def as_settings(grant: Amounts) -> dict[str, float]:
     return {f"max_{kind}": amount for kind, amount in grant.items()}
 
 
-def _was_hurried(grant: Amounts, result: Result) -> bool:
-    """Whether a conductor was told to answer at once, because its last turn began with under three calls."""
-    conducted = any(step["kind"] == "conductor" for step in result["steps"])
-    spare_calls = grant.get("calls", inf) - result["usage"]["calls"]
-    return conducted and result["stop"] in ("done", "rounds") and spare_calls < CALLS_FOR_ANOTHER_ROUND - 1
+def _ran_short(result: Result) -> str:
+    """The limit that ended the run, or that made it leave out a plan or hurry its conductor."""
+    hurried = (step["hurried_by"] for step in result["steps"] if "hurried_by" in step)
+    return next(hurried, result["stop"]) if result["stop"] in ("done", "rounds") else result["stop"]
 
 
 def _own_limit(settings: Settings, kind: Limit) -> float:

@@ -12,8 +12,10 @@ from langchain_core.messages import BaseMessage
 from ..models.prices import price
 from ..models.tokens import estimate_tokens
 from ..models.tries import SHORTEST_REPLY
-from ..state.result import Limit, Usage, total_tokens
+from ..state.result import Usage, total_tokens
 from ..state.settings import Model, Settings
+from ..state.state import Branch
+from ..state.steps import Limit
 
 _MILLION = 1_000_000
 
@@ -30,20 +32,20 @@ class Allowance(NamedTuple):
 
 
 def allowance(
-    settings: Settings, spent: Usage, model: Model, prompt: Sequence[BaseMessage], place: int, among: int
+    settings: Settings, spent: Usage, model: Model, prompt: Sequence[BaseMessage], branch: Branch
 ) -> Allowance | None:
-    """What is left for the call at `place` `among` parallel ones. Raises if that is too little."""
-    if spent["calls"] + place >= settings.max_calls:
+    """What is left for this branch's call. Raises if that is too little."""
+    if spent["calls"] + branch["place"] >= settings.max_calls:
         raise LimitReached("calls")
     if settings.max_tokens is None and settings.max_cost is None:
         return None
     prompt_tokens = estimate_tokens(prompt)
     options = []
     if settings.max_tokens is not None:
-        share = (settings.max_tokens - total_tokens(spent)) // among
+        share = (settings.max_tokens - total_tokens(spent)) // branch["branches"]
         options.append(Allowance(share - prompt_tokens, "tokens"))
     if settings.max_cost is not None:
-        dollars = 0.0 if spent["cost"] is None else (settings.max_cost - spent["cost"]) / among
+        dollars = 0.0 if spent["cost"] is None else (settings.max_cost - spent["cost"]) / branch["branches"]
         options.append(Allowance(_affordable(model, prompt_tokens, dollars), "cost"))
     least = min(options)
     if least.tokens < SHORTEST_REPLY:

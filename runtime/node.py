@@ -1,8 +1,7 @@
 """Makes a LangGraph node from an async function of a `Run`, for `invoke` and `ainvoke` alike."""
 
-import asyncio
-import time
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 from typing import Any, cast
 
 from langchain_core.runnables import Runnable, RunnableConfig
@@ -10,15 +9,17 @@ from langgraph._internal._constants import CONFIG_KEY_READ_STATE
 from langgraph._internal._runnable import RunnableCallable
 from langgraph.errors import GraphBubbleUp
 from langgraph.runtime import Runtime
+from langgraph.types import Command
 
 from ..background import wait_for
-from ..state.errors import ContextOverflowError, ServiceError
+from ..state.errors import ContextOverflowError, InputError, ServiceError
 from ..state.settings import Settings
-from ..state.state import Job, State
+from ..state.state import GRAPH_VERSION, Branch, State
 from .budget import LimitReached
-from .run import Run, Update
+from .run import ALONE, Run, Update
 
-Work = Callable[[Run], Awaitable[Update]]
+Outcome = Update | Command[Any]
+Work = Callable[[Run], Awaitable[Outcome]]
 
 
 class BranchServiceError(ServiceError, GraphBubbleUp):
@@ -29,47 +30,49 @@ class BranchOverflowError(ContextOverflowError, BranchServiceError):
     pass
 
 
-def node(work: Work, schema: type[Settings], *, metered: bool = True) -> Runnable[Any, Update]:
-    async def run_async(given: State | Job, config: RunnableConfig, runtime: Runtime[Any]) -> Update:
-        # A branch receives only its job, and reads the rest as LangGraph's own ToolNode does.
+def as_node(
+    work: Work, *, schema: type[Settings], at_limit: str | None = None, first: bool = False
+) -> Runnable[Any, Outcome]:
+    """`at_limit` is where a node that chooses its own way goes if a limit refuses its call."""
+
+    async def run_async(given: State | Branch, config: RunnableConfig, runtime: Runtime[Any]) -> Outcome:
+        # A branch receives only its seat, and reads the rest as LangGraph's own ToolNode does.
         read_state = config.get("configurable", {}).get(CONFIG_KEY_READ_STATE)
-        state, job = (read_state(), cast(Job, given)) if read_state else (cast(State, given), None)
-        run = Run(state, _settings(runtime.context, schema), job, runtime.stream_writer)
+        state, branch = (read_state(), cast(Branch, given)) if read_state else (cast(State, given), ALONE)
+        run = Run(state, _settings(runtime.context, schema), branch, runtime.stream_writer)
+        if first:
+            return await work(run)
+        if state.get("version") != GRAPH_VERSION:
+            raise InputError("Another version of Ripieno began this run. Ask its question again.")
         try:
-            return await (_metered(work, run) if metered else work(run))
+            return await _metered(work, run, at_limit)
         except ServiceError as error:
-            if job and job["among"] > 1:
+            if branch["branches"] > 1:
                 kind = BranchOverflowError if isinstance(error, ContextOverflowError) else BranchServiceError
                 raise kind(str(error)) from error
             raise
 
-    def run_sync(given: State | Job, config: RunnableConfig, runtime: Runtime[Any]) -> Update:
+    def run_sync(given: State | Branch, config: RunnableConfig, runtime: Runtime[Any]) -> Outcome:
         return wait_for(run_async(given, config, runtime))
 
     return RunnableCallable(run_sync, run_async, trace=False)
 
 
-async def _metered(work: Work, run: Run) -> Update:
-    """Do the work within the run's limits, and add what it spent to its update."""
-    started, before = time.monotonic(), run.state["seconds"]
-    deadline = asyncio.timeout(run.settings.timeout and run.settings.timeout - before)
-    update: Update = {"next": "finish"} if run.job is None else {}
+async def _metered(work: Work, run: Run, at_limit: str | None) -> Outcome:
+    """Do the work, and add what it spent to its update."""
     try:
-        async with deadline:
-            update = await work(run)
+        outcome = await work(run)
     except LimitReached as reached:
         run.limit = reached.limit
-    except TimeoutError:
-        if not deadline.expired():
-            raise
-        run.limit = "time"
-        run.usage["calls"] += run.waiting
-    update["seconds"] = before + time.monotonic() - started
+        outcome = Command(goto=at_limit) if at_limit else {}
+    spent: Update = {"seconds": run.seconds}
     if run.usage["calls"]:
-        update["usage"] = run.usage
+        spent["usage"] = run.usage
     if run.limit:
-        update["limits"] = [run.limit]
-    return update
+        spent["limits"] = [run.limit]
+    if isinstance(outcome, Command):
+        return replace(outcome, update=(outcome.update or {}) | spent)
+    return outcome | spent
 
 
 def _settings(context: object, schema: type[Settings]) -> Settings:

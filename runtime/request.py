@@ -8,8 +8,10 @@ from langchain_core.messages import AnyMessage
 from pydantic import BaseModel, ValidationError
 
 from ..state.errors import InputError
+from ..state.request import Request
 from ..state.settings import Settings
-from ..state.state import Input, Request
+from ..state.state import Input
+from ..tools.checks import is_from_tests
 from ..tools.documents.files import require_files
 from ..tools.documents.images import MAX_IMAGES, checked_url
 
@@ -43,10 +45,21 @@ async def read_request(given: Input, settings: Settings) -> Request:
         raise InputError(f"The check has more than {MAX_QUESTION:,} characters. Attach its data as a file.")
     if fields.check and settings.check:
         raise InputError("There are two checks, one in the input and one in the settings. Give only one.")
+    tested = is_from_tests(fields.check or "")
+    if tested and settings.form not in (None, "code"):
+        raise InputError(
+            f"Tests need code for an answer, but the form is {settings.form}. Leave the form out."
+        )
     require_files(files)
     images = [await asyncio.to_thread(checked_url, url, f"Image {n}") for n, url in enumerate(images, 1)]
-    checked = bool(fields.check or settings.check)
-    return Request(question=question, images=images, files=files, check=fields.check or None, checked=checked)
+    return Request(
+        question=question,
+        images=images,
+        files=files,
+        check=fields.check or None,
+        checked=bool(fields.check or settings.check),
+        form="code" if tested else settings.form,
+    )
 
 
 def _require_question(question: str, messages: Sequence[AnyMessage]) -> None:

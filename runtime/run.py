@@ -1,18 +1,25 @@
 """What a node works with: the state, the settings, and the one way to call a model."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field, replace
+import asyncio
+import time
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
 from typing import Any
 
 from langchain_core.messages import BaseMessage
+from langgraph.types import Send
 
-from ..methods.context import Context
+from ..answers.candidates import Candidate, candidates_in
+from ..answers.forms import FORMS, Form
+from ..methods.context import WHOLE_FILE, Context
 from ..models import gate
 from ..models.names import default_model
 from ..state.errors import ContextOverflowError
-from ..state.result import Kind, Limit, Step, Usage, add_usage, no_usage
+from ..state.result import Usage, add_usage, no_usage
 from ..state.settings import Model, Settings
-from ..state.state import Job, State
+from ..state.state import Branch, State
+from ..state.steps import Heading, Limit, Plan, Step
 from .budget import LimitReached, allowance
 
 Update = dict[str, Any]
@@ -20,46 +27,100 @@ Prompt = list[BaseMessage]
 
 TEMPERATURE = 0.1
 SAMPLING_TEMPERATURE = 0.7
+ALONE = Branch(seat=0, place=0, branches=1)
 
 
 @dataclass
 class Run:
     state: State
     settings: Settings
-    job: Job | None = None
+    branch: Branch = field(default_factory=ALONE.copy)
     announce: Callable[[dict[str, Any]], None] = lambda event: None
+    started: float = field(default_factory=time.monotonic)
     usage: Usage = field(default_factory=no_usage)
     """What this node has spent."""
     limit: Limit | None = None
     """The limit that this node ran into."""
-    waiting: bool = False
-    """Whether a call is in flight."""
 
     @property
     def model(self) -> Model:
         return self.settings.model or default_model()
 
     @property
-    def seat(self) -> int:
-        return self.job["seat"] if self.job else 0
+    def model_in_charge(self) -> Model:
+        """`judge_model`, once `auto` has handed a question on."""
+        return (self.state["escalated"] and self.settings.judge_model) or self.model
 
-    def step(self, kind: Kind, speaker: str, text: str = "", **details: Any) -> Step:
-        return Step(kind=kind, speaker=speaker, round=self.state["round"], text=text, **details)
+    @property
+    def plan(self) -> Plan | None:
+        return next((step for step in reversed(self.state["steps"]) if step["kind"] == "plan"), None)
 
-    def this_round(self, *kinds: Kind) -> list[Step]:
-        current = (step for step in self.state["steps"] if step["round"] == self.state["round"])
-        return [step for step in current if not kinds or step["kind"] in kinds]
+    @property
+    def form(self) -> Form:
+        return FORMS[plan["form"] if (plan := self.plan) else self.state["request"]["form"] or "exact"]
 
-    def context(self) -> Context:
-        return Context(self.state["request"], self.state.get("messages", [])[:-1])
+    @property
+    def seconds(self) -> float:
+        """How long the run has worked, this node included."""
+        return self.state["seconds"] + time.monotonic() - self.started
 
-    def prompts(self, write: Callable[[Context], Prompt]) -> Iterator[Prompt]:
+    @property
+    def calls_left(self) -> int:
+        return 0 if self.state["limits"] else max(self.settings.max_calls - self.state["usage"]["calls"], 0)
+
+    def heading(self, speaker: str, text: str = "") -> Heading:
+        return Heading(speaker=speaker, round=self.state["round"], text=text)
+
+    def next_round(self) -> Update:
+        update = {"round": self.state["round"] + 1}
+        self.state = {**self.state, "round": update["round"]}
+        return update
+
+    def this_round(self) -> list[Step]:
+        return [step for step in self.state["steps"] if step["round"] == self.state["round"]]
+
+    async def candidates(self, steps: Sequence[Step] | None = None) -> list[Candidate]:
+        # In a thread, since the first comparison of two units reads a file.
+        steps = self.state["steps"] if steps is None else steps
+        return await asyncio.to_thread(candidates_in, steps, self.form, self.state["request"]["checked"])
+
+    def context(self, file_length: int = WHOLE_FILE) -> Context:
+        return Context(self.state["request"], self.state.get("messages", [])[:-1], file_length)
+
+    def prompts(self, write: Callable[[Context], Prompt], file_length: int = WHOLE_FILE) -> Iterator[Prompt]:
         """The prompt in full, then as short as will do."""
-        yield write(self.context())
-        yield write(replace(self.context(), tight=True))
+        context = self.context(file_length)
+        # Where the budget can't pay for long files, their beginnings are better than no call.
+        if file_length > WHOLE_FILE and self.limit_against(write(context), self.model_in_charge):
+            context = self.context()
+        yield write(context)
+        yield write(context.shortened())
 
     def speaking(self, speaker: str) -> None:
         self.announce({"speaker": speaker, "round": self.state["round"]})
+
+    def limit_against(self, prompt: Prompt, model: Model) -> Limit | None:
+        """The limit that would refuse this call, if any."""
+        try:
+            allowance(self.settings, self.state["usage"], model, prompt, self.branch)
+        except LimitReached as reached:
+            return reached.limit
+        return None
+
+    @asynccontextmanager
+    async def within_time(self) -> AsyncIterator[None]:
+        """Abandons the work at the run's timeout."""
+        left = self.settings.timeout and self.settings.timeout - self.seconds
+        if left is not None and left <= 0:
+            raise LimitReached("time")
+        deadline = asyncio.timeout(left)
+        try:
+            async with deadline:
+                yield
+        except TimeoutError:
+            if deadline.expired():
+                raise LimitReached("time") from None
+            raise
 
     async def ask(
         self, speaker: str, model: Model, prompts: Iterable[Prompt], *, sampled: bool = False
@@ -80,22 +141,23 @@ class Run:
 
     async def _call(self, model: Model, prompt: Prompt, sampled: bool) -> gate.Reply:
         settings = self.settings
-        if settings.timeout and self.state["seconds"] >= settings.timeout:
-            raise LimitReached("time")
-        place, among = (self.job["place"], self.job["among"]) if self.job else (0, 1)
-        allowed = allowance(settings, self.state["usage"], model, prompt, place, among)
         usual = SAMPLING_TEMPERATURE if sampled else TEMPERATURE
-        self.waiting = True
-        reply = await gate.call(
-            model,
-            prompt,
-            temperature=usual if settings.temperature is None else settings.temperature,
-            reply_tokens=settings.reply_tokens,
-            allowance=allowed.tokens if allowed else None,
-            reasoning_effort=settings.reasoning_effort,
-            concurrency=settings.concurrency,
-        )
-        self.waiting = False
+        async with self.within_time():
+            allowed = allowance(settings, self.state["usage"], model, prompt, self.branch)
+            try:
+                reply = await gate.call(
+                    model,
+                    prompt,
+                    temperature=usual if settings.temperature is None else settings.temperature,
+                    reply_tokens=settings.reply_tokens,
+                    allowance=allowed.tokens if allowed else None,
+                    reasoning_effort=settings.reasoning_effort,
+                    concurrency=settings.concurrency,
+                    sample=self.branch["seat"],
+                )
+            except asyncio.CancelledError:
+                self.usage["calls"] += 1  # It was abandoned in flight, so its tokens are unknown.
+                raise
         self.usage = add_usage(self.usage, reply.usage)
         if allowed and reply.out_of_budget:
             self.limit = allowed.set_by
@@ -107,7 +169,10 @@ def transcribe(reply: gate.Reply) -> str:
     return f"{reply.text}\n[This reply was {reply.flaw}.]".lstrip() if reply.flaw else reply.text
 
 
-def fan_out(branches: Iterable[tuple[str, int]]) -> list[Job]:
-    """Jobs for pairs of a node and a seat."""
-    pairs = list(branches)
-    return [Job(node=node, seat=seat, place=n, among=len(pairs)) for n, (node, seat) in enumerate(pairs)]
+def fan_out(seats: Iterable[tuple[str, int]]) -> list[Send]:
+    """A branch for each pair of a node and a seat."""
+    pairs = list(seats)
+    return [
+        Send(node, Branch(seat=seat, place=place, branches=len(pairs)))
+        for place, (node, seat) in enumerate(pairs)
+    ]

@@ -95,7 +95,8 @@ async def _answer(asked: ChatRequest, settings: Settings) -> Json:
     except Exception:
         logging.getLogger(__name__).exception("A run failed.")
         raise Refusal(500, "internal_error", "The run failed. The server's log has the cause.") from None
-    outcome = {"status": result["status"], "stop": result["stop"], "usage": _usage(result["usage"])}
+    outcome: Json = {name: result[name] for name in ("status", "stop", "candidates", "explanation")}
+    outcome["usage"] = _usage(result["usage"])
     if result["answer"] is None:
         message = f"No answer was reached within the limit on {result['stop']}."
         raise Refusal(422, "no_answer", message, **outcome)

@@ -1,13 +1,13 @@
 """What a run returns."""
 
-from typing import Literal, Required
+from typing import Literal
 
 from typing_extensions import TypedDict
 
-Status = Literal["verified", "agreed", "answered", "unanswered"]
-Limit = Literal["calls", "tokens", "cost", "time"]
+from .steps import Limit, Step
+
+Status = Literal["verified", "agreed", "answered", "disputed", "unanswered"]
 Stop = Literal["done", "rounds", Limit]
-Kind = Literal["conductor", "expert", "error", "preparation", "agent", "program", "check", "verdict", "note"]
 
 
 class Usage(TypedDict):
@@ -18,29 +18,20 @@ class Usage(TypedDict):
     """In US dollars; None where a price is unknown."""
 
 
-class Step(TypedDict, total=False):
-    """One entry of the transcript."""
+class Tally(TypedDict):
+    """An answer that was given, and who gave it."""
 
-    kind: Required[Kind]
-    speaker: Required[str]
-    round: Required[int]
-    text: Required[str]
-    """What was said; for a program or a check, what went wrong, if anything."""
-    seat: int
-    """Tells apart the agents of a debate, or the experts of a turn."""
-    method: str
-    model: str
-    answer: str | None
-    """The answer that this step gave, checked or chose."""
-    code: str
-    output: str
-    passed: bool
+    answer: str
+    votes: int
+    methods: list[str]
 
 
 class Result(TypedDict):
     answer: str | None
     status: Status
     stop: Stop
+    candidates: list[Tally]
+    explanation: str
     usage: Usage
     steps: list[Step]
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from difflib import get_close_matches
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypedDict
 
 from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, ValidationError
@@ -10,6 +10,7 @@ from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import ErrorDetails
 
 from .errors import InputError
+from .request import FormName
 
 MAX_ROUNDS = 500
 MAX_AGENTS = 200
@@ -29,7 +30,9 @@ class Settings(BaseModel):
     expert_model: Model | None = None
     """The model of the conductor's experts. Default: model."""
     judge_model: Model | None = None
-    """The model that decides a round with no majority. Default: model."""
+    """The model that disagreements go to: auto's conductor, or a debate's judge. Default: model."""
+    form: FormName | None = None
+    """The kind of answer wanted. Default: auto's plan decides, and other strategies give an exact one."""
     agents: Annotated[list[str], Field(min_length=1, max_length=MAX_AGENTS)] | None = None
     """The debaters, each METHOD or METHOD=MODEL. Default: cot, step-back, program."""
     experts: dict[str, Any] = Field(default_factory=dict)
@@ -74,6 +77,31 @@ class Settings(BaseModel):
             super().__init__(**values)
         except ValidationError as error:
             raise InputError(_explain(error.errors()[0])) from None
+
+
+class SettingKeywords(TypedDict, total=False):
+    """The settings as the keywords of `ask`, for editors and type checkers. `check` is one of its own."""
+
+    model: str | BaseChatModel | None
+    expert_model: str | BaseChatModel | None
+    judge_model: str | BaseChatModel | None
+    form: FormName | None
+    agents: list[str] | None
+    experts: dict[str, Any]
+    rounds: int | None
+    samples: int
+    temperature: float | None
+    reasoning_effort: str | None
+    reply_tokens: int | None
+    concurrency: int
+    sandbox: Literal["local", "e2b", "off"]
+    program_seconds: float
+    program_memory: int
+    program_output: int
+    max_calls: int
+    max_tokens: int | None
+    max_cost: float | None
+    timeout: float | None
 
 
 def _explain(problem: ErrorDetails) -> str:

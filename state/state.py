@@ -2,25 +2,21 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Literal
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import DeltaChannel, EphemeralValue
 from langgraph.graph.message import _messages_delta_reducer
 from typing_extensions import TypedDict
 
-from .result import Limit, Status, Step, Stop, Usage, add_usage
+from .request import Request
+from .result import Status, Stop, Tally, Usage, add_usage
+from .steps import Limit, Step
 
+GRAPH_VERSION = 2
+"""Raise it when a node, the state or a strategy's behaviour changes. Stored work records it."""
 
-class Request(TypedDict):
-    """The question being answered, with all that belongs to it."""
-
-    question: str
-    images: list[str]
-    files: dict[str, str]
-    check: str | None
-    checked: bool
-    """Whether there is a check, as source here or as a function in the settings."""
+Stage = Literal["answering", "calculating", "conducting"]
 
 
 class Agent(TypedDict):
@@ -29,13 +25,20 @@ class Agent(TypedDict):
     model: str | None
 
 
-class Job(TypedDict):
-    """One branch of a fan-out. It is saved with every step, so it only points into the state."""
+class Branch(TypedDict):
+    """One of several parallel calls. It is saved with every step, so it only points into the state."""
 
-    node: str
     seat: int
     place: int
-    among: int
+    branches: int
+    """How many run at once, and so share the budget."""
+
+
+class Ending(TypedDict):
+    """How the run ends if nothing more is decided."""
+
+    answer: str | None
+    stop: Stop
 
 
 def _extend(steps: list[Step], updates: Sequence[list[Step]]) -> list[Step]:
@@ -60,12 +63,16 @@ class Input(TypedDict, total=False):
 
 
 class State(Input):
+    version: int
     request: Annotated[Request, DeltaChannel(_latest)]
     round: int
     panel: list[Agent]
     """Who debates in this round."""
-    next: list[Job] | str
-    """The branches or the node that the last step chose. Routers only read it."""
+    stage: Stage
+    """Whose programs and answers are being run and checked, and so where their results go."""
+    escalated: bool
+    """Whether `auto` has handed the question on, to the conductor or to the judge's model."""
+    ending: Ending
     limits: Annotated[list[Limit], operator.add]
     """The limits that were reached. After one, no model is called."""
     seconds: Annotated[float, _longest]
@@ -74,5 +81,7 @@ class State(Input):
     answer: str | None
     status: Status
     stop: Stop
+    candidates: list[Tally]
+    explanation: str
     usage: Annotated[Usage, add_usage]
     steps: Annotated[list[Step], DeltaChannel(_extend, snapshot_frequency=1000)]

@@ -12,6 +12,7 @@ ProblemKey = tuple[str, str]
 
 @dataclass(frozen=True, slots=True)
 class SampleOutcome:
+    version: int
     correct: bool
     credit: float | None
     status: str

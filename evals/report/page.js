@@ -42,8 +42,10 @@ function transcriptView(sample) {
   const { calls, input_tokens, output_tokens } = sample.usage;
   const facts = [sample.status, `${calls} calls`, `${(input_tokens + output_tokens).toLocaleString("en")} tokens`];
   if (sample.stop && sample.stop !== "done") facts.push(`stopped by its limit of ${sample.stop}`);
+  const sides = sample.status === "disputed" ? sample.candidates ?? [] : [];
   return [
     block("Answer", sample.answer ?? "(none)"),
+    ...sides.map(({ answer, votes, methods }) => block(`${votes} by ${methods.join(", ")}`, answer)),
     element("p", "note", facts.join(" · ")),
     element("ol", "steps", ...sample.steps.map(stepView)),
   ];

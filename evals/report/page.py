@@ -11,10 +11,10 @@ from markupsafe import Markup
 
 from ...runs.drafts import written_whole
 from ...runs.folder import REPORT, read_settings
-from ...runs.log import SAMPLES, Entry, read_log
+from ...runs.log import SAMPLES, Entry, read_log, version_of
 from ...state.result import total_tokens
 from . import analysis, charts, wording
-from .results import Results
+from .results import Results, marked
 
 HERE = Path(__file__).parent
 PREVIEW_CHARACTERS = 400
@@ -32,7 +32,7 @@ def write_page(folder: Path, results: Results) -> Path:
     environment.globals.update(analysis=analysis, charts=charts, wording=wording, total_tokens=total_tokens)
     environment.filters["number"] = "{:,.0f}".format
     style, script = ((HERE / name).read_text("utf-8") for name in ("page.css", "page.js"))
-    index = ProblemIndex()
+    index = ProblemIndex(results.mixed_versions)
     parts = environment.get_template("page.html").generate(
         name=folder.resolve().name,
         results=results,
@@ -58,7 +58,8 @@ def write_page(folder: Path, results: Results) -> Path:
 class ProblemIndex:
     """What the page lists. A sample's own text stays unparsed in the page until a reader opens it."""
 
-    def __init__(self) -> None:
+    def __init__(self, mixed_versions: bool) -> None:
+        self.mixed_versions = mixed_versions
         self.problems: dict[tuple[str, str, bool], dict[str, Any]] = {}
         self._count = 0
 
@@ -69,7 +70,8 @@ class ProblemIndex:
             (task, id, checked),
             {"task": task + ", with checks" * checked, "id": id, "preview": preview, "attempts": []},
         )
-        problem["attempts"].append([sample["strategy"], bool(sample["correct"]), self._count])
+        label = marked(sample["strategy"], version_of(sample)) if self.mixed_versions else sample["strategy"]
+        problem["attempts"].append([label, bool(sample["correct"]), self._count])
         self._count += 1
         return sample
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 
-from ...runs.log import SAMPLES, SETBACKS, Entry, Key, key_of, read_log
+from ...runs.log import SAMPLES, SETBACKS, Entry, Key, key_of, read_log, version_of
 from ...state.errors import InputError
 from ...state.result import Usage, add_usage, no_usage
+from ...state.state import GRAPH_VERSION
 from .outcomes import SampleOutcome, Section
 
 
@@ -17,6 +18,8 @@ class Results:
     errors: Counter[str]
     """Why the samples that are still missing failed."""
     samples: int
+    mixed_versions: bool
+    """Whether several versions of the graphs made the samples. Older ones then have labels of their own."""
     usage: Usage
     grader_usage: Usage
     lost_usage: Usage
@@ -25,6 +28,7 @@ class Results:
 
 def read_results(folder: Path) -> Results:
     outcomes = {key_of(sample): _outcome(sample, folder) for _, sample in read_log(folder / SAMPLES)}
+    mixed = len({outcome.version for outcome in outcomes.values()}) > 1
     errors: dict[Key, str] = {}
     lost = no_usage()
     for _, setback in read_log(folder / SETBACKS):
@@ -39,6 +43,7 @@ def read_results(folder: Path) -> Results:
     sections: dict[tuple[bool, str], Section] = {}
     for key in (*outcomes, *errors):
         task, id, label, checked = key
+        label = marked(label, outcomes[key].version) if mixed and key in outcomes else label
         entrant = sections.setdefault((checked, task), Section(task, checked)).entrant(label)
         if key in outcomes:
             entrant.outcomes[task, id] = outcomes[key]
@@ -52,12 +57,17 @@ def read_results(folder: Path) -> Results:
         sections=ordered,
         errors=Counter(errors.values()),
         samples=len(outcomes),
+        mixed_versions=mixed,
         usage=reduce(add_usage, (each.usage for each in outcomes.values()), no_usage()),
         grader_usage=reduce(
             add_usage, (each.grader_usage or no_usage() for each in outcomes.values()), no_usage()
         ),
         lost_usage=lost,
     )
+
+
+def marked(label: str, version: int) -> str:
+    return label if version == GRAPH_VERSION else f"{label} (version {version})"
 
 
 def _all_tasks(sections: list[Section]) -> list[Section]:
@@ -80,6 +90,7 @@ def _outcome(sample: Entry, folder: Path) -> SampleOutcome:
         )
     steps = sample["steps"]
     return SampleOutcome(
+        version=version_of(sample),
         correct=bool(sample["correct"]),
         credit=sample.get("credit"),
         status=sample["status"],

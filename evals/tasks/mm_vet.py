@@ -34,6 +34,7 @@ _MARK = re.compile(r"\W*(?:[A-Za-z ]{1,30}\W+)?(?<![-.])(0(?:\.\d+)?|1(?:\.0+)?)
 
 class MmVet(Task):
     name = "mm-vet"
+    form = None
 
     def download(self) -> Path:
         return hub_table(self.name, "whyu/mm-vet", "**/test*.parquet")

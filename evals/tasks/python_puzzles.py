@@ -6,7 +6,8 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from ...answers.reading import read_program, unfence
+from ...answers.markdown import unfence
+from ...answers.programs import read_program
 from ...state.errors import InputError
 from ...state.settings import Settings
 from ...tools.sandbox import require_sandbox, run_program

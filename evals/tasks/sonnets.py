@@ -20,6 +20,7 @@ _RHYME_LABEL = re.compile(r"[(\[][a-h]{1,4}[)\]]\W*$")
 
 class Sonnets(CheckableTask):
     name = "sonnets"
+    form = "text"
     template = "{input}\n\nAnswer with the sonnet alone, in lines of about ten syllables."
 
     def download(self) -> Path:

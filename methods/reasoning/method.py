@@ -2,11 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...answers.reading import YOUR_ANSWER, final_block
-
-ANSWER_FORMAT = "End your reply with the answer alone, whole, in exactly this form:\n\n" + final_block(
-    YOUR_ANSWER
-)
+from ...answers.forms import Form
 
 
 @dataclass(frozen=True)
@@ -27,6 +23,5 @@ class Method:
     def prepares_in(self, round_number: int) -> bool:
         return self.preparation is not None and round_number >= self.prepares_from_round
 
-    @property
-    def request(self) -> str:
-        return self.instruction if self.runs_program else f"{self.instruction} {ANSWER_FORMAT}".lstrip()
+    def request(self, form: Form) -> str:
+        return self.instruction if self.runs_program else f"{self.instruction} {form.instruction()}".strip()

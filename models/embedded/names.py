@@ -6,21 +6,23 @@ from typing import NamedTuple
 
 from ...state.errors import InputError
 
-DEFAULT_REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_REPOSITORY = "HuggingFaceTB/SmolLM3-3B"
 VISION_REPOSITORY = "HuggingFaceTB/SmolVLM-256M-Instruct"
 REPOSITORY = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 BEFORE_PROJECTOR = re.compile(r"(?<=\.gguf)\+", re.IGNORECASE)
+
+
+class HubFile(NamedTuple):
+    repository: str
+    filename: str
 
 
 class Checkpoint(NamedTuple):
     """A Hugging Face repository of safetensors, which we convert."""
 
     repository: str
-
-
-class HubFile(NamedTuple):
-    repository: str
-    filename: str
+    published: HubFile | None = None
+    """The same model as a GGUF, a third of the download, which is taken wherever it can be had."""
 
 
 class Files(NamedTuple):
@@ -40,7 +42,7 @@ def require_embedded(name: str, *, images: bool) -> None:
 
 def parse(name: str) -> Checkpoint | Files:
     if name == "local":
-        return Checkpoint(DEFAULT_REPOSITORY)
+        return Checkpoint(DEFAULT_REPOSITORY, HubFile("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"))
     target = name.removeprefix("local:")
     parts = BEFORE_PROJECTOR.split(target)
     if len(parts) <= 2 and all(part.lower().endswith(".gguf") for part in parts):

@@ -21,7 +21,7 @@ from .store import obtain
 CONTEXT_TOKENS = 8192
 # A processor multiplies four rows at a time, so more slots cost memory and add little speed.
 MOST_SLOTS = 4
-# A slot of the default model takes 1.5 GiB, and most of the machine is left to the user.
+# A slot of a small model takes up to 1.5 GiB, and most of the machine is left to the user.
 MACHINE_BYTES_PER_SLOT = 5 * 2**30
 SAVED_PREFIX_MIB_PER_SLOT = 384
 ERRORS_ONLY = 1

@@ -2,14 +2,14 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 from huggingface_hub import hf_hub_download, snapshot_download
 from huggingface_hub.errors import RemoteEntryNotFoundError, RepositoryNotFoundError
 
-from ...state.errors import InputError, ServiceError
+from ...state.errors import InputError, RipienoError, ServiceError
 from .llama import convert_text_model, obstacle
 from .names import Checkpoint, Files, HubFile, has_projector
 from .projector import convert_projector
@@ -25,10 +25,18 @@ def obtain(source: Checkpoint | Files, cache: Path) -> list[Path]:
     models = cache / "models" / f"v{FORMAT_VERSION}"
     try:
         if isinstance(source, Checkpoint):
-            return _converted(source.repository, models / source.repository)
+            return _published_or_converted(source, models)
         return [_downloaded(file, models) if isinstance(file, HubFile) else file for file in source if file]
     except OSError as error:
         raise InputError(f"Can't keep the model in {cache} ({error}). Set RIPIENO_CACHE.") from None
+
+
+def _published_or_converted(source: Checkpoint, models: Path) -> list[Path]:
+    folder = models / source.repository
+    if source.published and not (folder / "model.gguf").exists():
+        with suppress(RipienoError):  # A mirror of the hub may hold only the safetensors.
+            return [_downloaded(source.published, models)]
+    return _converted(source.repository, folder)
 
 
 def _converted(repository: str, folder: Path) -> list[Path]:

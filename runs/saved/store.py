@@ -17,17 +17,18 @@ from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from ...state.environment import home
 from ...state.errors import InputError, ServiceError
 from ...state.result import Result
+from ...state.state import GRAPH_VERSION
 from .attachments import AttachmentSerializer
 
-FORMAT = 1
-
-_SCHEMA = f"""
-CREATE TABLE IF NOT EXISTS runs (
-    id TEXT PRIMARY KEY, started TEXT NOT NULL, strategy TEXT NOT NULL,
-    question TEXT NOT NULL, settings TEXT NOT NULL, result TEXT
-);
-PRAGMA user_version = {FORMAT};
-"""
+# Each leads to the next format.
+_MIGRATIONS = (
+    """CREATE TABLE IF NOT EXISTS runs (
+        id TEXT PRIMARY KEY, started TEXT NOT NULL, strategy TEXT NOT NULL,
+        question TEXT NOT NULL, settings TEXT NOT NULL, result TEXT
+    )""",
+    "ALTER TABLE runs ADD COLUMN version INTEGER NOT NULL DEFAULT 1",
+)
+FORMAT = len(_MIGRATIONS)
 
 
 @dataclass
@@ -39,6 +40,8 @@ class SavedRun:
     settings: dict[str, Any]
     result: Result | None = None
     """Set once the run has finished."""
+    version: int = GRAPH_VERSION
+    """Of the graph that began it."""
 
 
 class Store:
@@ -49,8 +52,8 @@ class Store:
 
     async def add(self, strategy: str, question: str, settings: dict[str, Any]) -> SavedRun:
         run = SavedRun(secrets.token_hex(5), datetime.now(UTC).isoformat(), strategy, question, settings)
-        row = (run.id, run.started, strategy, question, json.dumps(settings))
-        await self._write("INSERT INTO runs VALUES (?, ?, ?, ?, ?, NULL)", row)
+        row = (run.id, run.started, strategy, question, json.dumps(settings), run.version)
+        await self._write("INSERT INTO runs VALUES (?, ?, ?, ?, ?, NULL, ?)", row)
         return run
 
     async def save(self, run: SavedRun) -> None:
@@ -61,8 +64,10 @@ class Store:
         query = "SELECT * FROM runs WHERE substr(id, 1, ?) = ? ORDER BY rowid DESC LIMIT ?"
         rows = await self.connection.execute_fetchall(query, (len(prefix), prefix, count))
         return [
-            SavedRun(name, started, strategy, question, json.loads(settings), result and json.loads(result))
-            for name, started, strategy, question, settings, result in rows
+            SavedRun(
+                name, started, strategy, question, json.loads(given), result and json.loads(result), version
+            )
+            for name, started, strategy, question, given, result, version in rows
         ]
 
     async def find(self, prefix: str | None) -> SavedRun:
@@ -115,8 +120,10 @@ async def open_store() -> AsyncIterator[Store]:
                 if version > FORMAT:
                     raise InputError(f"{path} was written by a newer Ripieno. Upgrade to open it.")
                 await store.saver.setup()
-                if version < FORMAT:
-                    await connection.executescript(_SCHEMA)
+                for number, change in enumerate(_MIGRATIONS[version:], start=version + 1):
+                    await connection.executescript(
+                        f"BEGIN; {change}; PRAGMA user_version = {number}; COMMIT;"
+                    )
             yield store
     except sqlite3.Error as error:
         raise ServiceError(f"Can't use the saved runs in {path}: {error}.") from None

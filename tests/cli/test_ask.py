@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from ripieno.api import Keywords
 from ripieno.cli.main import ripieno
 from ripieno.cli.options import SETTINGS
 from ripieno.state.settings import Settings
@@ -47,6 +48,15 @@ def test_only_the_answer_goes_to_standard_output_and_the_run_is_kept(openai):
     assert "ans = 6 * 7" in cli("show").stdout and "Round 2: Python → 42" in cli("show").stdout
     assert json.loads(cli("resume", "--json").stdout) == json.loads(cli("show", "--json").stdout)
     assert len(openai.requests) == 8
+
+
+def test_a_dispute_shows_its_sides_and_explain_the_work(openai):
+    openai.reply = lambda body: program("ans = 6 * 7") if role(body) == "program" else f"By eye.\n{final(41)}"
+    asked = cli("ask", "q", "--form", "exact", "--max-calls", "2", "--explain")
+    assert asked.exit_code == 0 and asked.stdout.startswith("42\n\nThis program was run:")
+    assert asked.stderr.splitlines()[-3].startswith("disputed (stopped by --max-calls)")
+    assert asked.stderr.endswith("  1 for 42 (program)\n  1 for 41 (cot)\n")
+    assert "1 for 41 (cot)" in cli("show").stdout
 
 
 def test_runs_are_private_and_hold_no_key(openai):
@@ -152,13 +162,17 @@ def test_wrong_input_exits_2_with_no_call_and_no_run(openai, tmp_path, arguments
 def test_runs_from_a_newer_format_are_left_alone():
     cli("runs")
     with closing(sqlite3.connect(Path(os.environ["RIPIENO_HOME"]) / "runs.sqlite")) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (1,)
-        database.execute("PRAGMA user_version = 2")
+        assert database.execute("PRAGMA user_version").fetchone() == (2,)
+        database.execute("PRAGMA user_version = 3")
     assert "newer Ripieno" in cli("runs").stderr
 
 
 def test_every_setting_has_a_flag_of_its_name():
     assert {flag.name for flag in SETTINGS} == set(Settings.model_fields) - {"check"}
+
+
+def test_every_setting_is_a_typed_keyword_of_ask():
+    assert set(Keywords.__annotations__) >= set(Settings.model_fields)
 
 
 def test_help_has_examples_and_imports_nothing_heavy():

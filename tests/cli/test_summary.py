@@ -6,7 +6,7 @@ from ripieno.cli.transcript import summary
 @pytest.mark.parametrize(
     ("answer", "status", "said"),
     [
-        ("2", "answered", "answered (the conductor did not finish)"),
+        ("2", "answered", "answered (nothing settled it)"),
         (None, "unanswered", "unanswered (no round gave a whole, accepted answer)"),
     ],
 )

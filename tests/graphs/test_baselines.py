@@ -6,14 +6,14 @@ from support.pictures import picture
 from support.scripted import final, program, scripted
 
 CALLS = {
-    "auto": 2, "meta": 1, "debate": 8, "standard": 1, "cot": 1, "step-back": 2, "program": 1, "ccot": 2,
+    "auto": 3, "meta": 1, "debate": 8, "standard": 1, "cot": 1, "step-back": 2, "program": 1, "ccot": 2,
     "ddcot": 2, "expert-static": 1, "expert-dynamic": 2, "multi-persona": 1, "mad": 6, "self-consistency": 5,
     "self-refine": 3, "self-contrast": 5, "meta-reasoning": 2,
 }  # fmt: skip
 
 
 def answer_with(strategy, **options):
-    model = scripted(final(7), program=program("ans = 7"))
+    model = scripted(final(7), program=program("ans = 7"), plan="problem")
     images = [picture()] if strategy == "ccot" else []
     return model, ask("What is it?", strategy=strategy, model=model, images=images, **options)
 
@@ -36,9 +36,10 @@ def test_every_strategy_honours_a_check(strategy):
 @pytest.mark.parametrize("strategy", STRATEGIES)
 @pytest.mark.parametrize("limit", [1, 2, 4])
 def test_every_strategy_keeps_to_a_call_limit(strategy, limit):
-    model, result = answer_with(strategy, max_calls=limit)
-    assert result["usage"]["calls"] == len(model.prompts) == min(limit, CALLS[strategy])
-    assert result["stop"] == ("calls" if limit < CALLS[strategy] else "done")
+    model, result = answer_with(strategy, max_calls=limit, form="exact")
+    needed = CALLS[strategy] - (strategy == "auto")  # The form saves its plan.
+    assert result["usage"]["calls"] == len(model.prompts) == min(limit, needed)
+    assert result["stop"] == ("calls" if limit < needed else "done")
 
 
 def test_self_consistency_takes_the_commonest_answer_or_one_that_passes():
@@ -46,7 +47,7 @@ def test_self_consistency_takes_the_commonest_answer_or_one_that_passes():
         model = scripted([final(n) for n in (1, 2, 2, 3, 4)])
         return ask("q", strategy="self-consistency", model=model, **options)
 
-    assert (vote()["answer"], vote()["status"]) == ("2", "answered")
+    assert (vote()["answer"], vote()["status"]) == ("2", "disputed")
     assert vote(check=lambda answer: answer == "4")["answer"] == "4"
 
 

@@ -23,7 +23,8 @@ def test_each_method_is_a_node():
 
 def test_a_majority_of_equal_answers_decides_without_a_judge_and_all_rounds_run():
     result = run(debaters("1/2", "3", "ans = 0.5"), rounds=3)
-    assert (result["answer"], result["status"], result["stop"]) == ("1/2", "agreed", "done")
+    assert (result["answer"], result["status"], result["stop"]) == ("1/2", "disputed", "done")
+    assert [(one["answer"], one["votes"]) for one in result["candidates"]] == [("1/2", 2), ("3", 1)]
     assert verdicts(result) == ["1/2"] * 3
     assert result["usage"]["calls"] == 12
 
@@ -49,7 +50,7 @@ def test_agreement_reached_only_by_debate_is_not_called_agreed():
         judge=final("Candidate 1"),
     )
     result = run(model)
-    assert (verdicts(result), result["status"]) == (["1", "3"], "answered")
+    assert (verdicts(result), result["status"]) == (["1", "3"], "disputed")
 
 
 def test_without_a_majority_the_judge_model_chooses():

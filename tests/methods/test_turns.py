@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.answers.reading import read_answer, read_program
+from ripieno.answers.forms import FORMS
+from ripieno.answers.programs import read_program
+from ripieno.answers.reading import read_answer
 from ripieno.methods.conductor import FORMAT_ERROR
-from ripieno.methods.reasoning.method import ANSWER_FORMAT
 from ripieno.methods.turns import read_turn
 from support.scripted import consult, final
 
@@ -51,7 +52,7 @@ def test_markers_dressed_in_markdown(dressed):
 
 def test_a_copy_of_the_form_is_no_answer():
     assert read_turn(FORMAT_ERROR.rpartition("\n\nor\n\n")[2]).answer is None
-    assert read_answer(ANSWER_FORMAT) is None
+    assert read_answer(FORMS["exact"].instruction()) is None
     assert read_turn(final("the answer is 4")).answer == "the answer is 4"
 
 

@@ -312,6 +312,21 @@ def test_a_gguf_on_the_hub_is_downloaded_once(hub, model_file):
     assert hub.downloads == kept() == ["tiny.gguf"]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize(("published", "used"), [("tiny.gguf", "tiny.gguf"), ("absent.gguf", "model.gguf")])
+def test_a_published_gguf_is_preferred_wherever_it_can_be_had(hub, model_file, published, used):
+    hub.files |= {"tiny.gguf": model_file.read_bytes()}
+    run = program(
+        "from ripieno.models.embedded.names import Checkpoint, HubFile\n"
+        "from ripieno.models.embedded.store import obtain\n"
+        "from ripieno.state.environment import cache_folder\n"
+        f"obtain(Checkpoint('tiny/llama', HubFile('tiny/llama', {published!r})), cache_folder())"
+    )
+    run.communicate(timeout=120)
+    assert (run.returncode, kept()) == (0, [used])
+    assert ("model.safetensors" in hub.downloads) == (used == "model.gguf")
+
+
 def test_an_unsupported_model_is_refused_before_its_weights_are_fetched(hub):
     hub.files = checkpoint({"model_type": "qwen2"})
     with pytest.raises(InputError, match=r"qwen2, not llama.*FILE\.gguf"):

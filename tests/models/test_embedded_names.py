@@ -20,7 +20,7 @@ def gguf(name):
 
 
 def test_names_on_the_hub():
-    assert parse("local") == Checkpoint(DEFAULT_REPOSITORY)
+    assert parse("local").repository == DEFAULT_REPOSITORY
     assert parse("local:owner/repo-1.5") == Checkpoint("owner/repo-1.5")
     assert parse("local:owner/repo/q4/a.gguf") == Files(HubFile("owner/repo", "q4/a.gguf"))
     assert parse("local:o/r/a.gguf+o/r/b.gguf") == Files(HubFile("o/r", "a.gguf"), HubFile("o/r", "b.gguf"))

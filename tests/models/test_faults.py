@@ -4,7 +4,7 @@ from email.utils import formatdate
 
 import pytest
 
-from ripieno.models import gate
+from ripieno.models import gate, tries
 from ripieno.state.errors import ContextOverflowError, InputError, ServiceError
 from support.openai_mock import DROP, HANG, KEY, MALFORMED, Response, completion, error
 
@@ -81,7 +81,7 @@ async def test_paid_attempts_are_counted(serve, ask, glitch):
 async def test_a_server_that_stays_silent_gives_an_empty_reply(serve, ask):
     server = serve(completion(None))
     assert (await ask()).flaw == "empty"
-    assert len(server.requests) == attempts.GLITCHES
+    assert len(server.requests) == tries.GLITCHES
 
 
 @pytest.mark.parametrize(

@@ -10,14 +10,14 @@ from pathlib import Path
 
 import pytest
 
-from ripieno.answers.reading import fences
+from ripieno.answers.markdown import fences
 from support.scripted import consult, final, program, role_of
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", ROOT / "examples" / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # A block that begins with a path is a file of the package or of the user's, not a program.
 BLOCKS = {
-    f"{page.name}:{fence.first_line + 1}": fence.code
+    f"{page.name}:{page.read_text().count(chr(10), 0, fence.start) + 1}": fence.code
     for page in PAGES
     for fence in fences(page.read_text())
     if fence.language == "python" and not re.match(r"# \S+\.py\n", fence.code)
@@ -28,11 +28,13 @@ IS_LEAP = "def is_leap(year):\n    return year % 4 == 0 and (year % 100 != 0 or 
 def reply(body):
     texts = [str(message["content"]) for message in body["messages"]]
     role, heard = role_of(texts), "\n".join(texts)
+    if role == "plan":
+        return "problem"
     if role == "conductor" and "Expert Stock:" in heard:
         return final(250) if "nuts: 950" in heard else consult("Stock", "Bolts and nuts?")
     if "orders.csv" in heard:
         total = "import csv\nans = sum(int(row['quantity']) for row in csv.DictReader(open('orders.csv')))"
-        return program(total) if role == "program" else final(900)
+        return program(total) if role == "program" else final(912)
     return program("ans = 6 * 7") if role == "program" else final(IS_LEAP if "is_leap" in heard else 42)
 
 

@@ -45,6 +45,13 @@ def test_the_models_are_the_strategies(client, ask):
         assert raised.value.code == "model_not_found"
 
 
+def test_a_dispute_is_told_with_its_sides(ask, openai):
+    openai.reply = lambda body: final(1 if len(openai.requests) == 1 else 2)
+    reply = ask(model="self-consistency")
+    assert (reply.choices[0].message.content, reply.status) == ("2", "disputed")
+    assert [(one["answer"], one["votes"]) for one in reply.candidates] == [("2", 4), ("1", 1)]
+
+
 def test_a_reply_has_the_answer_its_status_and_the_usage_of_every_call(ask, openai):
     reply = ask(model="debate")
     assert (reply.choices[0].message.content, reply.choices[0].finish_reason) == ("1001", "stop")

@@ -28,6 +28,7 @@ _ROLES = {
     "You are the judge": "judge",
     "Step back": "principles",
     "apply those principles": "step-back",
+    "every figure that a reply": "calculation",
     "program that works out": "program",
     "Work through this": "cot",
     "program that prints its result": "python",
@@ -39,8 +40,8 @@ def role_of(texts):
     """Who a prompt is for, from the texts of its messages."""
     if texts[0].startswith("You are the conductor"):
         return "conductor"
-    if texts[0].startswith("You never answer a request"):
-        return "triage"
+    if texts[0].startswith("You sort requests"):
+        return "plan"
     return next((role for phrase, role in _ROLES.items() if phrase in texts[-1]), "other")
 
 

@@ -33,6 +33,8 @@ def number_in(body):
 def adder(body):
     """Answers the latest `question` in any role. As conductor, it repeats what a program printed."""
     number = number_in(body)
+    if role(body) == "plan":
+        return "problem"
     if role(body) in ("program", "python"):
         return program(f"print({number} + 1000)")
     if role(body) == "conductor" and str(number + 1000) not in str(body["messages"][-1]):

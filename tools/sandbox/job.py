@@ -1,6 +1,7 @@
 """What goes into a sandbox and what comes out, the same for every executor."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,10 @@ from ..documents.files import require_files
 from .harness import MESSAGE_CHARACTERS
 
 CUT = "\n[… the rest of the output was cut]"
+# How Python prints what has no value to show, such as a function or a generator.
+_OPAQUE = re.compile(
+    r"<[^<>\n]{0,200}(?:<\w+>[^<>\n]{0,200}){0,4} at 0x[0-9a-fA-F]+>|<(?:built-in|bound|module) "
+)
 
 
 @dataclass(frozen=True)
@@ -17,7 +22,10 @@ class Execution:
     output: str
     """What the program printed: standard output, then standard error."""
     result: str | None
-    """`ans`, else its standard output. Never part of either, and None if blank or after an error."""
+    """`ans`, else its standard output. Never part of either, and None if blank or after an error.
+
+    An object's address, or an error that the program caught and gave as its result, is an error too.
+    """
     error: str | None
 
 
@@ -44,6 +52,8 @@ class Outcome:
     stderr: str
     ans: str | None
     error: str | None
+    caught: str = ""
+    """The message of the last error that the program caught and made use of."""
 
     @classmethod
     def read(cls, reply: Mapping[str, Any], job: Job) -> "Outcome":
@@ -61,9 +71,8 @@ class Outcome:
             error = f"The program ended abruptly{_cause(reply['status'])}."
         else:
             error = report.get("error", "")[: 2 * MESSAGE_CHARACTERS] or None
-        return cls(
-            reply["stdout"], reply["stderr"], report.get("ans") if report and not error else None, error
-        )
+        report = report if report and not error else {}
+        return cls(reply["stdout"], reply["stderr"], report.get("ans"), error, report.get("caught", ""))
 
     def execution(self, characters: int) -> Execution:
         printed = self.stdout + self.stderr
@@ -73,6 +82,11 @@ class Outcome:
             return Execution(output, None, self.error)
         if len(result) > characters:
             return Execution(output, None, f"The result was cut: it is longer than {characters} characters.")
+        # A message with no letter, such as a missing key's, could be part of any result.
+        if any(map(str.isalpha, self.caught)) and self.caught in result:
+            return Execution(output, None, f"The result is an error that the program caught: {self.caught}")
+        if _OPAQUE.search(result):
+            return Execution(output, None, "The result is a function or another object, and no value.")
         if not result.strip():
             return Execution(output, None, None)
         return Execution(output, result.strip() if self.ans is None else result, None)

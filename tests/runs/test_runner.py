@@ -11,6 +11,7 @@ from ripieno.runs import log
 from ripieno.runs.folder import SETTINGS, writing
 from ripieno.runs.runner import MAX_FAILURES_IN_A_ROW, Runner
 from ripieno.state.errors import ContextOverflowError, InputError, ServiceError
+from support.scripted import final
 
 
 def usage(calls):
@@ -107,7 +108,13 @@ async def test_each_problem_and_strategy_gets_one_line_and_no_graph_sees_a_targe
         "usage",
         "steps",
     } < set(samples(folder)[0])
-    assert asker.arguments[1] == {"strategy": "mad", "agents": ["program"], "images": (), "check": None}
+    assert asker.arguments[1] == {
+        "strategy": "mad",
+        "agents": ["program"],
+        "images": (),
+        "check": None,
+        "form": None,
+    }
 
 
 @pytest.mark.parametrize(("torn", "repeated"), [(1, []), (30, ["q5"])])
@@ -254,11 +261,14 @@ async def test_a_sample_that_meets_its_own_limit_stands_under_a_total(folder):
     assert (tally.finished, tally.correct, tally.spent["calls"]) == (6, 0, 12)
 
 
-async def test_a_conductor_that_a_total_hurried_is_not_scored(folder):
-    asker = Asker(steps=[{"kind": "conductor"}])
-    tally = await run(folder, asker, Echo(1), totals={"calls": 2})
+@pytest.mark.parametrize(("strategy", "total"), [("meta", 2), ("auto", 1)])
+async def test_a_run_that_a_total_hurried_is_not_scored(folder, openai, strategy, total):
+    openai.reply, task = final(1), Echo(1)
+    task.form = None
+    evaluation = Evaluation([task], [strategy], {"model": "openai:mock"})
+    tally = await evaluation.run(folder, Runner(totals={"calls": total}))
     assert (tally.finished, tally.stopped) == (0, "calls")
-    assert (await run(folder, asker, Echo(1), totals={"calls": 4})).finished == 1
+    assert (await evaluation.run(folder, Runner(totals={"calls": 4}))).finished == 1
 
 
 async def test_a_wrong_set_up_found_while_running_is_wrong_input(folder):

@@ -1,0 +1,131 @@
+"""The one view of a transcript that the policy, the judge, the briefing and the result share."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ..state.result import Status
+from ..state.steps import Attempt, ConductorTurn, ProgramRun, Step
+from .equality import better_spelling
+from .forms import Form
+
+CONDUCTOR = "conductor"
+
+
+@dataclass(frozen=True)
+class Support:
+    """One vote."""
+
+    answer: str
+    method: str
+    model: str
+    seat: int | None
+    """None for the conductor."""
+    round: int
+    computed: bool | None = None
+    """Whether a program worked it out or only stated it. None if no program gave it."""
+    independent: bool = True
+    """Whether it was given before its author saw any other answer."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    answer: str
+    support: tuple[Support, ...]
+    passed: bool | None = None
+    """None where there is no check."""
+
+    @property
+    def votes(self) -> int:
+        """An agent that holds to its answer through a debate has one vote."""
+        return len({vote.seat for vote in self.support})
+
+    @property
+    def methods(self) -> list[str]:
+        return list(dict.fromkeys(vote.method for vote in self.support))
+
+    @property
+    def computed(self) -> bool:
+        return any(vote.computed for vote in self.support)
+
+    @property
+    def ruled(self) -> bool:
+        """Whether the conductor gave it."""
+        return CONDUCTOR in self.methods
+
+
+def candidates_in(steps: Sequence[Step], form: Form, checked: bool) -> list[Candidate]:
+    """Each answer that was given: those that passed first, then by their votes."""
+    passing = {step["answer"] for step in steps if step["kind"] == "check" and step["passed"]}
+    found = []
+    for group in _grouped(_votes(steps), form):
+        passed = [vote for vote in group if vote.answer in passing]
+        found.append(Candidate(_spelling(passed or group), tuple(group), bool(passed) if checked else None))
+    return sorted(found, key=lambda candidate: (not candidate.passed, -candidate.votes))
+
+
+def status_of(chosen: Candidate, candidates: Sequence[Candidate], form: Form) -> Status:
+    if chosen.passed:
+        return "verified"
+    if form.voted_on and len(candidates) > 1:
+        return "disputed"
+    independent = [vote for vote in chosen.support if vote.independent]
+    opinions = (
+        len({vote.model for vote in independent}),
+        len({vote.method for vote in independent if vote.computed is not False}),
+        sum(bool(vote.computed) for vote in independent),
+    )
+    return "agreed" if max(opinions) > 1 else "answered"
+
+
+def since_last_plan(steps: Sequence[Step]) -> Sequence[Step]:
+    plans = [place for place, step in enumerate(steps) if step["kind"] == "plan"]
+    return steps[plans[-1] :] if plans else steps
+
+
+def voting_steps(steps: Sequence[Step]) -> Iterator[Attempt | ProgramRun | ConductorTurn]:
+    """The steps whose answer, if they have one, is offered as the run's."""
+    for step in since_last_plan(steps):
+        if step["kind"] == "agent" or step["kind"] == "conductor":  # noqa: SIM114 (the type checker needs it)
+            yield step
+        elif step["kind"] == "program" and "method" in step:
+            yield step
+
+
+def _votes(steps: Sequence[Step]) -> list[Support]:
+    first_rounds: dict[int, int] = {}
+    votes = []
+    for step in voting_steps(steps):
+        answer, round = step.get("answer"), step["round"]
+        if step["kind"] == "conductor":
+            method, seat, independent = CONDUCTOR, None, False
+        else:
+            method, seat = step.get("method", ""), step["seat"]
+            independent = first_rounds.setdefault(seat, round) == round
+        if answer is not None:
+            computed = step["computed"] if step["kind"] == "program" else None
+            votes.append(Support(answer, method, step.get("model", ""), seat, round, computed, independent))
+    return sorted(votes, key=lambda vote: (vote.round, vote.seat or 0))
+
+
+def _grouped(votes: Sequence[Support], form: Form) -> list[list[Support]]:
+    """Rounding is not transitive, so an answer joins a group only if it equals every spelling in it."""
+    groups: list[dict[str, list[Support]]] = []
+    known: dict[str, list[Support]] = {}
+    for vote in votes:
+        if vote.answer not in known:
+            fitting = (group for group in groups if all(form.same(vote.answer, other) for other in group))
+            if (group := next(fitting, None)) is None:
+                groups.append(group := {})
+            known[vote.answer] = group[vote.answer] = []
+        known[vote.answer].append(vote)
+    return [[vote for spelling in group.values() for vote in spelling] for group in groups]
+
+
+def _spelling(group: Sequence[Support]) -> str:
+    if ruling := [vote.answer for vote in group if vote.method == CONDUCTOR]:
+        return ruling[-1]
+    reasoned = next((vote.answer for vote in group if vote.computed is None), None)
+    computed = next((vote.answer for vote in group if vote.computed), None)
+    if reasoned is None or computed is None:
+        return reasoned or group[0].answer
+    return better_spelling(reasoned, computed)

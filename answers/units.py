@@ -1,0 +1,56 @@
+"""Whether two words after a number name the same unit. Nothing is converted: 3 kg is not 3000 g."""
+
+import re
+import threading
+from functools import cache
+from typing import Any
+
+CURRENCIES = "$€£¥₹"
+
+_SYMBOLS = {
+    **dict.fromkeys(("percent", "per cent"), "%"),
+    **dict.fromkeys(("dollar", "dollars", "usd"), "$"),
+    **dict.fromkeys(("euro", "euros", "eur"), "€"),
+    **dict.fromkeys(("degree", "degrees"), "°"),
+    "gbp": "£",
+}
+_loading = threading.Lock()
+
+
+def symbol(unit: str) -> str:
+    return _SYMBOLS.get(unit.casefold(), unit)
+
+
+def same_unit(first: str, second: str) -> bool:
+    """May block for half a second the first time, while the list of units loads."""
+    if first == second:
+        return True
+    if first[0] in CURRENCIES and second[0] in CURRENCIES:
+        # What the money is for, as in "$ per hour", may be left out.
+        purposes = first[1:].strip(), second[1:].strip()
+        return first[0] == second[0] and (not all(purposes) or same_unit(*purposes))
+    names = _unit_names(first), _unit_names(second)
+    if all(names):
+        return names[0] == names[1]
+    # One is a thing that was counted, or a unit in capitals. Letter case then tells nothing.
+    return first.casefold().removesuffix("s") == second.casefold().removesuffix("s")
+
+
+def _unit_names(unit: str) -> list[str]:
+    """The library's name for each part, such as kilometer, / and hour. Empty if one is unknown."""
+    with _loading:
+        registry = _registry()
+        names = []
+        for part in re.findall(r"[^\s/^]+|[/^]", unit.replace(" per ", "/")):
+            readings = registry.parse_unit_name(part)
+            if not readings and part.isalpha():
+                return []
+            names.append("".join(readings[0]) if readings else part)
+        return names
+
+
+@cache
+def _registry() -> Any:
+    from pint import UnitRegistry
+
+    return UnitRegistry()

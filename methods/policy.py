@@ -1,0 +1,83 @@
+"""What `auto` does next. It is a pure function, so that recorded answers can be replayed through it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..answers.candidates import Candidate
+from ..answers.values import is_yes_or_no
+
+# Fitted on recorded answers of GPT-4 and GPT-3.5: see benchmarks/policy.py.
+LEAD = 2
+"""An answer is settled once it is this many votes ahead of every other."""
+MOST_ATTEMPTS = 10
+ATTEMPTS_BEFORE_A_STRONGER_MODEL = 4
+FRUITLESS_ATTEMPTS = 4
+"""After this many without one acceptable answer, more of the same seldom help."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    attempts: int
+    """Those that gave no answer too."""
+    calls_left: int
+    escalated: bool = False
+    has_stronger_model: bool = False
+    voted_on: bool = True
+    """False for a text or code, where the first acceptable one is the answer."""
+
+
+@dataclass(frozen=True)
+class Accept:
+    candidate: Candidate
+    reason: str
+    settled: bool = True
+    """False where it only leads, and nothing is left to settle the question with."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    count: int
+
+
+@dataclass(frozen=True)
+class Escalate:
+    pass
+
+
+@dataclass(frozen=True)
+class GiveUp:
+    pass
+
+
+def decide(candidates: Sequence[Candidate], progress: Progress) -> Accept | Sample | Escalate | GiveUp:
+    acceptable = [candidate for candidate in candidates if candidate.passed is not False]
+    ranked = sorted(acceptable, key=lambda one: (one.ruled, one.votes, _wins_a_tie(one)), reverse=True)
+    first, second, *_ = [*(candidate.votes for candidate in ranked), 0, 0]
+    if ranked and (reason := _settles(ranked[0], first - second, progress)):
+        return Accept(ranked[0], reason)
+
+    if progress.calls_left and not progress.escalated:
+        most = ATTEMPTS_BEFORE_A_STRONGER_MODEL if progress.has_stronger_model else MOST_ATTEMPTS
+        left = (most if ranked else FRUITLESS_ATTEMPTS) - progress.attempts
+        # So many are needed whatever they say, so they can be made at once.
+        needed = LEAD - (first - second) if progress.voted_on else 1
+        return Sample(min(needed, progress.calls_left)) if needed <= left else Escalate()
+
+    if ranked:
+        return Accept(ranked[0], f"Nothing settled it. This answer leads {first} to {second}.", settled=False)
+    return GiveUp()
+
+
+def _wins_a_tie(candidate: Candidate) -> bool:
+    """In the recordings a program wins most ties over a value, and the reasoning most over a yes or no."""
+    return candidate.computed != is_yes_or_no(candidate.answer)
+
+
+def _settles(leader: Candidate, lead: int, progress: Progress) -> str | None:
+    if leader.passed:
+        return "It passed the check."
+    if leader.ruled:
+        return "The conductor gave it."
+    if not progress.voted_on:
+        return "It is a whole reply."
+    return f"It leads {leader.votes} to {leader.votes - lead}." if lead >= LEAD else None

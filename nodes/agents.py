@@ -1,0 +1,82 @@
+"""A round: who is called on, and each agent's preparation and solution."""
+
+from typing import Any
+
+from langgraph.types import Command
+
+from ..answers.forms import FORMS
+from ..answers.programs import read_program
+from ..methods.context import WHOLE_DOCUMENT, WHOLE_FILE
+from ..methods.debate import agent_prompt
+from ..methods.panels import Panel
+from ..methods.reasoning.table import METHODS
+from ..models import gate
+from ..models.names import label
+from ..runtime.run import Run, Update, fan_out, transcribe
+from ..state.state import Agent
+from ..state.steps import Attempt, Heading, Preparation
+
+
+async def open_round(panel: Panel, run: Run, *, node: str | None = None) -> Command[Any]:
+    """Call on those who must prepare and then, entered again, on everyone: at `node`, or at their method's.
+
+    Solutions are the long replies. Asking for them together makes a round as long as its slowest agent.
+    """
+    if run.state["limits"]:
+        return Command(goto="check")
+    agents, update, preparing = run.state["panel"], {}, []
+    kinds = {step["kind"] for step in run.this_round()}
+    if "preparation" not in kinds or "agent" in kinds:
+        agents = agents if panel.seated_earlier else panel.agents(run.state["request"], run.settings)
+        update = run.next_round() | {"panel": agents}
+        preparing = [agent for agent in agents if METHODS[agent["method"]].prepares_in(run.state["round"])]
+    preparations = fan_out(("prepare", agent["seat"]) for agent in preparing)
+    solutions = fan_out((node or agent["method"], agent["seat"]) for agent in agents)
+    return Command(update=update, goto=preparations or solutions)
+
+
+async def prepare(run: Run) -> Update:
+    agent = _own_agent(run)
+    _, heading, model = await _speak(run, agent, preparing=True)
+    step = Preparation(kind="preparation", **heading, seat=agent["seat"], method=agent["method"], model=model)
+    return {"steps": [step]}
+
+
+async def attempt(run: Run) -> Update:
+    agent, request = _own_agent(run), run.state["request"]
+    reply, heading, model = await _speak(run, agent, preparing=False)
+    step = Attempt(
+        kind="agent", **heading, seat=agent["seat"], method=agent["method"], model=model, whole=not reply.flaw
+    )
+    readable = "" if reply.flaw else reply.text
+    # Where code is wanted, a program is itself the answer.
+    if METHODS[agent["method"]].runs_program and request["form"] != "code":
+        if code := read_program(readable):
+            step["code"] = code
+    else:
+        step["answer"] = run.form.read(readable)
+        # `auto` loses no reply that might pass: with no answer marked, the check is given all of it.
+        if step["answer"] is None and run.plan and request["checked"]:
+            step["answer"] = FORMS["text"].read(readable)
+    return {"steps": [step]}
+
+
+def _own_agent(run: Run) -> Agent:
+    return next(agent for agent in run.state["panel"] if agent["seat"] == run.branch["seat"])
+
+
+async def _speak(run: Run, agent: Agent, *, preparing: bool) -> tuple[gate.Reply, Heading, str]:
+    steps, method, model = run.state["steps"], agent["method"], agent["model"] or run.model
+    seats = {other["seat"] for other in run.state["panel"] if other["method"] == method}
+    seats |= {step["seat"] for step in steps if step["kind"] == "agent" and step["method"] == method}
+    repeated = len(seats) > 1
+    speaker = f"{method} {agent['seat'] + 1}" if repeated else method
+    # Only a form that the user named changes a paper's prompt.
+    form = FORMS[run.settings.form or "exact"]
+    reads_alone = run.plan and not run.settings.agents and not METHODS[method].runs_program
+    prompts = run.prompts(
+        lambda context: agent_prompt(context, steps, agent, form, preparing=preparing),
+        WHOLE_DOCUMENT if reads_alone else WHOLE_FILE,
+    )
+    reply = await run.ask(speaker, model, prompts, sampled=repeated)
+    return reply, run.heading(speaker, transcribe(reply)), label(model)

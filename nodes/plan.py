@@ -1,0 +1,63 @@
+"""`auto`'s first decision: what kind of answer is wanted, and so who starts on it."""
+
+from typing import Any
+
+from langgraph.types import Command
+
+from ..methods.panels import next_agents
+from ..methods.plan import Intent, fitted_to_files, intent_without_plan, plan_prompt, read_plan
+from ..methods.policy import LEAD
+from ..models.names import label
+from ..runtime.run import Run, transcribe
+from ..state.errors import ContextOverflowError
+from ..state.state import Branch
+from ..state.steps import Plan
+
+PLAN_SHARE = Branch(seat=0, place=1, branches=4)
+"""A plan must leave a call, and three quarters of the tokens and money, for the answer."""
+
+
+async def plan(run: Run) -> Command[Any]:
+    request, settings = run.state["request"], run.settings
+    if request["form"]:
+        step = _step(run, intent_without_plan(request), f"The form {request['form']} was asked for.")
+    else:
+        step = await _ask_for_plan(run)
+    calls_left = run.calls_left - run.usage["calls"]
+    is_exact = step["form"] == "exact"
+    needs_first = settings.experts or (step["work"] == "computing" and settings.sandbox != "off")
+    if needs_first and not is_exact and calls_left < 2:
+        step["hurried_by"], needs_first = "calls", False
+
+    if settings.experts and needs_first:
+        return Command(update={"steps": [step], "stage": "conducting"}, goto="conductor")
+    if is_exact:
+        panel = next_agents(request, settings, [step], max(LEAD, len(settings.agents or ())))
+        return Command(update={"steps": [step], "panel": panel}, goto="round")
+    if needs_first:
+        return Command(update={"steps": [step], "stage": "calculating"}, goto="calculate")
+    return Command(update={"steps": [step]}, goto="write")
+
+
+async def _ask_for_plan(run: Run) -> Plan:
+    prompt = plan_prompt(run.context(), run.settings.experts)
+    usual = intent_without_plan(run.state["request"])
+    run.branch = PLAN_SHARE
+    if limit := run.limit_against(prompt, run.model):
+        return {**_step(run, usual, f"The limit on {limit} leaves no room for a plan."), "hurried_by": limit}
+    try:
+        reply = await run.ask("Plan", run.model, [prompt])
+    except ContextOverflowError:
+        return _step(run, usual, "The model's window leaves no room for a plan.")
+    intent = None if reply.flaw else read_plan(reply.text)
+    step = _step(run, intent or usual, transcribe(reply))
+    step["model"] = label(run.model)
+    # Only the plan's share ran out, not the run's budget.
+    if run.limit:
+        step["hurried_by"], run.limit = run.limit, None
+    return step
+
+
+def _step(run: Run, intent: Intent, text: str) -> Plan:
+    form, work = fitted_to_files(intent, run.state["request"])
+    return Plan(kind="plan", **run.heading("Plan", text), form=form, work=work)

@@ -1,0 +1,126 @@
+"""The entries of a transcript. A reply is read once, when its step is written, and the step holds the result.
+
+Steps are plain dictionaries, so that a stored one depends on no module's path.
+"""
+
+from typing import Literal, NotRequired
+
+from typing_extensions import TypedDict
+
+from .request import FormName
+
+Limit = Literal["calls", "tokens", "cost", "time"]
+Work = Literal["knowing", "reasoning", "computing"]
+"""What finding an answer mostly takes."""
+
+
+class Heading(TypedDict):
+    speaker: str
+    round: int
+    text: str
+    """What was said; for a program or a check, what went wrong, if anything."""
+
+
+class Plan(Heading):
+    """The form that `auto` chose. If it chooses again, the answers before that have no vote."""
+
+    kind: Literal["plan"]
+    form: FormName
+    work: Work
+    model: NotRequired[str]
+    hurried_by: NotRequired[Limit]
+    """The limit that left no room for planning, or for the program."""
+
+
+class Preparation(Heading):
+    """What a solution builds on: a method's first call, or the program behind a text."""
+
+    kind: Literal["preparation"]
+    seat: int
+    method: str
+    model: str
+    code: NotRequired[str]
+
+
+class Attempt(Heading):
+    """One agent's solution: an answer, or a program that will give one."""
+
+    kind: Literal["agent"]
+    seat: int
+    method: str
+    model: str
+    whole: bool
+    """Whether the reply was neither cut off, blocked nor empty."""
+    answer: NotRequired[str | None]
+    code: NotRequired[str]
+
+
+class ProgramRun(Heading):
+    kind: Literal["program"]
+    seat: int
+    code: str
+    output: str
+    answer: str | None
+    computed: bool
+    """Whether the program worked its result out, and did not only state it."""
+    method: NotRequired[str]
+    """Set where the program is an agent's solution, so that its result is a vote."""
+    model: NotRequired[str]
+
+
+class Consultation(TypedDict):
+    expert: str
+    instruction: str
+
+
+class ConductorTurn(Heading):
+    kind: Literal["conductor"]
+    model: str
+    whole: bool
+    consultations: list[Consultation]
+    answer: str | None
+    hurried_by: NotRequired[Limit]
+    """The limit that made this its last turn."""
+
+
+class ExpertReply(Heading):
+    kind: Literal["expert"]
+    seat: int
+    model: NotRequired[str]
+    code: NotRequired[str]
+
+
+class FormatError(Heading):
+    kind: Literal["error"]
+
+
+class CheckResult(Heading):
+    kind: Literal["check"]
+    answer: str
+    passed: bool
+
+
+class Verdict(Heading):
+    kind: Literal["verdict"]
+    answer: str | None
+    model: NotRequired[str]
+
+
+class Note(Heading):
+    kind: Literal["note"]
+    model: NotRequired[str]
+    method: NotRequired[str]
+
+
+Step = (
+    Plan
+    | Preparation
+    | Attempt
+    | ProgramRun
+    | ConductorTurn
+    | ExpertReply
+    | FormatError
+    | CheckResult
+    | Verdict
+    | Note
+)

@@ -1,0 +1,128 @@
+from decimal import Decimal
+from fractions import Fraction
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ripieno.answers.equality import better_spelling, same_vote
+
+PIECES = [
+    *"0123456789.,/-+*^%$()[]{}' xe",
+    "\\frac",
+    "\\sqrt",
+    "sqrt",
+    " km",
+    "Yes",
+    "²",
+    "½",
+    "=",
+    "\n",
+    ":",
+]
+ANSWERS = st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text()
+
+
+@pytest.mark.parametrize(
+    "same",
+    [
+        ["1/2", "0.5", ".50", "$\\frac{1}{2}$", "\\boxed{0.5}", "½", "Fraction(1, 2)", "x = \\dfrac{1}{2}"],
+        ["84605", "84,605", "84605.0", "**84605**", "84605.", "$84,605", "84 605"],
+        ["84605", "There are 84,605 bolts left.", "≈ 84605"],
+        ["35%", "35 %", "35\\%", "35.0%", "35 per cent", "0.35"],
+        ["-3", "\N{MINUS SIGN}3"],
+        ["0.3", str(0.1 + 0.2)],
+        ["100", "99.99999999999999"],
+        ["2.5", "2\\frac{1}{2}", "2 1/2", "2½", "5/2"],
+        ["1500", "1.5 \\times 10^{3}", "1.5e3", "1.5 thousand"],
+        ["5 km", "5 kilometers", "5\\text{ km}", "5km", "5"],
+        ["60 km/h", "60 kilometres per hour"],
+        ["$18", "18 dollars", "\\$18.00", "$18 a day"],
+        ["Yes", "True", "yes.", "Yes, 97 is prime."],
+        ["(C) 14", "C", "(c)", "Option C", "C) 14"],
+        ["(C) 14", "14"],
+        ["2\\sqrt{3}", "2*sqrt(3)", "√12", "3.464", "3.4641016151377544"],
+        ["\\dfrac{\\sqrt{2}}{2}", "1/sqrt(2)"],
+        ["x^2 + 2x + 1", "(x + 1)**2"],
+        ["2\\pi r", "2*pi*r"],
+        ["March 5, 2024", "2024-03-05", "Tuesday, 5th March 2024", "2024-03-05 00:00:00"],
+        ["3:45 PM", "15:45", "15:45:00"],
+        ["Paris", "paris.", '"Paris"'],
+        ["[1, 2]", "[1,2]", "(1, 2)", "1, 2", "\\left(1, 2\\right)", "{2, 1}", "[np.int64(1), np.int64(2)]"],
+        ["['fig', 'pear']", "fig, pear", "1. Fig\n2. Pear", "- fig\n- pear"],
+        ["['fig', 'pear']", "fig pear"],
+        ["1,200, 3,400", "[1200,3400]"],
+    ],
+    ids=lambda same: same[0],
+)
+def test_equal_answers(same):
+    assert [(a, b) for a in same for b in same if not same_vote(a, b)] == []
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [("2\\frac{1}{2}", "10.5"), ("mW", "MW"), ("5 mW", "5 MW"), ("Mg", "mg"), ("3 g", "3 kg"),
+     ("3000 g", "3 kg"), ("123456789012345.67", "123456789012345.89"), ("7", "6.67"), ("2", "1.5"),
+     ("499.2", "500"), ("0.5", "0.54"), ("18.0", "18.04"), ("44.175", "44.176"), ("18 apples", "18 pears"),
+     ("18", "not 18"), ("18", "18 or more"), ("5", "5 million"), ("$5", "€5"), ("$5", "5 cents"),
+     ("$20 profit", "$20 loss"), ("2", "2x"), ("2", "2a"), ("5", "5!"), ("007", "7"), ("1,5", "15"),
+     (str(10**30), str(10**30 + 1)), ("x = 5", "y = 5"), ("Bxc4", "bxc4"), ("CO", "Co"),
+     ("Hello world", "hELLO wORLD"), ("abc", "cba"), ("(1, 2)", "(2, 1)"), ("['a b', 'c']", "['a', 'b c']"),
+     ("if a:\n  b\n  c", "if a:\n  b\nc"), ("(C) 14", "(B) 14"), ("(10 - 4) * 4", "24"), ("4 * 6", "3 * 8"),
+     ("12/10/2002", "6/5/2002"), ("2*3*4", "234"), ("Yes", "No"), ("Yes, no, yes", "Yes"),
+     ("No one", "False"), ("\\binom{5}{2}", "52"), ("\\sqrt[3]{8}", "sqrt(8)"), ("2^\\frac{1}{2}", "1"),
+     ("Monday, 5 March 2024", "2024-03-05"), ("3 pm", "3 am"), ("sqrt(x^2)", "x")],
+    ids=lambda pair: pair[0],
+)  # fmt: skip
+def test_different_answers(pair):
+    assert not same_vote(*pair)
+
+
+@pytest.mark.parametrize(
+    ("reasoned", "computed", "chosen"),
+    [
+        ("3/13", "0.23076923076923078", 0),
+        ("0.3", "0.30000000000000004", 0),
+        ("0.333", "1/3", 0),
+        ("March 5, 2024", "2024-03-05", 0),
+        ("\\pi/2", "1.5707963267948966", 0),
+        ("84,605", "84605", 1),
+        ("3.1", "3.10", 1),
+        ("12.54", "12.5", 1),
+        ("18", "$18", 1),
+    ],
+)
+def test_whose_spelling_is_returned(reasoned, computed, chosen):
+    assert better_spelling(reasoned, computed) == (reasoned, computed)[chosen]
+
+
+@pytest.mark.timeout(20)
+@pytest.mark.parametrize(
+    "answer",
+    ["9**9**9", "9^9^9^9^9", "2**1e999999999", "exp(exp(exp(99)))", "1e999", "9" * 100_000, "(" * 50_000,
+     "[" * 300 + "]" * 300, "\\sqrt{" * 60, "1," * 40_000, "' " * 40_000, "*a " * 30_000, "1 " * 40_000],
+    ids=lambda answer: answer[:12],
+)  # fmt: skip
+def test_no_answer_stalls_a_comparison(answer):
+    assert not same_vote(answer, "7")
+
+
+@given(st.fractions(-1000, 1000, max_denominator=999), st.fractions(-1000, 1000, max_denominator=999))
+def test_fractions_are_equal_exactly_when_their_values_are(first: Fraction, second: Fraction):
+    assert same_vote(str(first), str(float(first)))
+    assert same_vote(str(first), str(second)) == (first == second)
+
+
+@given(st.integers(1, 10**13), st.integers(0, 6), st.integers(0, 12), st.sampled_from(["", " kg", "%"]))
+def test_a_changed_digit_or_sign_makes_another_answer(digits, places, place, unit):
+    def written(number):
+        return f"{Decimal(number).scaleb(-places):f}{unit}"
+
+    assert not same_vote(written(digits), written(digits + 10**place))
+    assert not same_vote(written(digits), written(-digits))
+
+
+@given(ANSWERS, ANSWERS)
+def test_any_two_texts_compare_the_same_both_ways_and_a_margin_is_nothing(first, second):
+    assert same_vote(first, second) == same_vote(second, first)
+    assert same_vote(first, f" {first}\n")
