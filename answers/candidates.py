@@ -124,8 +124,11 @@ def _grouped(votes: Sequence[Support], form: Form) -> list[list[Support]]:
 def _spelling(group: Sequence[Support]) -> str:
     if ruling := [vote.answer for vote in group if vote.method == CONDUCTOR]:
         return ruling[-1]
-    reasoned = next((vote.answer for vote in group if vote.computed is None), None)
-    computed = next((vote.answer for vote in group if vote.computed), None)
-    if reasoned is None or computed is None:
-        return reasoned or group[0].answer
-    return better_spelling(reasoned, computed)
+    programs = [vote.answer for vote in group if vote.computed]
+    reasonings = [vote.answer for vote in group if vote.computed is None]
+    if not programs:
+        return next(iter(reasonings), group[0].answer)
+    chosen, *others = dict.fromkeys(programs)
+    for other in (*others, *reasonings[:1]):
+        chosen = better_spelling(other, chosen)
+    return chosen

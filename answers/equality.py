@@ -22,14 +22,17 @@ def same_vote(first: str, second: str) -> bool:
 
 def better_spelling(reasoned: str, computed: str) -> str:
     """Of two equal answers, the reasoning's where it adds a unit, a rounding or a person's words."""
-    return reasoned if _adds_something(parse(reasoned), parse(computed), computed) else computed
+    value = parse(reasoned)
+    in_lowest_terms = "/" in computed and isinstance(value, Quantity) and reasoned == str(value.number.value)
+    return reasoned if in_lowest_terms or _adds_something(value, parse(computed), computed) else computed
 
 
 def same_number(first: Number, second: Number) -> bool:
     """Equal, but for a float's noise."""
     gap = abs(first.value - second.value)
     raw = max(first.digits, second.digits) >= FLOAT_DIGITS
-    return gap == 0 or (raw and gap <= min(_NOISE * max(abs(first.value), abs(second.value)), _LARGEST_NOISE))
+    size = max(abs(first.value), abs(second.value)) if first.value and second.value else 1
+    return gap == 0 or (raw and gap <= min(_NOISE * size, _LARGEST_NOISE))
 
 
 def as_hundredths(number: Number) -> Number:
@@ -107,12 +110,14 @@ def _rank(value: Value) -> tuple[Fraction, str]:
 
 
 def _wording(text: str) -> str:
-    """Only a word's first capital is ignored. In `Mg`, `MW` or `Bxc4` even that is notation."""
+    """Without a leading article or its words' first capitals. In `Mg`, `MW` or `Bxc4` those are notation."""
     if "\n" in text:
         return text
-    first = text.partition(" ")[0].rstrip(",")
-    is_word = first.isalpha() and first.istitle() and (len(first) > 2 or first != text)
-    return without_spacing(text[0].lower() + text[1:] if is_word else text)
+    words = [
+        word.lower() if word.isalpha() and word.istitle() and (len(word) > 2 or word != text) else word
+        for word in text.split()
+    ]
+    return without_spacing(" ".join(words).removeprefix("the "))
 
 
 def _adds_something(reasoned: Value, computed: Value, printed: str) -> bool:
@@ -131,6 +136,6 @@ def _adds_something(reasoned: Value, computed: Value, printed: str) -> bool:
             return bool(unit) or number.step is not None
         case Words(), Words() | Choice() | Described():
             return False
-        case Expression(), Expression():
-            return False
+        case Expression(written=ours), Expression(written=theirs):
+            return ours != theirs  # The request may be for a form, such as factors.
     return True

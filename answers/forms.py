@@ -4,9 +4,12 @@ from typing import Protocol
 
 from ..state.request import FormName
 from .equality import same_vote
-from .markdown import fences, tidy
-from .programs import defined_in
+from .markdown import PYTHON, fences, tidy
+from .programs import defined_in, only_sets_up
 from .reading import YOUR_ANSWER, final_block, read_answer
+
+_OUTPUT = ("", "text", "txt", "plaintext", "output", "console")
+"""Beside a block that names its language, these show what it prints."""
 
 
 class Form(Protocol):
@@ -74,19 +77,21 @@ class Code(Text):
         marked = read_answer(reply)
         if marked and defined_in(marked):
             return marked
-        blocks = [fence.code for fence in fences(reply)]
-        if definitions := _latest_definitions(blocks):
-            return "\n\n\n".join(definitions)
-        # The others show how it is installed or used, or what it prints.
-        return (max(reversed(blocks), key=len) if blocks else marked or tidy(reply)) or None
+        found = fences(reply)
+        blocks = [fence for fence in found if fence.language not in _OUTPUT] or found
+        if parts := _python_module([fence.code for fence in blocks if fence.language in ("", *PYTHON)]):
+            return "\n\n\n".join(parts)
+        # The others show how it is installed or used.
+        return max((fence.code for fence in reversed(blocks)), key=len, default=marked or tidy(reply)) or None
 
 
-def _latest_definitions(blocks: list[str]) -> list[str]:
-    """The blocks of Python that define something, less those that a later one corrects."""
+def _python_module(blocks: list[str]) -> list[str]:
+    """The blocks up to the last that defines something, less those that a later one corrects."""
     kept: list[str] = []
     defined: set[str] = set()
     for block in reversed(blocks):
-        if (names := defined_in(block)) and not names <= defined:
+        names = defined_in(block)
+        if not names <= defined or (kept and only_sets_up(block)):
             kept.append(block)
         defined |= names
     return kept[::-1]

@@ -42,7 +42,7 @@ def fences(text: str) -> list[Fence]:
     put fences in a program's strings.
     """
     found: list[Fence] = []
-    opening, open_string, offset = None, "", 0
+    opening, open_string, nested, offset = None, "", 0, 0
     for line in text.split("\n"):
         if opening is None:
             opening = _opening_in(line, offset)
@@ -50,7 +50,12 @@ def fences(text: str) -> list[Fence]:
             if opening.language in PYTHON:
                 open_string = _string_left_open(line, open_string)
             code = line.rstrip().rstrip(opening.mark[0])
-            if not open_string and line[len(code) :].startswith(opening.mark):
+            closes = not open_string and line[len(code) :].startswith(opening.mark)
+            if opening.language in ("markdown", "md") and re.match(rf" *{opening.mark}\w", line):
+                nested += 1
+            elif closes and nested:
+                nested -= 1
+            elif closes:
                 body = tidy(text[opening.code_start : offset + len(code)])
                 found.append(Fence(opening.language, body, opening.start, offset + len(line)))
                 opening = None

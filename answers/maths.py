@@ -46,9 +46,9 @@ class Expression:
     """Its values at a few fixed values of its variables."""
     written: str
     arithmetic: bool
-    """Whether it only adds, subtracts, multiplies and divides numbers.
+    """Whether it is a sum or product of plain numbers and their powers.
 
-    Then it is a date, a score or a puzzle's solution, and says more than its value.
+    Then it is a date, a factorisation or a puzzle's solution, and says more than its value.
     """
 
     def same(self, other: "Expression") -> bool:
@@ -77,7 +77,8 @@ def read_expression(text: str) -> Expression | None:
         samples = tuple(_evaluate(tree, source, sample) for sample in range(SAMPLES))
     except (SyntaxError, ValueError, ArithmeticError, RecursionError, MemoryError):
         return None
-    only_arithmetic = not any(isinstance(node, ast.Name | ast.Pow) for node in ast.walk(tree))
+    is_power = isinstance(tree, ast.BinOp) and isinstance(tree.op, ast.Pow)
+    only_arithmetic = not is_power and not any(isinstance(node, ast.Name) for node in ast.walk(tree))
     return Expression(samples, ast.unparse(tree), only_arithmetic)
 
 

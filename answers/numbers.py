@@ -80,8 +80,7 @@ def number_in(found: re.Match[str], *, point_groups: bool = False) -> Number | N
     value, sign = Fraction(decimal), -1 if found["minus"] else 1
     if found["numerator"]:
         return Number(sign * (value + Fraction(int(found["numerator"]), int(found["denominator"]))))
-    # Python prints a whole float as 18.0, which is no rounding.
-    if found["denominator"] or decimals in ("", "0"):
+    if found["denominator"] or not decimals:
         return Number(sign * value / int(found["denominator"] or 1))
     return Number(sign * value, Fraction(10) ** (exponent - len(decimals)), len(decimal.as_tuple().digits))
 

@@ -45,6 +45,14 @@ def defined_in(code: str) -> set[str]:
     return {name for name in names if not name.lower().startswith("test_")}
 
 
+def only_sets_up(code: str) -> bool:
+    """Whether Python code is nothing but imports and assignments."""
+    statements = _statements(code)
+    return bool(statements) and all(
+        isinstance(one, ast.Import | ast.ImportFrom | ast.Assign) for one in statements
+    )
+
+
 def computes(code: str) -> bool:
     """Whether a program works its result out. `ans = "No"` is the model's opinion in a program's form."""
     statements = _statements(code)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from .blocks import MARKDOWN, QUOTES, find_blocks
 from .markdown import fences, tidy, unfence, without_style
 from .numbers import whole_number
+from .values import BULLET, Words, parse
 
 FINAL_MARKER = ">> FINAL ANSWER:"
 # What stands in the answer's place where a prompt shows the form.
@@ -15,13 +16,14 @@ LONGEST_BARE_NUMBER = 100
 
 _FINAL_LABEL = re.compile(r"(?:^|>>[ *_`]{0,4})final answer$", re.IGNORECASE)
 _LABELLED_LINE = re.compile(
-    r"^[ *_`#>]{0,12}(?:final )?answer[*_`]{0,3}(?::|(?<=final answer)[*_]{0,3}\r?$)",
+    r"^(?:[^\w\n]|_){0,12}(?:final )?answer[*_`]{0,3}(?::|(?<=final answer)[*_]{0,3}\r?$)",
     re.IGNORECASE | re.MULTILINE,
 )
 _SECOND_THOUGHT = re.compile(
-    r"[\W_]{0,8}(?:or|but|wait|hmm+|actually|however|no|correction)\b", re.IGNORECASE
+    r"[\W_]{0,8}(?:(?:or|(?:but )?wait|hmm+|actually|correction)\b|no[,.!])", re.IGNORECASE
 )
-_COURTESY = re.compile(r"[^\W\d_]\D*[.!?]\W*")
+_COURTESY = re.compile(r"\b(?:hope|help|let me know|feel free|glad|luck|would you like|ask)", re.IGNORECASE)
+_BETWEEN_BOXES = re.compile(r"(?:[ ,$]|\\[() ]|\\quad|and){1,8}")
 _BRACE = re.compile(r"\\.|[{}]")
 _BOXED = "\\boxed{"
 
@@ -48,8 +50,12 @@ def read_answer(reply: str) -> str | None:
         return filled_in(max(marks, key=lambda mark: mark.place).answer if marks else _bare_number(reply))
     if not blocks[-1].closed:
         return None
-    correction = _last_labelled(reply[blocks[-1].end :])
-    return filled_in(correction.answer if correction else unfence(blocks[-1].body(reply)))
+    after = reply[blocks[-1].end + len(QUOTES) :]
+    if correction := _last_labelled(after):
+        return filled_in(correction.answer)
+    answer = unfence(blocks[-1].body(reply))
+    in_bold = answer.startswith("**") and "\n" not in answer
+    return None if _SECOND_THOUGHT.match(after) else filled_in(without_style(answer) if in_bold else answer)
 
 
 def filled_in(answer: str | None) -> str | None:
@@ -71,47 +77,55 @@ def without_final_block(reply: str) -> str:
 
 
 def _last_boxed(reply: str) -> _Marked | None:
-    before, marker, rest = reply.rpartition(_BOXED)
+    """Boxes side by side, as for an equation's two roots, are one answer."""
+    boxes: list[str] = []
+    for part in reversed(reply.split(_BOXED)[1:]):
+        end = _closing_brace(part)
+        if end is None or (boxes and not _BETWEEN_BOXES.fullmatch(part, end + 1)):
+            break
+        boxes.append(part[:end].strip())
+    return _Marked(reply.rfind(_BOXED), ", ".join(reversed(boxes))) if boxes else None
+
+
+def _closing_brace(text: str) -> int | None:
     depth = 1
-    for brace in _BRACE.finditer(rest if marker else ""):
+    for brace in _BRACE.finditer(text):
         depth += {"{": 1, "}": -1}.get(brace[0], 0)
         if depth == 0:
-            return _Marked(len(before), rest[: brace.start()].strip())
+            return brace.start()
     return None
 
 
 def _last_labelled(reply: str) -> _Marked | None:
+    """None also where it can't be told how far the answer goes."""
     # In a program, `answer: int = 3` is no label.
-    prose = _without_code(reply)
-    if not (labels := list(_LABELLED_LINE.finditer(prose))):
+    if not (labels := list(_LABELLED_LINE.finditer(_without_code(reply)))):
         return None
-    line, _, rest = reply[labels[-1].start() :].partition("\n")
+    place = labels[-1].start()
+    line, _, below = reply[place:].partition("\n")
     beside = without_style(line).partition(":")[2].strip()
-    if not beside.strip(MARKDOWN):
-        answer = _answer_below(tidy(rest))
-    elif opens_fence := [fence for fence in fences(f"{beside}\n{rest}") if fence.start == 0]:
-        answer = opens_fence[0].code
-    else:
-        answer = beside if _stands_alone(beside, rest) else None
-    return _Marked(labels[-1].start(), None if answer and QUOTES in answer else answer)
-
-
-def _answer_below(text: str) -> str | None:
-    """The answer that follows a label on a line of its own."""
+    text = f"{beside}\n{below}" if beside.strip(MARKDOWN) else tidy(below)
     if (found := fences(text)) and found[0].start == 0:
-        return found[0].code
+        return _Marked(place, found[0].code)
     first, _, rest = text.partition("\n")
-    if _stands_alone(first, rest):
-        return without_style(first.strip())
-    return None if _SECOND_THOUGHT.match(rest) or "```" in text else text
+    if QUOTES in text or first.startswith("```") or _SECOND_THOUGHT.match(rest):
+        return _Marked(place, None)
+    first = without_style(first.strip())
+    if _stands_alone(first, rest.strip()):
+        return _Marked(place, first) if first else None
+    return None if beside.strip(MARKDOWN) else _Marked(place, text)
 
 
 def _stands_alone(line: str, rest: str) -> bool:
-    """Whether what follows an answer's line neither goes on with the answer nor takes it back."""
-    following, _, _ = rest.partition("\n")
-    if line.rstrip().endswith((":", ",")) or _SECOND_THOUGHT.match(rest):
+    """Whether the answer ends with this line. Words may go on, so after them only a courtesy may follow."""
+    if not rest:
+        return True
+    if BULLET.match(line) or line.endswith((":", ",")):
         return False
-    return not following.strip() or _COURTESY.fullmatch(following.strip()) is not None
+    if isinstance(parse(line), Words):
+        return "\n" not in rest and _COURTESY.search(rest) is not None
+    # Another value below it makes a list.
+    return not isinstance(parse(rest.partition("\n")[0]), type(parse(line)))
 
 
 def _without_code(reply: str) -> str:

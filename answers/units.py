@@ -14,10 +14,14 @@ _SYMBOLS = {
     **dict.fromkeys(("degree", "degrees"), "°"),
     "gbp": "£",
 }
+_SCALES = ("c", "celsius", "f", "fahrenheit")
 _loading = threading.Lock()
 
 
 def symbol(unit: str) -> str:
+    first, _, rest = unit.partition(" ")
+    if rest and (sign := _SYMBOLS.get(first.casefold())):
+        return f"°{rest[0].upper()}" if sign == "°" and rest.casefold() in _SCALES else f"{sign} {rest}"
     return _SYMBOLS.get(unit.casefold(), unit)
 
 
@@ -31,9 +35,17 @@ def same_unit(first: str, second: str) -> bool:
         return first[0] == second[0] and (not all(purposes) or same_unit(*purposes))
     names = _unit_names(first), _unit_names(second)
     if all(names):
-        return names[0] == names[1]
-    # One is a thing that was counted, or a unit in capitals. Letter case then tells nothing.
-    return first.casefold().removesuffix("s") == second.casefold().removesuffix("s")
+        return "".join(names[0]).replace("/", "_per_") == "".join(names[1]).replace("/", "_per_")
+    # One is a thing that was counted, or a unit in capitals. Only mixed case tells anything, as in MBps.
+    plain_case = all(unit.islower() or unit.isupper() or unit.istitle() for unit in (first, second))
+    return plain_case and first.casefold().removesuffix("s") == second.casefold().removesuffix("s")
+
+
+def is_unit(unit: str) -> bool:
+    """Whether it is a currency's sign or a unit of measure, and nothing else."""
+    if unit[0] in CURRENCIES:
+        return len(unit) == 1
+    return bool(_unit_names(unit) or (unit.isupper() and _unit_names(unit.lower())))
 
 
 def _unit_names(unit: str) -> list[str]:

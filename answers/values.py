@@ -46,7 +46,7 @@ class Choice:
 
 @dataclass(frozen=True)
 class Described:
-    """A value with words around it: `x = 5`, `Yes, it is prime`, `She has 18 left`."""
+    """A value with words around it: `x = 5`, `Yes, it is prime`, `The total is 18`."""
 
     value: "Value"
     words: str
@@ -68,12 +68,13 @@ Value = Quantity | Truth | Moment | Choice | Described | Expression | Items | Wo
 
 _WRAPPER = re.compile(r"""\$\$?([^$]+)\$\$?|\\\((.+)\\\)|\\\[(.+)\\\]|"([^"]*)"|'([^']*)'|`([^`]+)`""")
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
-_BULLET = re.compile(r"\s*(?:[-*•]|\d{1,4}[.)]) +")
+BULLET = re.compile(r"\s*(?:[-*•]|\d{1,4}[.)]) +")
 _LIST_PART = re.compile(r"""(?<!\w)(?:"[^"]*+"|'[^']*+')|[(\[{]|[)\]}]|,|[^,()\[\]{}"']++|.""")
+_BETWEEN_ROOTS = re.compile(r"(?<=\d) (?:and (?=-?\d)|(?:and|or) (?=[a-z] ?=))")
 _THOUSANDS_COMMA = re.compile(r"(?<=\d),\d{3}(?!\d)")
 _REPR = re.compile(r"(?:Fraction|Rational)\((-?\d+), (\d+)\)|(?:Decimal|np\.\w+)\('?([^()']*)'?\)")
 _POWER_OF_TEN = re.compile(r"(?<=\d) ?[x*\u00d7\u00b7] ?10(?:\^|\*\*)\(?([-+]?\d{1,3})\)?(?![\d.])")
-_QUANTITY = re.compile(rf"(?P<sign>[-+]?)(?P<currency>[{CURRENCIES}]?) ?(?P<rest>[-.\d].*)")
+_QUANTITY = re.compile(rf"(?P<sign>[-+]?)(?P<currency>[{CURRENCIES}]|USD|EUR|GBP|) ?(?P<rest>[-.\d].*)")
 _UNIT_WORD = r"(?:[^\W\d_]|°)++(?:\^\(?-?\d\)?)?"
 _UNIT = re.compile(rf"[%{CURRENCIES}]|{_UNIT_WORD}(?:[ /]{_UNIT_WORD}){{0,3}}")
 _SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
@@ -82,23 +83,24 @@ _QUALIFIER = re.compile(
     r"(?<![^\W\d_])(?:(?:(?:hundred|thousand|[mb]illion|trillion)(?:th)?|dozen|lakh|crore|third|quarter"
     r"|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w{1,8}teen|\w{1,8}tie)th)s?|half|halves|squared|cubed"
     r"|factorial|or|and|not|no|more|less|fewer|least|most|plus|minus|negative|below|under|over|wrong"
-    r"|pi|bn|mn|mil|grand|[ap]m|bce?|[eiknxyz]|(?-i:MM?|B))\b(?!/)|n't|π",
+    r"|pi|bn|mn|mil|grand|[ap]m|bce?|[eixyz]|(?-i:[kn]|MM?|B))\b(?!/)|n't|π",
     re.IGNORECASE,
 )
 # Straight after a number, any other letter is a variable.
 _JOINED_LETTERS = "gmlsh"
 _LARGE_SUMS = ("m", "mm", "b", "t")
+_SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 _TRUTH = re.compile(r"(yes|true|no|false)!?(?:(?:[,.;:]| [-—]) (.+))?", re.IGNORECASE)
 _CHOICE = re.compile(
     r"(?:\(([A-Za-z])\)|(?i:option|choice) ([A-Z])\b|([A-Z])(?:\)|[.:](?= )))(?:[.:]?(?: -)? (.+))?"
 )
-_LABEL = re.compile(r"([^\W\d][\w ]{0,40}?) ?(?:[=≈]|: | is(?= [-\d$])) ?([^=]+)")
-_REMARK = re.compile(r"([^()]*[^()\s*/+^-]) \(([^()]+)\)")
+_LABEL = re.compile(r"([^\W\d][\w ]{0,40}?) ?(?:[=≈]|: | (?:is|are|has|have)(?= [-\d$])) ?([^=]+)")
+_REMARK = re.compile(r"([^()]*[^()\s*/+^-]) \(([^()\d]+)\)")
 _APPROXIMATION = re.compile(r"(?:[≈~]|about |approximately |roughly ) ?(.+)", re.IGNORECASE)
 _DATE_FORMATS = ("%Y-%m-%d", "%Y-%m-%d 00:00:00", "%B %d %Y", "%d %B %Y", "%b %d %Y", "%d %b %Y")
 _TIME_FORMATS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M%p", "%I %p", "%I%p")
-_MAY_BE_MOMENT = re.compile(r"\b\d{4}\b|:\d\d|[ap]m$", re.IGNORECASE)
+_MAY_BE_MOMENT = re.compile(r"\b\d{4}\b|:\d\d|[ap]\.?m$", re.IGNORECASE)
 
 
 def parse(answer: str) -> Value:
@@ -108,7 +110,12 @@ def parse(answer: str) -> Value:
 def is_prose(answer: str) -> bool:
     """Whether an answer is sentences or code, and no value."""
     value = parse(answer)
-    return isinstance(value, Words) and ("\n" in value.text or value.text.count(" ") >= PROSE_WORDS - 1)
+    if not isinstance(value, Words):
+        return False
+    # A name or a title is mostly in capitals.
+    words = value.text.split()
+    is_sentence = len(words) >= PROSE_WORDS and 2 * sum(not word[0].isupper() for word in words) > len(words)
+    return is_sentence or "\n" in value.text
 
 
 def is_yes_or_no(answer: str) -> bool:
@@ -132,7 +139,7 @@ def _parse(answer: str, depth: int) -> Value:
 
 def _lines(text: str, depth: int) -> Value:
     lines = [line.rstrip() for line in text.split("\n")]
-    bullets = [_BULLET.match(line) for line in lines]
+    bullets = [BULLET.match(line) for line in lines]
     if all(bullets):
         items = (line[bullet.end() :] for line, bullet in zip(lines, bullets, strict=True) if bullet)
         return Items(tuple(_parse(item, depth + 1) for item in items), bracketed=False)
@@ -164,6 +171,8 @@ def _single(text: str, depth: int) -> Value | None:
     if choice := _CHOICE.fullmatch(text):
         letter = choice[1] or choice[2] or choice[3]
         return Choice(letter.upper(), _parse(choice[4], depth + 1) if choice[4] else None)
+    if text.casefold() in _SMALL_NUMBERS:
+        return Described(Quantity(Number(Fraction(_SMALL_NUMBERS.index(text.casefold())))), "")
     return _moment(text) or _quantity(text) or read_expression(text)
 
 
@@ -175,7 +184,7 @@ def _quantity(text: str) -> Quantity | None:
     signed = parts["sign"].strip("+") + parts["rest"]
     if not (found := NUMBER.match(signed)) or not (number := number_in(found)):
         return None
-    after, currency = signed[found.end() :], parts["currency"]
+    after, currency = signed[found.end() :], symbol(parts["currency"])
     first, _, others = after.strip().partition(" ")
     if power := _SCALES.get(first.casefold()):
         scale, after = Fraction(10**power), f" {others}"
@@ -185,6 +194,9 @@ def _quantity(text: str) -> Quantity | None:
         return None
     if (currency and unit.casefold() in _LARGE_SUMS) or _is_variable(after):
         return None
+    # Python prints a whole float as 18.0, which is no rounding.
+    if text.endswith(".0") and not currency:
+        number = Number(number.value)
     return Quantity(number, " ".join(dict.fromkeys(filter(None, (currency, symbol(unit))))))
 
 
@@ -197,7 +209,7 @@ def _moment(text: str) -> Moment | None:
     """A time, or a date that can be read in one way only."""
     if len(text) > 40 or not _MAY_BE_MOMENT.search(text):
         return None
-    text = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|,| of\b", "", text)
+    text = re.sub(r"(?<=[ap])\.(?=m)|(?<=\d)(?:st|nd|rd|th)\b|,| of\b", "", text)
     weekday, _, rest = text.partition(" ")
     for format in (*_DATE_FORMATS, *_TIME_FORMATS):
         with suppress(ValueError):
@@ -212,6 +224,8 @@ def _items(text: str, depth: int) -> Items | None:
     parts = _split(text[1:-1], ", " in text) if bracketed else []
     if not parts:
         bracketed, parts = False, _split(text, True)
+        if len(parts) == 1 and len(pair := _BETWEEN_ROOTS.split(text)) == 2:
+            parts = pair
         if len(parts) < 2 or _is_sentence(parts):
             return None
         last = parts.pop().removeprefix("and ")
@@ -243,14 +257,14 @@ def _described(text: str, depth: int) -> Described | None:
         return None
     if approximate := _APPROXIMATION.fullmatch(text):
         inner, words = approximate[1], ""
-    elif labelled := _LABEL.fullmatch(text):
+    elif (labelled := _LABEL.fullmatch(text)) and (
+        len(labelled[1]) == 1 or not _QUALIFIER.search(labelled[1])
+    ):
         words, inner = labelled.groups()
     elif (remarked := _REMARK.fullmatch(text)) and not _QUALIFIER.match(remarked[2]):
         inner, words = remarked.groups()
-    elif len(numbers := list(NUMBER.finditer(text))) == 1 and text.count(" ") > 1:
-        inner, words = numbers[0][0], text.replace(numbers[0][0], "")
-        if _QUALIFIER.search(words) or not re.fullmatch(rf"[\w ',%{CURRENCIES}]*", words):
-            return None
+    elif text.count("=") == 1 and all(_quantity(side.strip()) for side in text.split("=")):
+        words, inner = text.split("=")
     else:
         return None
     return Described(_parse(inner, depth + 1), words)

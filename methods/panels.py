@@ -86,9 +86,17 @@ def in_turn(request: Request, settings: Settings, work: Work = "reasoning") -> l
 def next_agents(request: Request, settings: Settings, steps: Sequence[Step], count: int) -> list[Agent]:
     """New seats have no history, so their attempts are independent of all others."""
     work: Work = next(step["work"] for step in steps if step["kind"] == "plan")
+    programs = [step for step in steps if step["kind"] == "program"]
     # A program that only states its answer shows that there is nothing to compute.
-    stated = any(step["kind"] == "program" and step["answer"] and not step["computed"] for step in steps)
-    agents = in_turn(request, settings, "knowing" if stated else work)
+    if any(ran["answer"] and not ran["computed"] for ran in programs):
+        work = "knowing"
+    elif (
+        work == "computing"
+        and any(step["kind"] == "agent" for step in steps)
+        and not any(ran["answer"] for ran in programs)
+    ):
+        work = "reasoning"
+    agents = in_turn(request, settings, work)
     taken = sum(step["kind"] == "agent" for step in steps)
     return [{**agents[seat % len(agents)], "seat": seat} for seat in range(taken, taken + count)]
 

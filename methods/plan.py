@@ -13,6 +13,7 @@ from .context import WHOLE_DOCUMENT, WHOLE_FILE, Context, paragraphs, shorten
 
 REQUEST_LENGTH = 1500
 LAST_TURNS = 2
+DATA_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".log")
 
 
 class Intent(NamedTuple):
@@ -66,6 +67,7 @@ def plan_prompt(context: Context, experts: Iterable[str]) -> list[BaseMessage]:
         _to_sort(context.request["question"]),
         attached and f"Attached: {attached}",
         names and f"Experts at hand: {names}",
+        "A program will check the answer." * context.request["checked"],
         _QUESTION,
     )
     examples = [
@@ -94,9 +96,11 @@ def intent_without_plan(request: Request) -> Intent:
 
 def fitted_to_files(intent: Intent, request: Request) -> Intent:
     """Nobody adds up a long table by eye, or answers from a file that they were not shown."""
-    readable = WHOLE_DOCUMENT if intent.work == "knowing" else WHOLE_FILE
-    too_long = any(len(text) > readable for text in request["files"].values())
-    return intent._replace(work="computing") if too_long else intent
+    for name, text in request["files"].items():
+        is_data = intent.work != "knowing" and name.lower().endswith(DATA_SUFFIXES)
+        if len(text) > (WHOLE_FILE if is_data else WHOLE_DOCUMENT):
+            return intent._replace(work="computing")
+    return intent
 
 
 def _to_sort(request: str) -> str:

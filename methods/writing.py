@@ -24,6 +24,9 @@ _FINDINGS = (
     "and answer them directly, without mentioning these notes."
 )
 _PARTLY_SHOWN = "You were shown only the beginning of a file. If your reply depends on the rest, say so."
+_CHECKED = (
+    "A program will check your whole reply, so give only what is asked for: no introduction or comment."
+)
 _NOT_WHOLE = "That reply did not arrive whole. Give a shorter one."
 
 
@@ -42,7 +45,8 @@ def writer_prompt(context: Context, steps: Sequence[Step], form: Form) -> list[B
     found = [shorten(part) if context.short else part for part in findings(steps)]
     notes = paragraphs("<notes>", _FINDINGS, *found, "</notes>") if found else ""
     partly = _PARTLY_SHOWN if context.previews_a_file() else ""
-    messages = context.opening(paragraphs(context.question(), notes, partly, form.instruction()))
+    instruction = form.instruction() or _CHECKED * context.request["checked"]
+    messages = context.opening(paragraphs(context.question(), notes, partly, instruction))
     drafts = [step for step in since_last_plan(steps) if step["kind"] == "agent"]
     for draft in drafts[-1:] if context.short else drafts:
         said = draft["text"] if draft["whole"] else shorten(draft["text"])

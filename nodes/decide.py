@@ -13,14 +13,13 @@ from ..methods.panels import next_agents
 from ..methods.policy import Accept, Escalate, GiveUp, Progress, Sample
 from ..runtime.run import Run, Update
 from ..state.state import Ending
-from ..state.steps import Attempt, Plan, Step, Verdict
+from ..state.steps import Plan, Step, Verdict
 
 
 async def decide(run: Run) -> Command[Any]:
     state, voted_on = run.state, run.form.voted_on
-    attempts = [step for step in since_last_plan(state["steps"]) if step["kind"] == "agent"]
     progress = Progress(
-        attempts=len(attempts),
+        attempts=sum(step["kind"] == "agent" for step in since_last_plan(state["steps"])),
         calls_left=run.calls_left,
         escalated=state["escalated"] or (voted_on and state["stage"] == "conducting"),
         has_stronger_model=run.settings.judge_model not in (None, run.model),
@@ -28,11 +27,8 @@ async def decide(run: Run) -> Command[Any]:
     )
     decision = policy.decide(await run.candidates(), progress)
     settled = isinstance(decision, Accept) and decision.settled
-    if not settled and await asyncio.to_thread(_wants_a_text_after_all, run, attempts):
-        heading = run.heading("Plan", "The reasoning gave no short value, so a whole reply is wanted.")
-        return Command(
-            update={"steps": [Plan(kind="plan", **heading, form="text", work="knowing")]}, goto="write"
-        )
+    if await asyncio.to_thread(_wants_a_text_after_all, run, settled):
+        return _to_the_writer(run, "The attempts gave no short value, so a whole reply is wanted.")
 
     match decision:
         case Sample(count) if voted_on:
@@ -46,10 +42,19 @@ async def decide(run: Run) -> Command[Any]:
             return Command(update={"escalated": True}, goto="write")
         case Accept(candidate, reason):
             return Command(update=_conclusion(run, candidate.answer, reason, settled), goto="finish")
+        case GiveUp() if state["request"]["checked"]:
+            return Command(update=_conclusion(run, None, "No answer passed.", settled), goto="finish")
         case GiveUp():
-            reply = None if state["request"]["checked"] else _whole_reply(state["steps"])
+            reply = _whole_reply(state["steps"], conductor_answers=voted_on)
+            if reply is None and voted_on and run.calls_left:
+                return _to_the_writer(run, "Nobody gave an answer, so the writer is asked.")
             reason = "No answer was marked, so a whole reply stands." if reply else "No answer was reached."
             return Command(update=_conclusion(run, reply, reason, settled), goto="finish")
+
+
+def _to_the_writer(run: Run, reason: str) -> Command[Any]:
+    step = Plan(kind="plan", **run.heading("Plan", reason), form="text", work="knowing")
+    return Command(update={"steps": [step]}, goto="write")
 
 
 def _conclusion(run: Run, answer: str | None, reason: str, settled: bool) -> Update:
@@ -58,22 +63,29 @@ def _conclusion(run: Run, answer: str | None, reason: str, settled: bool) -> Upd
     return {"steps": [verdict], "ending": Ending(answer=answer, stop=stop)}
 
 
-def _wants_a_text_after_all(run: Run, attempts: Sequence[Attempt]) -> bool:
-    """Whether the plan was wrong: the first reasoning gave prose. A named form or a check is not doubted."""
-    request = run.state["request"]
+def _wants_a_text_after_all(run: Run, settled: bool) -> bool:
+    """Whether the first attempts show that the plan was wrong. A named form or a check is not doubted."""
+    request, steps = run.state["request"], run.state["steps"]
     if not run.form.voted_on or request["form"] or request["checked"] or run.state["round"] != 1:
         return False
-    reasoned = [step["answer"] for step in attempts if "answer" in step and step["whole"]]
-    return bool(reasoned) and all(answer is None or is_prose(answer) for answer in reasoned)
+    reasoned = [
+        step["answer"] for step in steps if step["kind"] == "agent" and "answer" in step and step["whole"]
+    ]
+    if reasoned:
+        return not settled and all(answer is None or is_prose(answer) for answer in reasoned)
+    ran = [step for step in steps if step["kind"] == "program" and "method" in step and step["answer"]]
+    return bool(ran) and all(
+        not step["computed"] or (not settled and is_prose(step["answer"] or "")) for step in ran
+    )
 
 
-def _whole_reply(steps: Sequence[Step]) -> str | None:
+def _whole_reply(steps: Sequence[Step], conductor_answers: bool) -> str | None:
     """The best reply that was paid for: a reasoning, else the conductor's words, else a programmer's."""
     turns = [step for step in steps if step["kind"] == "conductor" and step["whole"]]
     attempts = [step for step in steps if step["kind"] == "agent" and step["whole"]]
     replies = (
         *(step.get("answer") or step["text"] for step in attempts if "answer" in step),
-        *(step["text"] for step in reversed(turns) if not step["consultations"]),
+        *(step["text"] for step in reversed(turns) if conductor_answers and not step["consultations"]),
         *(step["text"] for step in attempts if "code" not in step),
     )
     return next(filter(None, replies), None)

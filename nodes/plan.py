@@ -1,5 +1,6 @@
 """`auto`'s first decision: what kind of answer is wanted, and so who starts on it."""
 
+from dataclasses import replace
 from typing import Any
 
 from langgraph.types import Command
@@ -10,8 +11,9 @@ from ..methods.policy import LEAD
 from ..models.names import label
 from ..runtime.run import Run, transcribe
 from ..state.errors import ContextOverflowError
+from ..state.result import add_usage
 from ..state.state import Branch
-from ..state.steps import Plan
+from ..state.steps import Limit, Plan
 
 PLAN_SHARE = Branch(seat=0, place=1, branches=4)
 """A plan must leave a call, and three quarters of the tokens and money, for the answer."""
@@ -32,11 +34,27 @@ async def plan(run: Run) -> Command[Any]:
     if settings.experts and needs_first:
         return Command(update={"steps": [step], "stage": "conducting"}, goto="conductor")
     if is_exact:
-        panel = next_agents(request, settings, [step], max(LEAD, len(settings.agents or ())))
+        opening = min(max(LEAD, len(settings.agents or ())), calls_left)
+        # Calls that start together share the budget, and a share may buy nothing where the whole would.
+        if limit := _limit_against_opening(run, opening):
+            step["hurried_by"], opening = limit, 1
+        panel = next_agents(request, settings, [step], opening)
         return Command(update={"steps": [step], "panel": panel}, goto="round")
     if needs_first:
         return Command(update={"steps": [step], "stage": "calculating"}, goto="calculate")
     return Command(update={"steps": [step]}, goto="write")
+
+
+def _limit_against_opening(run: Run, seats: int) -> Limit | None:
+    if seats == 1 or (run.settings.max_tokens is None and run.settings.max_cost is None):
+        return None
+    after_plan = replace(
+        run,
+        state={**run.state, "usage": add_usage(run.state["usage"], run.usage)},
+        # Twice the seats, to leave each as much for its reply as for its prompt.
+        branch=Branch(seat=0, place=0, branches=2 * seats),
+    )
+    return after_plan.limit_against(run.context().opening(run.context().question()), run.model)
 
 
 async def _ask_for_plan(run: Run) -> Plan:

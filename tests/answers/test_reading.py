@@ -40,6 +40,17 @@ PIECES = ["Answer: 3\n", "\\boxed{", "}", "**", "\n", "Final answer:", "so ", "1
         ("Final answer: 12\n\nWait, that is wrong.", None),
         (program("answer: int = 3"), None),
         ("42", "42"),
+        ("Final answer:\n\n1. Mercury\n\n2. Venus", "1. Mercury\n\n2. Venus"),
+        ("Final answer:\nAlice\nBob.", "Alice\nBob."),
+        ("Final answer:\n3\n5", "3\n5"),
+        ("Final answer: Paris\n\nLet me know if you need more.", "Paris"),
+        ("Final answer: The roots are\n\n$$x=2,3$$", None),
+        ("So \\boxed{12}\n\n**Final answer:** The number of apples is\n\n**12**", "12"),
+        ("The roots are $\\boxed{2}$ and $\\boxed{3}$.", "2, 3"),
+        ("Final answer: 12\n(That is 3 boxes of 4.)", "12"),
+        ("✅ **Answer: 12**\n\nNo other value works.", "12"),
+        (final("**64**"), "64"),
+        (f"{final(12)}\nWait, that is wrong. It is 13.", None),
     ],
 )
 def test_read_answer(reply, answer):

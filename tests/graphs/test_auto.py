@@ -86,6 +86,37 @@ def test_mechanical_work_is_left_to_programs():
     assert "round a decimal" in model.heard("program")[0].text
 
 
+def test_where_programs_fail_at_mechanical_work_the_reasoning_joins_in():
+    model = scripted(final(7), plan="arithmetic", program=program("1 / 0"))
+    assert outcome(ask("q", model=model, max_calls=5))[:2] == ("7", "answered")
+
+
+def test_of_two_programs_spellings_the_one_for_people_is_returned():
+    written = [program("ans = 100 / 3"), program("ans = f'${100 / 3:.2f}'")]
+    assert ask("q", model=scripted(plan="arithmetic", program=written))["answer"] == "$33.33"
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{"max_tokens": 7000}, {"max_calls": 2, "sandbox": "off"}, {"max_calls": 2, "images": [picture()]}],
+)
+def test_a_budget_that_pays_for_one_attempt_gets_its_answer(options):
+    model = scripted(final(7), plan="problem", program="No.")
+    assert ask("word " * 2000, model=model, **options)["answer"] == "7"
+
+
+def test_a_long_text_is_shown_whole_to_the_reasoning():
+    model, _ = run([7], ["ans = 3 + 4"], files={"lease.txt": "Clause. " * WHOLE_FILE + "The end."})
+    assert "The end." in model.heard("cot")[0].text
+
+
+def test_two_titles_are_a_dispute_and_no_prose():
+    model = scripted(
+        final("Love in the Time of Cholera"), plan="fact", cot=final("One Hundred Years of Solitude")
+    )
+    assert ask("q", model=model, max_calls=3)["status"] == "disputed"
+
+
 def test_independent_attempts_are_drawn_until_one_answer_leads_by_two():
     model, result = run([1, 2], ["ans = 1 + 1"])
     assert (*outcome(result), result["stop"]) == ("2", "disputed", 4, "done")
@@ -163,12 +194,12 @@ def test_with_an_image_the_image_methods_take_turns():
 
 
 def test_a_long_table_is_left_to_programs_and_a_long_document_is_read_whole():
-    files = {"n.txt": "1\n" * WHOLE_FILE + "7\n"}
-    _, result = run([0], ["ans = sum(map(int, open('n.txt')))"], files=files)
+    files = {"n.csv": "1\n" * WHOLE_FILE + "7\n"}
+    _, result = run([0], ["ans = sum(map(int, open('n.csv')))"], files=files)
     assert outcome(result) == (str(WHOLE_FILE + 7), "agreed", 2)
     model = scripted(final(7), plan="fact")
     ask("What is the last line?", model=model, files=files)
-    assert [files["n.txt"] in prompt.text for prompt in model.prompts] == [False, True, True]
+    assert [files["n.csv"] in prompt.text for prompt in model.prompts] == [False, True, True]
 
 
 @pytest.mark.parametrize("options", [{}, {"form": "exact"}])
@@ -187,6 +218,12 @@ def test_the_users_experts_are_offered_before_any_answer(options):
 def test_a_conductor_that_answers_in_plain_words_is_heard():
     model = scripted(plan="fact", conductor="There are 19.")
     assert ask("q", model=model, experts={"Calendar": str})["answer"] == "There are 19."
+
+
+def test_what_a_conductor_without_an_answer_found_goes_to_the_writer():
+    model = scripted("It is noon.", plan="fact", conductor=consult("Clock", "Now?"))
+    assert ask("q", model=model, experts={"Clock": lambda instruction: "12:00"})["answer"] == "It is noon."
+    assert "12:00" in model.prompts[-1].text
 
 
 def test_an_unknown_form_is_refused_before_any_call(openai):

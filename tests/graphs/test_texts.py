@@ -74,6 +74,24 @@ def test_where_a_wrong_plan_gets_prose_the_writer_takes_over(reasoning):
     assert [one["answer"] for one in result["candidates"]] == [POEM]
 
 
+@pytest.mark.parametrize(
+    "codes", [["ans = 'No'"], [f"ans = 'It is because of reason ' + str({n})" for n in (1, 2)]]
+)
+def test_where_programs_only_state_an_answer_or_write_prose_the_writer_takes_over(codes):
+    model = scripted(POEM, plan="arithmetic", program=[program(code) for code in codes])
+    assert outcome(ask("q", model=model)) == (POEM, "answered", 4)
+
+
+def test_the_conductors_word_to_the_writer_is_never_the_answer():
+    model = scripted(cut_off("Dear"), plan="text", conductor=final("ready"))
+    assert ask("q", model=model, experts={"Clock": str})["answer"] is None
+
+
+def test_under_a_check_the_writer_is_asked_for_the_answer_alone():
+    model = scripted(lambda prompt: "64" if "only what is asked" in prompt.text else "It is 64.", plan="text")
+    assert outcome(ask("q", model=model, check=lambda answer: answer == "64")) == ("64", "verified", 2)
+
+
 def test_with_no_call_left_for_the_writer_the_prose_itself_stands():
     model = scripted(plan="problem", cot="Ice is less dense.", program=program("ans = 9 / 10"))
     result = ask("q", model=model, max_calls=3)

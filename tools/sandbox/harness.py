@@ -7,6 +7,7 @@ import traceback
 import types
 from collections.abc import ItemsView, Iterator, KeysView, ValuesView
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -14,6 +15,7 @@ PROGRAM = "<program>"
 DISK_BYTES = 256 << 20
 FRAMES = 4
 MESSAGE_CHARACTERS = 1000
+SHORTEST_APOLOGY = 4
 NOTE_CAUGHT = "__note_caught__"
 
 
@@ -24,7 +26,7 @@ def run(code: str, characters: int) -> dict[str, str]:
     sys.argv = [module.__file__]
     linecache.cache[PROGRAM] = (len(code), None, code.splitlines(keepends=True), PROGRAM)
     caught: dict[str, str] = {}
-    vars(module)[NOTE_CAUGHT] = lambda: caught.update(caught=str(sys.exc_info()[1])[:MESSAGE_CHARACTERS])
+    vars(module)[NOTE_CAUGHT] = partial(note_caught, caught)
     try:
         try:
             print_whole_arrays(code)
@@ -62,27 +64,41 @@ def whole(value: Any, most_items: int, depth: int = 0) -> Any:
 
 
 def print_whole_arrays(code: str) -> None:
-    """numpy and pandas would put `...` in place of most items."""
-    with suppress(ImportError):
+    """numpy and pandas would put `...` in place of most items, and print a number with its type."""
+    with suppress(ImportError, TypeError):
         if "numpy" in code or "pandas" in code:
-            __import__("numpy").set_printoptions(threshold=sys.maxsize)
+            __import__("numpy").set_printoptions(threshold=sys.maxsize, legacy="1.25")
         if "pandas" in code:
             for option in ("max_rows", "max_columns", "max_colwidth", "max_seq_items"):
                 __import__("pandas").set_option(f"display.{option}", None)
 
 
 def noting_caught_errors(code: str) -> ast.Module | str:
-    """The program, with a call added to each `except` that makes use of its error."""
+    """The program, with a call added to each `except`, which is given any text that stands in it."""
     if "except" not in code:
         return code
     tree = ast.parse(code, PROGRAM)
-    for handler in ast.walk(tree):
-        if isinstance(handler, ast.ExceptHandler):
-            names = {node.id for node in ast.walk(handler) if isinstance(node, ast.Name)}
-            if names & {handler.name, "traceback"}:
-                note = ast.Expr(ast.Call(ast.Name(NOTE_CAUGHT, ast.Load()), [], []))
-                handler.body.insert(0, ast.copy_location(note, handler))
+    for handler in [node for node in ast.walk(tree) if isinstance(node, ast.ExceptHandler)]:
+        inside = [node for statement in handler.body for node in ast.walk(statement)]
+        uses_error = any(
+            isinstance(node, ast.Name) and node.id in (handler.name, "traceback") for node in inside
+        )
+        texts = [
+            node.value for node in inside if isinstance(node, ast.Constant) and isinstance(node.value, str)
+        ]
+        arguments: list[ast.expr] = [ast.Constant(uses_error), ast.Constant(max(texts, key=len, default=""))]
+        note = ast.Expr(ast.Call(ast.Name(NOTE_CAUGHT, ast.Load()), arguments, []))
+        handler.body.insert(0, ast.copy_location(note, handler))
     return ast.fix_missing_locations(tree)
+
+
+def note_caught(report: dict[str, str], uses_error: bool, text: str) -> None:
+    """Keeps the words that would show a result to be this error, or the program's apology for it."""
+    error = sys.exc_info()[1]
+    # Programs catch these to find something out, as whether a date exists.
+    if uses_error or not isinstance(error, (ValueError, LookupError, ArithmeticError, StopIteration)):
+        words = text.strip() if len(text.strip()) > SHORTEST_APOLOGY else str(error) if uses_error else ""
+        report["caught"] = words[:MESSAGE_CHARACTERS]
 
 
 def describe(error: BaseException) -> str:

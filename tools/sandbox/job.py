@@ -13,7 +13,7 @@ from .harness import MESSAGE_CHARACTERS
 CUT = "\n[… the rest of the output was cut]"
 # How Python prints what has no value to show, such as a function or a generator.
 _OPAQUE = re.compile(
-    r"<[^<>\n]{0,200}(?:<\w+>[^<>\n]{0,200}){0,4} at 0x[0-9a-fA-F]+>|<(?:built-in|bound|module) "
+    r"<[^<>\n]{0,200}(?:<\w+>[^<>\n]{0,200}){0,4} at 0x[0-9a-fA-F]+>|<(?:built-in|bound|module|re\.Match) "
 )
 
 
@@ -53,7 +53,7 @@ class Outcome:
     ans: str | None
     error: str | None
     caught: str = ""
-    """The message of the last error that the program caught and made use of."""
+    """Words of the last error that the program caught, or of what it said about it."""
 
     @classmethod
     def read(cls, reply: Mapping[str, Any], job: Job) -> "Outcome":
@@ -85,8 +85,8 @@ class Outcome:
         # A message with no letter, such as a missing key's, could be part of any result.
         if any(map(str.isalpha, self.caught)) and self.caught in result:
             return Execution(output, None, f"The result is an error that the program caught: {self.caught}")
-        if _OPAQUE.search(result):
-            return Execution(output, None, "The result is a function or another object, and no value.")
+        if _OPAQUE.search(result) or result.strip() == "nan":
+            return Execution(output, None, "The result is no value, but a function, nan or the like.")
         if not result.strip():
             return Execution(output, None, None)
         return Execution(output, result.strip() if self.ans is None else result, None)
