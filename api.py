@@ -50,10 +50,11 @@ async def aask(
 
 async def preflight(
     question: str | None = None, *, strategy: str = "auto", **keywords: Unpack[Keywords]
-) -> None:
-    """Raise the `InputError` that `aask` would raise, without calling a model."""
+) -> int:
+    """Raise the `InputError` that `aask` would, without calling a model. Gives the fewest calls needed."""
     _, given, _, settings = _prepare(question, strategy, **keywords)
-    await admit(find_strategy(strategy).needs, await read_request(given, settings), settings)
+    request = await read_request(given, settings)
+    return (await admit(find_strategy(strategy).needs, request, settings)).calls
 
 
 def _prepare(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..state.errors import InputError
 from .options import complete_strategy, settings_options, with_model
 from .progress import conclude, progress, runner_options, spending
 from .report import show_report
@@ -52,6 +53,12 @@ Example:
 )
 @click.option("--with-check", is_flag=True, help="Give every strategy the task's own check.")
 @click.option("--images-only", is_flag=True, help="Leave out the problems that have no image.")
+@click.option(
+    "--list-targets",
+    type=click.Choice(["any", "whole"]),
+    help="In your own file, whether any item of a list of answers is right, or only the whole list.",
+)
+@click.option("--grader", metavar="MODEL", help="In your own file, this model marks answers in other words.")
 @click.option("--server", "url", metavar="URL", help="Let this LangGraph server's workers answer.")
 @runner_options
 @settings_options
@@ -60,6 +67,8 @@ def evaluate(
     strategies: tuple[str, ...],
     folder: Path,
     url: str | None,
+    list_targets: str | None,
+    grader: str | None,
     workers: int,
     totals: Amounts,
     settings: dict[str, Any],
@@ -76,7 +85,9 @@ def evaluate(
     from ..evals.tasks import find_tasks
     from ..runs.runner import Runner
 
-    tasks = [task for name in names for task in find_tasks(name)]
+    tasks = [task for name in names for task in find_tasks(name, list_targets=list_targets, grader=grader)]
+    if grader and not any(task.grader for task in tasks):
+        raise InputError("--grader is for a file of your own questions. A benchmark has its own scorer.")
     asking: dict[str, Any] = {}
     if url is not None:
         from ..runs.remote import Server
@@ -89,6 +100,8 @@ def evaluate(
         note(f"These tasks have no check, and run without one: {', '.join(unchecked)}.")
     with progress(_describe) as watch:
         tally = asyncio.run(evaluation.run(folder, Runner(workers, totals, watch, **asking)))
+    if tally.rescored:
+        note(f"The target or the mark of {tally.rescored:,} earlier samples was corrected.")
     if tally.finished:
         show_report(folder)
     conclude(tally)

@@ -1,5 +1,6 @@
 """The `ripieno` command, and its exit statuses."""
 
+import errno
 import io
 import os
 import sys
@@ -31,6 +32,11 @@ class Commands(click.Group):
         except RipienoError as error:
             note(f"Error: {error}", style="red")
             ctx.exit(WRONG_INPUT if isinstance(error, InputError) else SERVICE_FAILED)
+        except OSError as error:
+            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+                raise
+            note(f"Error: {error.strerror}. Make room, and run the command again.", style="red")
+            ctx.exit(WRONG_INPUT)
         except KeyboardInterrupt:
             note("Interrupted.", style="yellow")
             ctx.exit(INTERRUPTED)

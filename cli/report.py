@@ -47,12 +47,14 @@ def _table(section: Section) -> Table:
     from ..evals.report.analysis import difference
 
     ranking = section.ranking
+    leader, *others = section.contenders or [None]
+    gaps = {other.label: difference(other, leader) for other in others if other and leader}
     rows = []
     for entrant in ranking:
         row = {"Strategy": plain(entrant.label)}
         if entrant.outcomes:
             accuracy = entrant.accuracy
-            gap = difference(entrant, ranking[0]) if entrant is not ranking[0] else None
+            gap = gaps.get(entrant.label)
             row |= {
                 "Right": f"{accuracy.right}/{accuracy.count}",
                 "Accuracy": wording.percent(accuracy.share),
@@ -65,12 +67,13 @@ def _table(section: Section) -> Table:
             }
         rows.append(row | {"Failed": str(entrant.failures or "")})
 
-    gap_note = " Gap: points from the best; ~ is within noise."
+    shared = len(leader.outcomes) if leader else 0
+    gap_note = f" Gap: points from the best, on {shared:,} shared problems; ~ is within noise."
     table = Table(
         title=plain(section.title),
         title_justify="left",
         title_style="bold",
-        caption="Calls, tokens and cost are per problem." + gap_note * (len(ranking) > 1),
+        caption="Calls, tokens and cost are per problem." + gap_note * bool(gaps),
         caption_justify="left",
         box=box.SIMPLE_HEAD,
         show_edge=False,

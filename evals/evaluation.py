@@ -1,22 +1,22 @@
 """An evaluation: every strategy on every problem of some tasks, scored."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ..runs import log
-from ..runs.failures import SpentBeforeFailing, spent_before
-from ..runs.folder import lasting_settings, writing
+from ..runs.folder import lasting_settings, merge_settings, writing
 from ..runs.jobs import SampleJob, SampleTally
 from ..runs.runner import Runner
+from ..runs.tables.reading import Table, read_table
 from ..runs.variants import parse_variants
-from ..state.errors import InputError, ServiceError
-from ..state.result import Result, add_usage, no_usage
+from ..state.errors import InputError
 from ..state.settings import Settings
-from .task import Problem, Score, Task
+from .marks import mark
+from .rescoring import rescore
+from .task import Problem, Task
 
 DEBATES = ("debate", "mad")
 """The strategies that run all their rounds, so that each round can be scored."""
@@ -33,6 +33,8 @@ class Evaluation:
     seed: int = 0
     with_check: bool = False
     images_only: bool = False
+    _read: Callable[[Path], Table] = field(default_factory=lambda: cache(read_table), init=False)
+    """Every pass over a file reads one snapshot of it."""
 
     def __post_init__(self) -> None:
         names = [task.name for task in self.tasks]
@@ -53,7 +55,10 @@ class Evaluation:
         for task in self.tasks:
             await task.require(Settings(**self.settings))
         with writing(folder):
-            return await runner.run(self.jobs, folder, lasting)
+            merge_settings(folder, lasting)  # A folder that is refused must be left as it was.
+            problems = ((task, problem) for task in self.tasks for problem in self._problems(task))
+            rescored = await rescore(folder, problems, Settings(**self.settings), runner.workers)
+            return replace(await runner.run(self.jobs, folder, lasting), rescored=rescored)
 
     def jobs(self) -> Iterator[SampleJob]:
         """Problem by problem, so that a run which is stopped has compared the strategies on the same ones."""
@@ -72,15 +77,16 @@ class Evaluation:
                         question=problem.question,
                         target=problem.target,
                         images=problem.images,
+                        earlier=problem.earlier,
                         check=check,
                         # The other strategies keep their published prompts.
                         form=task.form if variant.strategy == "auto" else None,
-                        mark=partial(_mark, task, problem, settings, variant.strategy in DEBATES),
+                        mark=partial(mark, task, problem, settings, variant.strategy in DEBATES),
                     )
 
     def _problems(self, task: Task) -> Iterator[Problem]:
         seen: set[str] = set()
-        problems = task.problems(data=self.data, generate=self.generate, seed=self.seed)
+        problems = task.problems(data=self.data, generate=self.generate, seed=self.seed, read=self._read)
         wanted = (problem for problem in problems if problem.images or not self.images_only)
         for problem in islice(wanted, self.limit):
             if problem.id in seen:
@@ -93,28 +99,3 @@ class Evaluation:
             raise InputError(
                 f"{self.data or task.name} has no problems{' with an image' * self.images_only}."
             )
-
-
-async def _mark(
-    task: Task, problem: Problem, settings: Settings, by_round: bool, result: Result
-) -> log.Entry:
-    verdicts = {step["round"]: step["answer"] for step in result["steps"] if step["kind"] == "verdict"}
-    rounds = list(verdicts.values()) if by_round else []
-    scores: dict[str | None, Score] = {None: Score(False)}
-    grading = no_usage()
-    for answer in (result["answer"], *rounds):
-        if answer not in scores:
-            try:
-                scores[answer] = await task.score(problem, answer, settings)
-            except ServiceError as error:
-                raise SpentBeforeFailing(str(error), add_usage(grading, spent_before(error))) from error
-            grading = add_usage(grading, scores[answer].usage or no_usage())
-    final = scores[result["answer"]]
-    marks: log.Entry = {"correct": final.correct}
-    if final.credit is not None:
-        marks["credit"] = final.credit
-    if by_round:
-        marks["correct_by_round"] = [scores[answer].correct for answer in rounds]
-    if any(score.usage for score in scores.values()):
-        marks["grader_usage"] = grading
-    return marks

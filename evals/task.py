@@ -6,7 +6,9 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from ..runs.tables.records import Record, read_records
+from ..runs.tables.questions import Turns
+from ..runs.tables.reading import Table, read_table
+from ..runs.tables.records import Record, records_of
 from ..state.errors import InputError
 from ..state.request import FormName
 from ..state.result import Usage
@@ -24,6 +26,8 @@ class Problem:
     target: str
     input: str
     images: tuple[str, ...] = ()
+    earlier: Turns = ()
+    """The conversation before the question."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,10 @@ class Task:
     """The question. It says what form the answer takes, and nothing of how to find it."""
     form: FormName | None = "exact"
     """What `auto` is told, so that it needs no plan. None where the answers are of several kinds."""
+    graded: bool = False
+    """Whether a model does the scoring, which then costs money."""
+    grader: str | None = None
+    """That model, where the user chose it for this task."""
 
     def download(self) -> Path:
         """The published problems, as a table in the cache."""
@@ -76,16 +84,21 @@ class Task:
         return Score(answer is not None and self.is_correct(problem, answer))
 
     def problems(
-        self, *, data: Path | None = None, generate: int | None = None, seed: int = 0
+        self,
+        *,
+        data: Path | None = None,
+        generate: int | None = None,
+        seed: int = 0,
+        read: Callable[[Path], Table] = read_table,
     ) -> Iterator[Problem]:
         if generate is None:
-            return self._read_all(data, seed)
+            return self._read_all(data, seed, read)
         if data is not None:
             raise InputError("Give --data or --generate, not both.")
         return self._generate(generate, seed)
 
-    def _read_all(self, data: Path | None, seed: int) -> Iterator[Problem]:
-        for record in read_records(data or self.download()):
+    def _read_all(self, data: Path | None, seed: int, read: Callable[[Path], Table]) -> Iterator[Problem]:
+        for record in records_of(read(data or self.download())):
             with record.located():
                 problem = self.read(record, seed)
             yield problem

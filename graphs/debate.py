@@ -12,7 +12,7 @@ from ..nodes.check import check
 from ..nodes.finish import finish
 from ..nodes.interpreter import interpreter
 from ..nodes.judge import judge
-from ..runtime.needs import Needs, panel_needs
+from ..runtime.needs import Needs, NeedsOf, panel_needs
 from ..runtime.node import as_node
 from ..state.request import Request
 from ..state.result import Result
@@ -26,14 +26,19 @@ def needs(panel: Panel, request: Request, settings: Settings) -> Needs:
 
 
 def builder(
-    panel: Panel, schema: type[Settings], *, first: str = "round", next_round: str = "round"
+    panel: Panel,
+    schema: type[Settings],
+    *,
+    first: str = "round",
+    next_round: str = "round",
+    needs_of: NeedsOf | None = None,
 ) -> Builder:
     """A baseline may add a node of its own, `first` or before each `next_round`."""
     node = partial(as_node, schema=schema)
     methods = [METHODS[name] for name in panel.methods]
     preparing = {"prepare": "prepares"} if any(method.preparation for method in methods) else {}
     graph = StateGraph(State, context_schema=schema, input_schema=Input, output_schema=Result)
-    graph.add_node("begin", node(partial(begin, partial(needs, panel)), first=True))
+    graph.add_node("begin", node(partial(begin, needs_of or partial(needs, panel)), first=True))
     graph.add_node(
         "round",
         node(partial(open_round, panel)),

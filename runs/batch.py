@@ -2,17 +2,19 @@
 
 import os
 from collections.abc import Iterator
-from hashlib import file_digest, sha256
+from hashlib import file_digest
 from pathlib import Path
 from typing import Any
 
 from ..state.errors import InputError
 from ..state.result import total_tokens
+from ..tools.checks import check_digests
 from . import log
-from .drafts import written_whole
-from .folder import lasting_settings, writing
+from .drafts import PRIVATE, written_whole
+from .folder import lasting_settings, read_settings, writing
 from .jobs import History, SampleJob, SampleTally
 from .runner import Runner
+from .tables.questions import read_question
 from .tables.reading import Row, read_table
 from .tables.records import Record
 from .tables.writing import SUFFIXES, Additions, write_rows
@@ -36,7 +38,9 @@ class Batch:
             raise InputError(f"{output} is the input. Choose another --out.")
         self.output = output
         self.folder = output.with_name(f"{output.name}.ripieno")
-        self.question_column = self.table.question_column()
+        self.table.question_column()  # Refuses a table that has none.
+        # A new output is no more open than the input.
+        self.mode = source.stat().st_mode & 0o666 | PRIVATE
         self.variant = parse_variant(strategy, settings)
         self.check = check
         self.added = {name: self._free_name(name) for name in ADDED_COLUMNS}
@@ -46,40 +50,42 @@ class Batch:
         lasting = {
             **lasting_settings(self.variant.settings),
             "strategy": self.variant.label,
-            "check": self.check and sha256(self.check.encode()).hexdigest()[:16],
+            "check": self._check_digest(),
         }
         with writing(self.folder):
+            self.folder.chmod(0o700)  # An older Ripieno left it open to all.
             self._require_every_answered_row()
             tally = await runner.run(lambda: (job for _, job in self._jobs()), self.folder, lasting)
             self._write()
         return tally
 
+    def _check_digest(self) -> str | None:
+        """As the folder has it, if an older Ripieno began the batch with the same check."""
+        if self.check is None:
+            return None
+        digests, stored = check_digests(self.check), read_settings(self.folder).get("check")
+        return stored if stored in digests else digests[0]
+
     def _jobs(self) -> Iterator[tuple[Row, SampleJob]]:
         number = 0
         for number, row in enumerate(self.table.rows(), 1):
             place = f"{self.table.path}, line {row.line}"
-            question = row.cells.get(self.question_column)
-            if not isinstance(question, str) or not question.strip():
-                raise InputError(
-                    f"{place}: there is no question text in {self.question_column!r}. "
-                    "Fill it in, or remove the row."
-                )
-            # Saving the file on another system changes its line ends, but none of its questions.
-            question = question.replace("\r\n", "\n").strip()
             record = Record(self.table.path, self.table, row, str(number))
             with record.located():
-                images = record.images()
-            yield (
-                row,
-                SampleJob("batch", record.id, place, self.variant, question, images=images, check=self.check),
+                question, images = read_question(record), record.images()
+            # Saving the file on another system changes its line ends, but none of its questions.
+            text = question.text.replace("\r\n", "\n")
+            job = SampleJob(
+                "batch", record.id, place, self.variant, text, None, images, question.earlier, self.check
             )
+            yield row, job
         if not number:
             raise InputError(f"{self.table.path} has a header, but no questions.")
 
     def _write(self) -> None:
         history = History(self.folder)
         added = [column for name, column in self.added.items() if name != "error" or history.failed]
-        with written_whole(self.output, "The answers are kept: run the command again.") as draft:
+        with written_whole(self.output, "The answers are kept: run the command again.", self.mode) as draft:
             write_rows(draft, self.output.suffix.lower(), self.table, added, self._answered_rows(history))
             self._require_own_output()
             with (self.folder / WRITTEN).open("a", encoding="utf-8") as file:

@@ -15,8 +15,14 @@ def spent_before(error: Exception) -> Usage:
     return error.usage if isinstance(error, SpentBeforeFailing) else no_usage()
 
 
-def concerns_one_question(error: BaseException | None) -> bool:
-    """Whether the provider turned down this question for its length or content, and is itself well."""
-    if isinstance(error, ContextOverflowError | RefusedRequestError):
-        return True
-    return error is not None and concerns_one_question(error.__cause__)
+def streak_of(error: BaseException) -> str | None:
+    """Failures with the same streak add up to a sign that every question will fail.
+
+    An outage is one streak whatever it says. A refusal may be about its question, so it counts only with
+    those that say the same, ids and numbers aside. A prompt that is too long says nothing of the others.
+    """
+    if isinstance(error, ContextOverflowError):
+        return None
+    if isinstance(error, RefusedRequestError):
+        return " ".join(word for word in str(error).split() if not any(map(str.isdigit, word)))
+    return streak_of(error.__cause__) if error.__cause__ else ""

@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from ..state.errors import InputError
 from ..state.settings import Settings
-from .drafts import written_whole
+from .drafts import PRIVATE, written_whole
 from .log import FORMAT, SAMPLES, SETBACKS, Entry, read_log
 
 SETTINGS = "settings.json"
@@ -21,8 +21,8 @@ REPORT = "report.html"
 def writing(folder: Path) -> Iterator[None]:
     """Holds the folder against a second writer. The lock goes with the process, however that ends."""
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(folder / ".lock", timeout=0).acquire()
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        lock = FileLock(folder / ".lock", timeout=0, mode=PRIVATE).acquire()
     except Timeout:
         raise InputError(
             f"Another run is writing to {folder}. Wait for it, or choose another --out."

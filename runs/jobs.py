@@ -12,8 +12,15 @@ from ..state.errors import InputError
 from ..state.request import FormName
 from ..state.result import Result, Usage, add_usage, no_usage
 from ..state.state import GRAPH_VERSION
-from .log import SAMPLES, SETBACKS, Entry, Key, key_of, read_log, version_of
+from .log import SAMPLES, SETBACKS, Entry, Key, key_of, read_entry, read_log, version_of
+from .tables.questions import Turns
 from .variants import Variant
+
+
+def fingerprint(question: str, images: tuple[str, ...], earlier: Turns, target: str | None = None) -> str:
+    """Of all in a problem that can change its answer. Samples of the first version included the target."""
+    content = json.dumps([question, target, images, *earlier])
+    return blake2b(content.encode(), digest_size=8).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class SampleJob:
     question: str
     target: str | None = None
     images: tuple[str, ...] = ()
+    earlier: Turns = ()
     check: str | Callable[..., Any] | None = None
     form: FormName | None = None
     """The form that the task knows its answers to have, unless the settings name another."""
@@ -42,10 +50,8 @@ class SampleJob:
     def key(self) -> Key:
         return self.task, self.id, self.variant.label, self.check is not None
 
-    @property
-    def fingerprint(self) -> str:
-        content = json.dumps([self.question, self.target, self.images])
-        return blake2b(content.encode(), digest_size=8).hexdigest()
+    def fingerprint(self, target: str | None = None) -> str:
+        return fingerprint(self.question, self.images, self.earlier, target)
 
     def heading(self) -> Entry:
         return {
@@ -54,7 +60,7 @@ class SampleJob:
             "version": GRAPH_VERSION,
             "checked": self.check is not None,
             "id": self.id,
-            "fingerprint": self.fingerprint,
+            "fingerprint": self.fingerprint(),
         }
 
     def arguments(self) -> dict[str, Any]:
@@ -62,6 +68,7 @@ class SampleJob:
         return {
             "strategy": self.variant.strategy,
             "images": self.images,
+            **({"messages": list(self.earlier)} if self.earlier else {}),
             "check": self.check,
             "form": self.form,
             **self.variant.settings,
@@ -76,6 +83,8 @@ class SampleTally:
     finished: int = 0
     correct: int = 0
     failed: int = 0
+    rescored: int = 0
+    """The samples whose target or mark this run corrected."""
     older: int = 0
     """The finished samples that an older version of the graphs made."""
     statuses: Counter[str] = field(default_factory=Counter)
@@ -121,27 +130,23 @@ class History:
                     self.spent = add_usage(self.spent, setback["result"]["usage"])
 
     def require_unchanged(self, job: SampleJob) -> None:
-        if self._fingerprints.get((job.task, job.id), job.fingerprint) != job.fingerprint:
+        stored = self._fingerprints.get((job.task, job.id))
+        if stored and stored != job.fingerprint() and stored != job.fingerprint(job.target):
             raise InputError(
                 f"{job.place}: this is not the problem that {self.folder} has an answer to. "
                 "The data has changed: put it back, or choose another --out."
             )
 
     def sample(self, key: Key) -> Entry | None:
-        return self._read(SAMPLES, self.finished[key]) if key in self.finished else None
+        return read_entry(self.folder / SAMPLES, self.finished[key]) if key in self.finished else None
 
     def unscored_setback(self, key: Key) -> Entry | None:
-        return self._read(SETBACKS, self.unscored[key]) if key in self.unscored else None
+        return read_entry(self.folder / SETBACKS, self.unscored[key]) if key in self.unscored else None
 
     def _note(self, index: dict[Key, int], offset: int, entry: Entry) -> None:
         key = key_of(entry)
         index[key] = offset
         self._fingerprints[key[:2]] = entry.get("fingerprint")
-
-    def _read(self, log: str, offset: int) -> Entry:
-        with (self.folder / log).open("rb") as file:
-            file.seek(offset)
-            return json.loads(file.readline())
 
 
 def spent_on(sample: Entry) -> Usage:

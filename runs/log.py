@@ -1,12 +1,15 @@
-"""The logs of an evaluation or a batch. They only ever grow, a whole line at a time."""
+"""The logs of an evaluation or a batch. They grow a whole line at a time, and only their owner reads them."""
 
 import json
+import os
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..state.errors import InputError
+from .drafts import PRIVATE, written_whole
 
 FORMAT = 1
 SAMPLES = "samples.jsonl"
@@ -44,9 +47,27 @@ def read_log(path: Path) -> Iterator[tuple[int, Entry]]:
             offset += len(line)
 
 
+def read_entry(path: Path, offset: int) -> Entry:
+    with path.open("rb") as file:
+        file.seek(offset)
+        return json.loads(file.readline())
+
+
 def append(path: Path, entry: Entry) -> None:
-    with path.open("ab") as file:
-        file.write(encode({"format": FORMAT, **entry}))
+    with open(path, "ab", buffering=0, opener=partial(os.open, mode=PRIVATE)) as file:
+        end, rest = file.tell(), encode({"format": FORMAT, **entry})
+        try:
+            while rest:
+                rest = rest[file.write(rest) :]
+        except OSError:
+            file.truncate(end)  # On a full disk, or a shorter line might yet follow the torn one.
+            raise
+
+
+def amend(path: Path, changes: dict[int, Entry]) -> None:
+    """Changes some fields of the entries at these offsets."""
+    with written_whole(path, "The samples are as they were.") as draft, draft.open("wb") as file:
+        file.writelines(encode(entry | changes.get(offset, {})) for offset, entry in read_log(path))
 
 
 def mend(path: Path) -> None:

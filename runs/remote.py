@@ -11,9 +11,13 @@ from tenacity import retry, retry_if_exception, stop_after_delay, wait_exponenti
 
 from ..graphs.strategies import find_strategy
 from ..models.names import NoModelError
+from ..runtime.needs import needs_within_budget
 from ..state.errors import InputError, RipienoError, ServiceError
+from ..state.request import Request
 from ..state.result import Result, no_usage
+from ..state.settings import Settings
 from .failures import SpentBeforeFailing
+from .tables.questions import Turns
 
 POLL_SECONDS = 0.5
 OUTAGE_SECONDS = 120
@@ -56,13 +60,21 @@ class Server:
             raise InputError("--server must be the URL of a LangGraph server that runs Ripieno.") from None
         return {name: value for name, value in defaults.items() if value is not None}
 
-    async def preflight(self, question: str, *, strategy: str, check: object = None, **_: Any) -> None:
-        find_strategy(strategy)
+    async def preflight(
+        self, question: str, *, strategy: str, images: Any, check: Any, messages: Turns = (), **settings: Any
+    ) -> int:
         if callable(check):
             raise InputError("A task's check runs here and can't be sent. Drop --with-check or --server.")
+        request = Request(
+            question=question, images=list(images), files={}, check=None, checked=False, form=None
+        )
+        return needs_within_budget(find_strategy(strategy).needs, request, Settings(**settings)).calls
 
-    async def ask(self, question: str, *, strategy: str, images: Any, check: Any, **settings: Any) -> Result:
-        given = {"question": question, "images": list(images), "check": check}
+    async def ask(
+        self, question: str, *, strategy: str, images: Any, check: Any, messages: Turns = (), **settings: Any
+    ) -> Result:
+        earlier = [{"role": role, "content": text} for role, text in messages]
+        given = {"question": question, "messages": earlier, "images": list(images), "check": check}
         try:
             thread = (await _patiently(self._client.threads.create)())["thread_id"]
             try:

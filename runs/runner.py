@@ -1,6 +1,7 @@
 """Answers many jobs at once, logging each as it ends. Evaluations and batches both run here."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +13,7 @@ from ..state.settings import Settings
 from ..state.state import GRAPH_VERSION
 from . import log
 from .asking import ask_here
-from .failures import concerns_one_question, spent_before
+from .failures import spent_before, streak_of
 from .folder import merge_settings, write_settings
 from .jobs import History, SampleJob, SampleTally
 from .totals import Amounts, Totals, as_settings
@@ -29,27 +30,33 @@ class Runner:
     totals: Amounts = field(default_factory=dict)
     watch: Callable[[SampleTally], None] = lambda tally: None
     ask: Callable[..., Awaitable[Result]] = ask_here
-    preflight: Callable[..., Awaitable[None]] = api.preflight
+    preflight: Callable[..., Awaitable[int | None]] = api.preflight
+    """Refuses what would fail, and may tell the fewest calls that a question needs."""
 
     async def run(self, jobs: Jobs, folder: Path, settings: log.Entry) -> SampleTally:
         """Runs the jobs that `folder` lacks. The caller holds it with `writing`."""
         settings = merge_settings(folder, settings)
         history = History(folder)
         tally, examples = await asyncio.to_thread(_survey, jobs(), history)
+        fewest_calls: dict[str, int] = {}
         for job in examples:
-            await self._preflight(job)
+            calls = await self._preflight(job) or 1
+            fewest_calls[job.variant.label] = max(fewest_calls.get(job.variant.label, 1), calls)
         write_settings(folder, settings)
         log.mend(folder / log.SAMPLES)
         log.mend(folder / log.SETBACKS)
         self.watch(tally)
-        await _Run(self, history, tally).finish(job for job in jobs() if job.key not in history.finished)
+        totals = Totals(self.totals, tally.spent, self.workers, fewest_calls)
+        await _Run(self, history, tally, totals).finish(
+            job for job in jobs() if job.key not in history.finished
+        )
         return tally
 
-    async def _preflight(self, job: SampleJob) -> None:
+    async def _preflight(self, job: SampleJob) -> int | None:
         # A total cost needs a known price, just as a run's own does.
         priced = {"max_cost": self.totals["cost"]} if "cost" in self.totals else {}
         try:
-            await self.preflight(job.question, **job.arguments() | priced)
+            return await self.preflight(job.question, **job.arguments() | priced)
         except InputError as error:
             raise _located(error, job) from None
 
@@ -74,10 +81,10 @@ def _survey(jobs: Iterator[SampleJob], history: History) -> tuple[SampleTally, l
 
 
 class _Run:
-    def __init__(self, runner: Runner, history: History, tally: SampleTally) -> None:
-        self.runner, self.history, self.tally = runner, history, tally
-        self.totals = Totals(runner.totals, tally.spent, runner.workers)
-        self.failures_in_a_row = 0
+    def __init__(self, runner: Runner, history: History, tally: SampleTally, totals: Totals) -> None:
+        self.runner, self.history, self.tally, self.totals = runner, history, tally, totals
+        self.failures_in_a_row: Counter[str] = Counter()
+        """Since the last success, by `streak_of`."""
 
     async def finish(self, jobs: Iterator[SampleJob]) -> None:
         reading = asyncio.Lock()
@@ -130,7 +137,7 @@ class _Run:
         self._append(log.SAMPLES, job, sample)
         self._spend(marks.get("grader_usage") or no_usage())
         self.tally.count(sample)
-        self.failures_in_a_row = 0
+        self.failures_in_a_row.clear()
 
     def _fail(self, job: SampleJob, error: Exception, **kept: Result | int) -> None:
         cause = str(error) if isinstance(error, RipienoError) else f"{type(error).__name__}: {error}"
@@ -142,10 +149,10 @@ class _Run:
         self.tally.failed += 1
         self.tally.last_error = f"{job.place}: {cause}"
         # Jobs that always fail come first in the next run, and must not keep it from the rest.
-        if job.key not in self.history.failed and not concerns_one_question(error):
-            self.failures_in_a_row += 1
-        if self.failures_in_a_row >= MAX_FAILURES_IN_A_ROW:
-            self.tally.stopped = "failures"
+        if job.key not in self.history.failed and (streak := streak_of(error)) is not None:
+            self.failures_in_a_row[streak] += 1
+            if self.failures_in_a_row[streak] >= MAX_FAILURES_IN_A_ROW:
+                self.tally.stopped = "failures"
 
     def _spend(self, usage: Usage) -> None:
         self.totals.spend(usage)

@@ -26,10 +26,12 @@ def amounts(usage: Usage) -> Amounts:
 
 
 class Totals:
-    def __init__(self, limits: Amounts, spent: Usage, workers: int) -> None:
+    def __init__(self, limits: Amounts, spent: Usage, workers: int, fewest_calls: dict[str, int]) -> None:
         self.left: Amounts = {kind: limit - amounts(spent)[kind] for kind, limit in limits.items()}
         self.reached: Limit | None = None
         self._workers = workers
+        self._fewest_calls = fewest_calls
+        """By strategy. A graph refuses a grant of fewer."""
         self._grants: list[Amounts] = []
         self._needs: dict[str, Amounts] = {}
         """By strategy: the most that one of its samples has taken, with headroom."""
@@ -77,10 +79,11 @@ class Totals:
         for kind, left in self.left.items():
             free = left - sum(held[kind] for held in self._grants)
             need = self._needs.get(strategy, {}).get(kind, inf)
-            want = min(_own_limit(settings, kind), max(need, left / (2 * self._workers)))
+            least = self._fewest_calls[strategy] if kind == "calls" else _SMALLEST[kind]
+            want = min(_own_limit(settings, kind), max(least, need, left / (2 * self._workers)))
             if free < want and self._grants:
                 return None
-            if free < _SMALLEST[kind]:
+            if free < least:
                 self.reached = kind
                 return None
             grant[kind] = min(want, free) if kind == "cost" else int(min(want, free))

@@ -21,9 +21,12 @@ from ..tools.sandbox import require_sandbox
 class Needs:
     models: list[Model]
     sandbox: bool
+    calls: int = 1
+    """The fewest with which there can be a verdict."""
 
     def __or__(self, other: "Needs") -> "Needs":
-        return Needs(self.models + other.models, self.sandbox or other.sandbox)
+        """For a strategy that can answer in either way."""
+        return Needs(self.models + other.models, self.sandbox or other.sandbox, min(self.calls, other.calls))
 
 
 NeedsOf = Callable[[Request, Settings], Needs]
@@ -33,7 +36,9 @@ def panel_needs(agents: Sequence[Agent], request: Request, settings: Settings) -
     require_usable(agents, request, settings)
     named = [agent["model"] for agent in agents] + [settings.judge_model] * (len(agents) > 1)
     models = [model or settings.model or default_model() for model in named]
-    return Needs(models, sandbox=any(METHODS[agent["method"]].runs_program for agent in agents))
+    methods = [METHODS[agent["method"]] for agent in agents]
+    calls = sum(1 + method.prepares_in(1) for method in methods)
+    return Needs(models, any(method.runs_program for method in methods), calls)
 
 
 def conductor_needs(request: Request, settings: Settings) -> Needs:
@@ -42,9 +47,19 @@ def conductor_needs(request: Request, settings: Settings) -> Needs:
     return Needs([model for model in models if is_model(model)], sandbox=settings.sandbox != "off")
 
 
-async def admit(needs_of: NeedsOf, request: Request, settings: Settings) -> None:
-    """Raise InputError unless these settings can see the request through."""
+def needs_within_budget(needs_of: NeedsOf, request: Request, settings: Settings) -> Needs:
     needs = needs_of(request, settings)
+    if needs.calls > settings.max_calls:
+        raise InputError(
+            f"This strategy needs {needs.calls:,} calls for its first answer, but max_calls is "
+            f"{settings.max_calls:,}. Raise max_calls, or use fewer samples or agents."
+        )
+    return needs
+
+
+async def admit(needs_of: NeedsOf, request: Request, settings: Settings) -> Needs:
+    """Raise InputError unless these settings can see the request through."""
+    needs = needs_within_budget(needs_of, request, settings)
     for model in needs.models:
         await require_model(model, images=bool(request["images"]))
         if settings.max_cost is not None and await asyncio.to_thread(price, model, 1, 1) is None:
@@ -53,3 +68,4 @@ async def admit(needs_of: NeedsOf, request: Request, settings: Settings) -> None
         await require_sandbox(settings)
     if check := request["check"] or settings.check:
         await require_check(check, settings, request["files"])
+    return needs

@@ -1,5 +1,6 @@
 """What every request passes first, on every kind of server: who is calling, and how much they bring."""
 
+import asyncio
 from collections.abc import Callable, Collection
 from ipaddress import ip_address
 
@@ -13,6 +14,9 @@ from .refusal import Refusal
 MAX_BODY = 32_000_000
 MAX_REQUESTS = 256
 """POST requests in flight in one process. Only they bring work."""
+BODY_SECONDS = 10.0
+SLOWEST_BYTES_PER_SECOND = 50_000
+"""A body must keep to this rate after those seconds, or half-sent requests would hold every place."""
 HEALTH = ("/health", "/ok", "/live", "/ready")
 
 Screen = Callable[[str, str, bytes], None]
@@ -80,10 +84,16 @@ async def _read(request: Request) -> bytes:
     if int(request.headers.get("content-length", 0)) > MAX_BODY:
         raise too_large
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > MAX_BODY:
-            raise too_large
+    started = asyncio.get_running_loop().time()
+    try:
+        async with asyncio.timeout(BODY_SECONDS) as deadline:
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MAX_BODY:
+                    raise too_large
+                deadline.reschedule(started + BODY_SECONDS + len(body) / SLOWEST_BYTES_PER_SECOND)
+    except TimeoutError:
+        raise Refusal(408, "request_timeout", "The request's body came too slowly. Send it again.") from None
     return bytes(body)
 
 

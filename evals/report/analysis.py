@@ -10,6 +10,8 @@ from .outcomes import Accuracy, Entrant, ProblemKey, Section
 from .statistics import SIGNIFICANCE, paired_p_value
 
 STATUSES: tuple[str, ...] = get_args(Status)
+FEWEST_SHARED = 10
+"""On fewer problems than this, no strategy is called the best."""
 
 
 @dataclass(frozen=True)
@@ -49,8 +51,8 @@ def differences(section: Section) -> dict[tuple[str, str], Difference]:
 
 
 def best_buy(section: Section) -> Entrant:
-    """The cheapest strategy, of those that the leader is not clearly ahead of."""
-    leader, *others = section.ranking
+    """The cheapest contender, of those that the leader is not clearly ahead of."""
+    leader, *others = section.contenders
     close = [other for other in others if (gap := difference(leader, other)) and gap.within_noise]
     in_dollars = priced(section)
     return min([leader, *close], key=lambda entrant: (entrant.cost if in_dollars else 0, entrant.tokens))

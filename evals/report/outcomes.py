@@ -94,13 +94,28 @@ class Section:
     def title(self) -> str:
         return (self.task or "All tasks") + (", with checks" if self.checked else "")
 
-    @property
+    @cached_property
+    def contenders(self) -> list[Entrant]:
+        """Those that can be compared, each with only the problems that they all finished. The best is first.
+
+        One is left out if the shared problems would then be under half of what the furthest has finished.
+        """
+        furthest_first = sorted(self.entrants.values(), key=lambda each: (-len(each.outcomes), each.label))
+        shared, kept = set(furthest_first[0].outcomes), []
+        for entrant in furthest_first:
+            common = shared & entrant.outcomes.keys()
+            if common and 2 * len(common) >= len(furthest_first[0].outcomes):
+                shared = common
+                kept.append(entrant)
+        on_shared = (Entrant(each.label, {key: each.outcomes[key] for key in shared}) for each in kept)
+        return sorted(on_shared, key=_merit)
+
+    @cached_property
     def ranking(self) -> list[Entrant]:
-        """The most accurate first; among equals, the one with the fewest tokens."""
-        return sorted(
-            self.entrants.values(),
-            key=lambda each: (not each.outcomes, -each.accuracy.share, each.tokens, each.label),
-        )
+        """The contenders, with all their problems, and then the rest."""
+        ahead = {each.label: self.entrants[each.label] for each in self.contenders}
+        rest = (each for each in self.entrants.values() if each.label not in ahead)
+        return [*ahead.values(), *sorted(rest, key=_merit)]
 
     @property
     def ranks(self) -> dict[str, int]:
@@ -108,3 +123,8 @@ class Section:
 
     def entrant(self, label: str) -> Entrant:
         return self.entrants.setdefault(label, Entrant(label))
+
+
+def _merit(entrant: Entrant) -> tuple[bool, float, float, str]:
+    """The most accurate first; among equals, the one with the fewest tokens."""
+    return not entrant.outcomes, -entrant.accuracy.share, entrant.tokens, entrant.label

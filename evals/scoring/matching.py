@@ -1,13 +1,18 @@
 """Whether a whole answer is the one that a user expects. Unlike a vote, a score allows no rounding."""
 
+import re
+
 from ...answers.equality import as_hundredths, same_number, without_spacing
 from ...answers.maths import Expression
-from ...answers.units import same_unit
+from ...answers.units import CURRENCIES, is_unit, same_unit
 from ...answers.values import Choice, Described, Items, Quantity, Value, Words, parse
+
+_VARIABLE = re.compile(r"[^\W\d]\d?")
+_THINGS_COUNTED = re.compile(r"[a-z]+[^s]s|people|children|(?:wo)?men")
 
 
 def matches(target: str, answer: str) -> bool:
-    """Equal but for case, spacing, a number's spelling, or a unit that only one of them gives."""
+    """Equal but for case, spacing and spelling. One may add a unit, `x =` or an option's letter."""
     return _same(parse(target), parse(answer)) or _letters_match(target, answer)
 
 
@@ -27,8 +32,12 @@ def _same(first: Value, second: Value) -> bool:
             return _same(only, other)
         case Described(value, words), Described(other, other_words):
             return _same(Words(words), Words(other_words)) and _same(value, other)
-        case (Choice(letter, None), Words(text)) | (Words(text), Choice(letter, None)):
-            return letter == text.upper()
+        case (Described(value, words), other) | (other, Described(value, words)):
+            return _VARIABLE.fullmatch(words) is not None and _same(value, other)
+        case Choice(letter, option), Choice(other_letter, other):
+            return letter == other_letter and (not (option and other) or _same(option, other))
+        case (Choice(letter, option), other) | (other, Choice(letter, option)):
+            return _same(Words(letter), other) or (option is not None and _same(option, other))
         case Expression(), Expression():
             return first.written == second.written
         case Words(text), Words(other):
@@ -37,8 +46,22 @@ def _same(first: Value, second: Value) -> bool:
 
 
 def _same_quantity(first: Quantity, second: Quantity) -> bool:
-    if {first.unit, second.unit} == {"%", ""}:
-        percent, bare = (first, second) if first.unit else (second, first)
-        return any(same_number(one, bare.number) for one in (percent.number, as_hundredths(percent.number)))
-    equal = same_number(first.number, second.number)
-    return equal and (not (first.unit and second.unit) or same_unit(first.unit, second.unit))
+    if first.unit and second.unit:
+        return same_number(first.number, second.number) and _same_words(first.unit, second.unit)
+    named, bare = (first, second) if first.unit else (second, first)
+    if named.unit == "%":
+        # A bare number up to 1 is a share, so 0.5 is 50% and not 0.5%.
+        in_percent = abs(bare.number.value) > 1 and same_number(named.number, bare.number)
+        return in_percent or same_number(as_hundredths(named.number), bare.number)
+    return same_number(named.number, bare.number) and _may_be_left_out(named.unit)
+
+
+def _same_words(unit: str, other: str) -> bool:
+    # To a vote, "$ profit" is "$". A score drops no word.
+    drops_a_word = unit[0] in CURRENCIES and (unit in CURRENCIES) != (other in CURRENCIES)
+    return not drops_a_word and same_unit(unit, other)
+
+
+def _may_be_left_out(unit: str) -> bool:
+    """A unit, or what was counted. Any other word is part of the answer, as in 14 March or $20 loss."""
+    return not unit or _THINGS_COUNTED.fullmatch(unit) is not None or is_unit(unit)

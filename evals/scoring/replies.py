@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ...answers.reading import read_answer
-from ...runs.tables.records import Record, read_records
+from ...runs.tables.reading import read_table
+from ...runs.tables.records import Record, records_of
 from ...state.errors import InputError
 from ...state.settings import Settings
 from ..task import Problem, Task
@@ -13,11 +14,12 @@ from ..task import Problem, Task
 
 async def score_replies(tasks: list[Task], path: Path, settings: Settings) -> AsyncIterator[dict[str, Any]]:
     """A verdict for each row, in order. A bad row is refused before the first verdict."""
-    for record in read_records(path):
+    table = read_table(path)
+    for record in records_of(table):
         _problem(tasks, record)
     for task in tasks:
         await task.require(settings)
-    for record in read_records(path):
+    for record in records_of(table):
         task, problem = _problem(tasks, record)
         answer = read_answer(record.optional_text("output"))
         score = await task.score(problem, answer, settings)

@@ -4,6 +4,7 @@ import os
 from difflib import get_close_matches
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from ...state.errors import InputError
 from ..task import Task
@@ -31,7 +32,7 @@ _MODULES = {
 TASK_NAMES = tuple(_MODULES)
 
 
-def find_tasks(name: str) -> list[Task]:
+def find_tasks(name: str, **for_own_questions: Any) -> list[Task]:
     """The task of this name, a family such as mgsm, or the questions in the file at this path."""
     if module := _MODULES.get(name.lower()):
         tasks: list[Task] = import_module(f".{module}", __name__).TASKS
@@ -39,7 +40,7 @@ def find_tasks(name: str) -> list[Task]:
     if os.path.isfile(name):  # noqa: PTH113 (Path raises for a long name)
         from .own_questions import OwnQuestions
 
-        return [OwnQuestions(Path(name))]
+        return [OwnQuestions(Path(name), **for_own_questions)]
     known = get_close_matches(name, TASK_NAMES) or TASK_NAMES
     raise InputError(
         f"There is no task or file {name[:200]!r}. "

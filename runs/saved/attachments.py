@@ -3,12 +3,12 @@
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
 from ...state.errors import InputError
+from ..drafts import written_whole
 
 LARGE = 10_000
 # No attached file can have this name, so no input looks like a reference.
@@ -34,9 +34,8 @@ class AttachmentSerializer(JsonPlusSerializer):
         content = value.encode(errors="surrogatepass")
         path = self.folder / hashlib.sha256(content).hexdigest()
         if not path.exists():
-            with NamedTemporaryFile(dir=self.folder, delete=False) as draft:
-                draft.write(content)
-            Path(draft.name).replace(path)
+            with written_whole(path, "Make room, or set RIPIENO_HOME elsewhere.") as draft:
+                draft.write_bytes(content)
         return {_REFERENCE: path.name}
 
     def _get(self, value: Any) -> Any:

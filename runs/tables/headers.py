@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from ...state.errors import InputError
 
-QUESTION_COLUMNS = ("question", "input", "problem", "prompt")
+INSTRUCTION = "instruction"
+QUESTION_COLUMNS = ("question", "input", "problem", "prompt", INSTRUCTION)
 OTHER_COLUMNS = ("id", "answer", "target", "image", "output")
 SEPARATORS = (",", ";", "\t", "|")
 # In a table of one column, a comma is part of the text.

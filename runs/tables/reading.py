@@ -3,14 +3,16 @@
 import csv
 import json
 import os
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ...state.errors import InputError
-from .headers import MAX_TITLE_ROWS, QUESTION_COLUMNS, Header, find_header, folded
+from .headers import INSTRUCTION, MAX_TITLE_ROWS, QUESTION_COLUMNS, Header, find_header, folded
+from .snapshot import Snapshot
 
 MAX_LINE_CHARACTERS = 32_000_000
 MAX_COLUMNS = 2000
@@ -31,9 +33,10 @@ class Table:
     path: Path
     columns: list[str]
     rows: Callable[[], Iterator[Row]]
-    """Reads the file again, a row at a time, leaving out empty rows."""
+    """Reads a snapshot of the file again, a row at a time, leaving out empty rows."""
     separator: str | None = None
     """None for JSON Lines."""
+    has_byte_order_mark: bool = False
 
     def column(self, *names: str) -> str:
         """The column that has the first of these names, in any letter case."""
@@ -47,7 +50,10 @@ class Table:
         raise InputError(f"{self.path} needs a column named {' or '.join(names)}. It has {present}.")
 
     def question_column(self) -> str:
-        named = [name for name in QUESTION_COLUMNS if name in map(folded, self.columns)]
+        """An instruction goes before the question, and is the question only where there is no other."""
+        named = [
+            name for name in QUESTION_COLUMNS if name in map(folded, self.columns) and name != INSTRUCTION
+        ]
         if len(named) > 1 and "question" not in named:
             raise InputError(
                 f"{self.path} has columns named {' and '.join(named)}, and only one can be asked. "
@@ -61,18 +67,24 @@ def read_table(path: str | Path) -> Table:
     path = Path(path)
     if os.path.exists(path) and not path.is_file():  # noqa: PTH110 (Path raises for a long name)
         raise InputError(f"{path} is not a file. Give a CSV or JSON Lines file.")
-    first = next((line.strip() for line in _lines(path) if line.strip()), None)
+    try:
+        source = Snapshot(path)
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror}.") from None
+    first = next((line.strip() for line in _lines(source) if line.strip()), None)
     if first is None:
         raise InputError(f"{path} is empty.")
     if first.startswith("[{") or first == "[":
         raise InputError(f"{path} is a JSON array. Save it as JSON Lines, with one object on each line.")
     is_json = first.startswith("{") or path.suffix.lower() in (".jsonl", ".ndjson")
-    return _json_table(path) if is_json else _csv_table(path)
+    table = _json_table(source) if is_json else _csv_table(source)
+    return replace(table, has_byte_order_mark=source.read_at(0, len(BOM_UTF8)) == BOM_UTF8)
 
 
-def _lines(path: Path) -> Iterator[str]:
+def _lines(source: Snapshot) -> Iterator[str]:
+    path = source.path
     try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
+        with source.open("utf-8-sig") as file:
             for number, line in enumerate(iter(lambda: file.readline(MAX_LINE_CHARACTERS + 1), ""), 1):
                 if len(line) > MAX_LINE_CHARACTERS:
                     raise InputError(f"{path}, line {number}: over {MAX_LINE_CHARACTERS:,} characters long.")
@@ -81,13 +93,13 @@ def _lines(path: Path) -> Iterator[str]:
                 yield line
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8 (in Excel: CSV UTF-8).") from None
-    except OSError as error:
-        raise InputError(f"Can't read {path}: {error.strerror}.") from None
 
 
-def _json_table(path: Path) -> Table:
+def _json_table(source: Snapshot) -> Table:
+    path = source.path
+
     def rows() -> Iterator[Row]:
-        for number, line in enumerate(_lines(path), 1):
+        for number, line in enumerate(_lines(source), 1):
             try:
                 cells = json.loads(line.strip() or "{}")
             except (ValueError, RecursionError) as error:
@@ -115,11 +127,12 @@ def _json_table(path: Path) -> Table:
     return Table(path, list(columns), respelt_rows)
 
 
-def _csv_table(path: Path) -> Table:
-    header = find_header(path, list(islice(_lines(path), MAX_TITLE_ROWS + 1)))
+def _csv_table(source: Snapshot) -> Table:
+    path = source.path
+    header = find_header(path, list(islice(_lines(source), MAX_TITLE_ROWS + 1)))
     _limit_columns(path, len(header.names))
     unused = {place for place, name in enumerate(header.names) if not name.strip()}
-    for _, cells in _records(path, header):
+    for _, cells in _records(source, header):
         unused = {place for place in unused if not cells[place].strip()}
     places: dict[str, int] = {}
     for place, name in enumerate(header.names):
@@ -127,7 +140,7 @@ def _csv_table(path: Path) -> Table:
             places[_unused_name(name.strip() or f"column {place + 1}", places)] = place
 
     def rows() -> Iterator[Row]:
-        for line, cells in _records(path, header):
+        for line, cells in _records(source, header):
             yield Row(line, {name: cells[place] for name, place in places.items()})
 
     return Table(path, list(places), rows, header.separator)
@@ -141,10 +154,10 @@ def _unused_name(name: str, taken: dict[str, Any]) -> str:
     return candidate
 
 
-def _records(path: Path, header: Header) -> Iterator[tuple[int, list[str]]]:
+def _records(source: Snapshot, header: Header) -> Iterator[tuple[int, list[str]]]:
     """Each record under the header, with its first line, padded to the header's width."""
-    width = len(header.names)
-    lines = islice(_lines(path), header.last_line, None)
+    path, width = source.path, len(header.names)
+    lines = islice(_lines(source), header.last_line, None)
     line = header.last_line + 1
     for text in lines:
         reader = csv.reader(

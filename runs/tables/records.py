@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...state.errors import InputError
-from .reading import Row, Table, read_table
+from .reading import Row, Table
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,8 @@ class Record:
             raise InputError(f"{self.path}, line {self.row.line}: {error}") from None
 
 
-def read_records(path: Path) -> Iterator[Record]:
-    table, position = read_table(path), 0
+def records_of(table: Table) -> Iterator[Record]:
+    path, position = table.path, 0
     for position, row in enumerate(table.rows(), start=1):
         yield Record(path, table, row, str(position))
     if not position:

@@ -3,7 +3,6 @@
 import csv
 import json
 import re
-from codecs import BOM_UTF8
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -30,12 +29,15 @@ def write_rows(path: Path, suffix: str, table: Table, added: list[str], rows: Ad
             file.writelines(_json_line(row, values) for row, values in rows)
         return
     separator = _separator(table, suffix)
-    with path.open("w", encoding=_encoding(table.path), errors="backslashreplace", newline="") as file:
+    # Excel needs the byte order mark that it wrote.
+    encoding = "utf-8-sig" if table.has_byte_order_mark else "utf-8"
+    # A cell that came from a spreadsheet goes back as it was. Text from JSON, keys too, must stay text.
+    as_text = cell if table.separator is None else _text
+    with path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
         writer = csv.writer(file, delimiter=separator)
-        writer.writerow([*table.columns, *added])
+        writer.writerow([*map(as_text, table.columns), *added])
         for row, values in rows:
-            # A cell that came from a spreadsheet goes back as it was. Text from JSON must stay text.
-            own = [(_text if row.json is None else cell)(row.cells.get(column)) for column in table.columns]
+            own = [as_text(row.cells.get(column)) for column in table.columns]
             writer.writerow(own + [cell(values.get(column)) for column in added])
 
 
@@ -63,9 +65,3 @@ def _separator(table: Table, suffix: str) -> str:
         return "\t"
     keeps_its_own = table.separator in SEPARATORS and table.path.suffix.lower() != ".tsv"
     return table.separator if table.separator and keeps_its_own else ","
-
-
-def _encoding(source: Path) -> str:
-    """Excel needs the byte order mark that it wrote."""
-    with source.open("rb") as file:
-        return "utf-8-sig" if file.read(len(BOM_UTF8)) == BOM_UTF8 else "utf-8"

@@ -29,6 +29,33 @@ def test_differences_are_paired_and_say_when_a_lead_is_noise(tmp_path):
     assert places["auto"] == pytest.approx((places["cot"] + places["meta"]) / 2, abs=0.1)
 
 
+def headline(folder):
+    page = write_page(folder, read_results(folder)).read_text(encoding="utf-8")
+    return " ".join(page.partition('<p class="finding">')[2].partition("</p>")[0].split())
+
+
+def test_the_headline_compares_only_on_enough_shared_problems_and_says_how_many(tmp_path):
+    add_marks(tmp_path, "auto", "1" * 50 + "0" * 10, calls=3)
+    add_marks(tmp_path, "cot", "10" * 25, calls=2)
+    add_marks(tmp_path, "meta", "111", calls=9)
+    add_marks(tmp_path, "standard", "11000")
+    said = headline(tmp_path)
+    assert said.startswith("<strong>auto</strong> comes first, with 100.0% of the 50 problems")
+    assert "cheapest" not in said and "meta shares too few to be compared: it finished 3." in said
+    assert [entrant.label for entrant in only_section(tmp_path).ranking] == [
+        "auto",
+        "cot",
+        "meta",
+        "standard",
+    ]
+
+
+def test_nobody_comes_first_on_a_handful_of_problems(tmp_path):
+    add_marks(tmp_path, "auto", "111")
+    add_marks(tmp_path, "cot", "100")
+    assert headline(tmp_path).startswith("The strategies share too few finished problems to be compared: 3.")
+
+
 def test_checked_runs_stand_apart_and_only_complete_strategies_are_pooled(tmp_path):
     add_marks(tmp_path, "cot", "10")
     add_marks(tmp_path, "cot", "111", task="words")

@@ -226,7 +226,7 @@ def test_an_image_is_found_beside_its_table():
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
-        ("a.csv", "question,answer\nWhy?,So\n,4\n", r"a.csv, line 3: the row has no question"),
+        ("a.csv", "question,answer\nWhy?,So\n,4\n", r"a.csv, line 3: there is no question text"),
         ("a.csv", "question,answer\nWhy?,\n", r"a.csv, line 2: the row has no answer"),
         ("a.csv", "question,notes\nWhy?,So\n", r"^a.csv needs a column named answer or target"),
         ("a.csv", "question,answer\n", r"a.csv has no rows"),

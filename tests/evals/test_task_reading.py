@@ -1,11 +1,14 @@
 """The readers of numbers, options, rhymes and users' own answers."""
 
+from calendar import month_abbr, month_name
+from decimal import Decimal
 from fractions import Fraction
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ripieno.answers.equality import same_vote
 from ripieno.evals.scoring.matching import matches
 from ripieno.evals.scoring.numbers import read_number, whole_number
 from ripieno.evals.scoring.options import label, read_option, with_options
@@ -155,6 +158,14 @@ def test_every_option_is_found_by_its_label_its_text_or_both(options):
         ("5 KM", "5 km"),
         ("5 m", "5"),
         ("5", "5 months"),
+        ("5", "5 apples"),
+        ("35", "35%"),
+        ("1.5", "1 1/2"),
+        ("5 km", "5 kilometers"),
+        ("5", "x = 5"),
+        ("B", "B) Paris"),
+        ("35%", "35 per cent"),
+        ("2024-03-14", "14 March 2024"),
     ],
 )
 def test_an_own_answer_matches_in_another_spelling(target, answer):
@@ -184,10 +195,33 @@ def test_an_own_answer_matches_in_another_spelling(target, answer):
         ("3", "3 fifths"),
         ("5", "5 below zero"),
         ("5 mW", "5 MW"),
+        ("$20 profit", "$20 loss"),
+        ("$20 profit", "$20"),
+        ("20", "20 loss"),
+        ("0.5", "0.5%"),
+        *[(f"14 {month}", "14") for month in (*month_name[1:], *month_abbr[1:])],
+        ("20", "Loss: 20"),
+        ("Yes", "Yes, unless it rains"),
+        ("B) Paris", "B) Lyon"),
+        ("53.97", "53.96761"),
     ],
 )
 def test_an_own_answer_must_match_whole(target, answer):
     assert not matches(target, answer)
+
+
+@given(
+    st.integers(1, 10**13),
+    st.integers(0, 6),
+    st.integers(0, 12),
+    st.permutations([" g", " kg", " km", " miles", "%", " mW", " MW", " dollars", " euros", " hours"]),
+)
+def test_a_changed_digit_sign_or_unit_never_matches_or_agrees(digits, places, place, units):
+    def written(number, unit=units[0]):
+        return f"{Decimal(number).scaleb(-places):f}{unit}"
+
+    for other in (written(digits + 10**place), written(-digits), written(digits, units[1])):
+        assert not matches(written(digits), other) and not same_vote(written(digits), other)
 
 
 @given(NUMBER_LIKE | st.text(), NUMBER_LIKE)

@@ -10,6 +10,7 @@ CALLS = {
     "ddcot": 2, "expert-static": 1, "expert-dynamic": 2, "multi-persona": 1, "mad": 6, "self-consistency": 5,
     "self-refine": 3, "self-contrast": 5, "meta-reasoning": 2,
 }  # fmt: skip
+FIRST_ROUND = {"auto": 1, "debate": 4, "mad": 3, "self-refine": 1}
 
 
 def answer_with(strategy, **options):
@@ -36,6 +37,10 @@ def test_every_strategy_honours_a_check(strategy):
 @pytest.mark.parametrize("strategy", STRATEGIES)
 @pytest.mark.parametrize("limit", [1, 2, 4])
 def test_every_strategy_keeps_to_a_call_limit(strategy, limit):
+    if limit < FIRST_ROUND.get(strategy, CALLS[strategy]):
+        with pytest.raises(InputError, match=f"but max_calls is {limit}"):
+            answer_with(strategy, max_calls=limit)
+        return
     model, result = answer_with(strategy, max_calls=limit, form="exact")
     needed = CALLS[strategy] - (strategy == "auto")  # The form saves its plan.
     assert result["usage"]["calls"] == len(model.prompts) == min(limit, needed)

@@ -85,6 +85,12 @@ def test_an_evaluation_continues_with_no_call_repeated_and_its_versions_apart(op
     assert len(openai.requests) == 3 and all("50 less" in str(request) for request in openai.requests)
 
 
+def test_an_evaluations_corrected_target_is_rescored(openai):
+    Path("questions.csv").write_text(Path("questions.csv").read_text().replace("sevens?,42", "sevens?,43"))
+    rescored = cli("eval", "questions.csv", "-s", "cot", "--limit", "2", "--out", "evaluation")
+    assert (rescored.stdout.count("1/2"), openai.requests) == (2, [])
+
+
 @pytest.mark.parametrize(
     ("arguments", "statuses", "calls"),
     [

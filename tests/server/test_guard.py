@@ -1,6 +1,7 @@
 import asyncio
 import socket
 import sys
+from contextlib import ExitStack
 
 import httpx
 import pytest
@@ -62,6 +63,21 @@ def test_a_large_body_is_refused_whether_or_not_its_length_is_given(serve, monke
     with httpx.Client(base_url=serve()) as client:
         for content in (b" " * 1001, iter([b" " * 600] * 2)):
             assert client.post(CHAT, content=content).status_code == 413
+
+
+def test_half_sent_requests_give_up_their_places(serve, monkeypatch):
+    monkeypatch.setattr(guard, "MAX_REQUESTS", 2)
+    monkeypatch.setattr(guard, "BODY_SECONDS", 0.5)
+    url = httpx.URL(serve())
+    half = f"POST {CHAT} HTTP/1.1\r\nhost: {url.host}\r\ncontent-length: 99\r\n\r\n{{".encode()
+    with ExitStack() as connections:
+        stalled = [
+            connections.enter_context(socket.create_connection((url.host, url.port), 60)) for _ in range(2)
+        ]
+        for connection in stalled:
+            connection.sendall(half)
+        assert [connection.recv(12) for connection in stalled] == [b"HTTP/1.1 408"] * 2
+        assert httpx.post(url.join(CHAT), json=BODY, timeout=60).status_code == 200
 
 
 async def test_a_full_server_refuses_and_then_recovers(serve, openai, monkeypatch):

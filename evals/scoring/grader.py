@@ -1,0 +1,41 @@
+"""A model marks an answer against the expected one, where no rule could."""
+
+import json
+import re
+from collections.abc import Mapping
+
+from langchain_core.messages import HumanMessage
+
+from ...models.gate import call
+from ...runs.failures import SpentBeforeFailing
+from ...state.errors import ServiceError
+from ...state.result import Usage, add_usage, no_usage
+from ...state.settings import Model, Settings
+
+# A reply that holds no mark is asked for again, with more variety each time.
+TEMPERATURES = (0.0, 0.5, 1.0)
+_MARK = re.compile(r"\W*(?:[A-Za-z ]{1,30}\W+)?(?<![-.])(0(?:\.\d+)?|1(?:\.0+)?)(?![\d/]|[.,]\d)")
+
+
+async def grade(
+    rules: str, case: Mapping[str, object], model: Model, settings: Settings
+) -> tuple[float, Usage]:
+    """A mark from 0 to 1, and what it cost. The case stands in `rules` as JSON, so that it stays text."""
+    usage = no_usage()
+    prompt = HumanMessage(rules.format(case=json.dumps(case, ensure_ascii=False, indent=1)))
+    for temperature in TEMPERATURES:
+        try:
+            reply = await call(
+                model,
+                [prompt],
+                temperature=temperature,
+                reply_tokens=settings.reply_tokens,
+                reasoning_effort=settings.reasoning_effort,
+                concurrency=settings.concurrency,
+            )
+        except ServiceError as error:
+            raise SpentBeforeFailing(str(error), usage) from error
+        usage = add_usage(usage, reply.usage)
+        if not reply.flaw and (mark := _MARK.match(reply.text[:200])):
+            return float(mark[1]), usage
+    raise SpentBeforeFailing("The grader gave no mark from 0 to 1. Run again, or choose another.", usage)
