@@ -8,7 +8,7 @@ import pytest
 from ripieno.state.errors import InputError, ServiceError
 from ripieno.state.settings import Settings
 from ripieno.tools.checks import rejection
-from ripieno.tools.sandbox import Execution, require_sandbox, run_program
+from ripieno.tools.sandbox import Execution, e2b, require_sandbox, run_program
 from support.e2b_mock import KEY, E2BMock
 
 E2B = Settings(sandbox="e2b")
@@ -20,6 +20,7 @@ def mock(isolated, tmp_path, monkeypatch):
     monkeypatch.setenv("E2B_API_KEY", KEY)
     monkeypatch.setenv("E2B_API_URL", server.url)
     monkeypatch.setenv("E2B_SANDBOX_URL", server.url)
+    monkeypatch.setattr(e2b, "BACKOFF_SECONDS", 0.001)
     yield server
     server.stop()
 
@@ -57,6 +58,14 @@ async def test_a_check_runs_there():
 )
 async def test_a_machine_that_vanished_is_replaced(mock, path, status):
     mock.faults[path] = [status]
+    assert (await run_program("ans = 1", E2B)).result == "1"
+    assert len(mock.killed) == len(mock.created)
+
+
+@pytest.mark.parametrize("status", [429, 503])
+@pytest.mark.parametrize(("path", "times"), [("/v2/sandboxes", 4), ("/files", 2), ("/execute", 2)])
+async def test_a_busy_service_is_waited_for(mock, path, times, status):
+    mock.faults[path] = [status] * times
     assert (await run_program("ans = 1", E2B)).result == "1"
     assert len(mock.killed) == len(mock.created)
 

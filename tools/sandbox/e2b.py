@@ -9,6 +9,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential_jitter
+
 from ...state.environment import access, dotenv, redact
 from ...state.errors import InputError, ServiceError
 from . import launch
@@ -18,6 +20,10 @@ KEY = "E2B_API_KEY"
 ENDPOINTS = {"api_url": "E2B_API_URL", "sandbox_url": "E2B_SANDBOX_URL", "domain": "E2B_DOMAIN"}
 AT_ONCE = 16
 ATTEMPTS = 3
+BACKOFF_SECONDS = 1.0
+CREATION_RETRIES = (
+    10  # The SDK waits as E2B asks, or for half a minute in all. Its default is under a second.
+)
 SPARE_SECONDS = 60  # For the upload and the supervisor, on top of the program's own time.
 FOLDER = "/tmp/ripieno"
 MODULES = ("harness.py", "limits.py", "supervisor.py")
@@ -39,6 +45,10 @@ _slots = asyncio.Semaphore(AT_ONCE)
 _alive: dict[str, dict[str, Any]] = {}
 
 
+class _MachineFailed(Exception):
+    """It expired, vanished or was too busy. The program gets another."""
+
+
 async def require() -> None:
     await asyncio.to_thread(_options)
 
@@ -46,13 +56,15 @@ async def require() -> None:
 async def execute(job: Job) -> dict[str, Any]:
     options = await asyncio.to_thread(_options)
     sdk = await asyncio.to_thread(_sdk)
+    replacing = AsyncRetrying(
+        retry=retry_if_exception_type(_MachineFailed),
+        stop=stop_after_attempt(ATTEMPTS),
+        wait=wait_exponential_jitter(BACKOFF_SECONDS, jitter=BACKOFF_SECONDS),
+        reraise=True,
+    )
     async with _slots:
         try:
-            for _ in range(ATTEMPTS - 1):
-                # How the SDK reports a machine that expired or vanished. The program gets another.
-                with suppress(sdk.TimeoutException, sdk.NotFoundException):
-                    return await _run_on_new_machine(job, options)
-            return await _run_on_new_machine(job, options)
+            return await replacing(_run_on_new_machine, job, options)
         except Exception as error:  # The SDK's errors have no common base.
             reason = redact(str(error) or type(error).__name__, [options["api_key"]])[:500]
             advice = f" Check {KEY}." if isinstance(error, sdk.AuthenticationException) else ""
@@ -65,8 +77,11 @@ async def _run_on_new_machine(job: Job, options: dict[str, Any]) -> dict[str, An
     try:
         # Shielded, since a machine that is being created when the caller gives up must be killed too.
         machine = await asyncio.shield(creation)
-        await machine.files.write_files(await asyncio.to_thread(_uploads, job))
-        execution = await machine.run_code(CELL, timeout=seconds)
+        try:
+            await machine.files.write_files(await asyncio.to_thread(_uploads, job))
+            execution = await machine.run_code(CELL, timeout=seconds)
+        except (_sdk().SandboxException, _sdk().ServiceBusyException) as error:
+            raise _MachineFailed(str(error)) from None
     finally:
         await asyncio.shield(_kill(creation))
     if execution.error:
@@ -75,7 +90,9 @@ async def _run_on_new_machine(job: Job, options: dict[str, Any]) -> dict[str, An
 
 
 async def _create(seconds: int, options: dict[str, Any]) -> Any:
-    machine = await _sdk().AsyncSandbox.create(timeout=seconds, allow_internet_access=False, **options)
+    machine = await _sdk().AsyncSandbox.create(
+        timeout=seconds, allow_internet_access=False, retries=CREATION_RETRIES, **options
+    )
     _alive[machine.sandbox_id] = options
     return machine
 
@@ -83,7 +100,7 @@ async def _create(seconds: int, options: dict[str, Any]) -> Any:
 async def _kill(creation: asyncio.Future[Any]) -> None:
     with suppress(Exception):  # A machine that can't be killed expires, and its result still stands.
         machine = await creation
-        await machine.kill()
+        await machine.kill(retries=2)
         del _alive[machine.sandbox_id]
 
 
