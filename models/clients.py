@@ -22,7 +22,7 @@ class SharedClient:
     client: BaseChatModel | None
     """None for a user's own chat model, which this must not keep alive."""
     quirks: Quirk = Quirk.NONE
-    refused_temperatures: deque[float] = field(default_factory=lambda: deque(maxlen=32))
+    refused_temperatures: deque[float | None] = field(default_factory=lambda: deque(maxlen=32))
     """By value, since a model that refuses one may well take another."""
     refused_cap: float = inf
     """The smallest cap on a reply that was too large for the model."""

@@ -1,5 +1,7 @@
 """HTTP connections whose cost does not grow with the number of calls in flight."""
 
+from contextlib import suppress
+
 import httpx2
 
 
@@ -26,3 +28,13 @@ class Connections(httpx2.AsyncBaseTransport):
 
     def close(self) -> None:
         """Google's SDK gives its transport to a sync client too, and only ever closes that one."""
+
+
+async def raise_error_in_choice(response: httpx2.Response) -> None:
+    """OpenRouter reports a late failure inside the choice, where LangChain would drop its reason."""
+    error = None
+    if response.is_success and b'"error"' in await response.aread():
+        with suppress(ValueError, LookupError, TypeError):
+            error = response.json()["choices"][0]["error"]
+    if error:
+        raise ValueError(error)  # As LangChain does for an error beside the choices.

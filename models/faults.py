@@ -1,21 +1,20 @@
-"""What a client's exception means, whichever provider it came from."""
+"""What a client's exception means: by its type and its codes first, and by its wording last."""
 
 import re
-import time
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from email.utils import parsedate_to_datetime
+from collections.abc import Sequence
 from typing import Literal
 
 from langchain_core import exceptions
 
 from ..state.environment import SHORTEST_KEY, redact
 from ..state.errors import ServiceError
+from .complaints import Complaint, read_complaint
 
-FaultKind = Literal["passing", "overflow", "refused", "lasting"]
+FaultKind = Literal["passing", "overflow", "filtered", "refused", "lasting"]
 
 REASON_LENGTH = 600
 
+_FILTER_CODES = {"content_filter", "content_policy_violation", "ResponsibleAIPolicyViolation"}
 _OVERFLOW = re.compile(
     r"context[ _](length|size|window)|maximum model length|(prompt|input) is too long"
     r"|input token count|too many (input )?tokens",
@@ -42,27 +41,26 @@ class RefusedRequestError(ServiceError):
     """The provider refused this request, and may well answer others."""
 
 
+class FilteredPromptError(RefusedRequestError):
+    """The provider's content filter stopped this prompt."""
+
+
 class Fault(Exception):
     """A failed attempt. Its text is the provider's reason, with no key in it."""
 
-    def __init__(self, reason: str, kind: FaultKind, retry_after: float = 0.0) -> None:
+    def __init__(
+        self, reason: str, kind: FaultKind, retry_after: float = 0.0, status: int | None = None
+    ) -> None:
         super().__init__(reason)
         self.kind = kind
         self.retry_after = retry_after
+        self.status = status
 
 
 def classify(error: Exception, keys: Sequence[str | None]) -> Fault:
-    causes = list(_causes(error))
-    status = next(filter(None, map(_status, causes)), None)
-    reason = safe_line(_reason(causes, status), keys)
-    details = " ".join(f"{cause} {_body(cause)}" for cause in causes)
-    if _overflowed(error, status, details):
-        return Fault(reason, "overflow")
-    if status in (400, 422) and not (_NO_CREDIT.search(details) or _SET_UP.search(reason)):
-        return Fault(reason, "refused")
-    if _NO_CREDIT.search(details) or not _may_pass(causes, status):
-        return Fault(reason, "lasting")
-    return Fault(reason, "passing", max(map(_retry_after, causes)))
+    complaint = read_complaint(error)
+    kind = _declared_kind(complaint) or _kind_by_wording(complaint) or _usual_kind(complaint)
+    return Fault(safe_line(complaint.reason, keys), kind, complaint.retry_after, complaint.status)
 
 
 def safe_line(text: str, keys: Sequence[str | None]) -> str:
@@ -75,59 +73,48 @@ def safe_line(text: str, keys: Sequence[str | None]) -> str:
     return "".join(filter(str.isprintable, line))
 
 
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    """LangChain wraps an SDK's exception, which wraps the HTTP library's."""
-    while error is not None:
-        yield error
-        error = error.__cause__
+def _declared_kind(complaint: Complaint) -> FaultKind | None:
+    """What a type, a code or a header settles."""
+    error, status = complaint.causes[0], complaint.status
+    if isinstance(error, exceptions.ContextOverflowError) or status == 413:
+        return "overflow"
+    if (
+        isinstance(error, exceptions.ModelRefusalError)
+        or complaint.flagged
+        or complaint.codes & _FILTER_CODES
+    ):
+        return "filtered"
+    # OpenRouter names a wait with status 402 when only the calls in flight hold the credit.
+    if complaint.should_retry or (status == 402 and complaint.retry_after):
+        return "passing"
+    return "lasting" if status in (401, 402, 403, 404) else None
 
 
-def _body(error: BaseException) -> dict:
-    """The provider's error object: in OpenAI's SDK, in Google's, or from a reply with status 200."""
-    for body in (getattr(error, "body", None), getattr(error, "details", None), *error.args[:1]):
-        if isinstance(body, dict):
-            return body["error"] if isinstance(body.get("error"), dict) else body
-    return {}
+def _kind_by_wording(complaint: Complaint) -> FaultKind | None:
+    """For the statuses that have more than one meaning."""
+    status, details = complaint.status, complaint.details
+    # Rate limits speak of tokens too. OpenAI's "Request too large" is for a prompt that never fits.
+    if "Request too large" in details if status == 429 else _OVERFLOW.search(details):
+        return "overflow"
+    # LangChain's Azure client raises a bare ValueError for this.
+    if status is None and "content filter" in details:
+        return "filtered"
+    if _NO_CREDIT.search(details) or (status in (400, 422) and _SET_UP.search(complaint.reason)):
+        return "lasting"
+    return None
 
 
-def _status(error: BaseException) -> int | None:
-    response = getattr(error, "response", None)
-    codes = [getattr(holder, "status_code", None) for holder in (error, response)]
-    codes += [getattr(error, "code", None), _body(error).get("code")]
-    return next((code for code in codes if isinstance(code, int) and 300 <= code < 600), None)
+def _usual_kind(complaint: Complaint) -> FaultKind:
+    if complaint.status in (400, 422):
+        return "refused"
+    return "passing" if complaint.should_retry is None and _may_pass(complaint) else "lasting"
 
 
-def _reason(causes: list[BaseException], status: int | None) -> str:
-    message = next(filter(None, (_body(cause).get("message") for cause in causes)), None)
-    if status:
-        return f"{message or causes[0]} (HTTP {status})"
-    return f"{message or causes[0]} ({type(causes[-1]).__name__})".lstrip()
-
-
-def _overflowed(error: Exception, status: int | None, details: str) -> bool:
-    if status == 429:  # Rate limits speak of tokens too. This one is OpenAI's, for a prompt that never fits.
-        return "Request too large" in details
-    typed = isinstance(error, exceptions.ContextOverflowError)
-    return typed or status == 413 or bool(_OVERFLOW.search(details))
-
-
-def _may_pass(causes: list[BaseException], status: int | None) -> bool:
+def _may_pass(complaint: Complaint) -> bool:
+    causes, status = complaint.causes, complaint.status
     if status:
         return status in (408, 409, 429) or status >= 500
     if isinstance(causes[0], exceptions.ModelError):
         return causes[0].is_retryable
     broken = any(kind.__name__ in _BROKEN for cause in causes for kind in type(cause).__mro__)
     return broken or isinstance(causes[0], _MALFORMED)
-
-
-def _retry_after(error: BaseException) -> float:
-    """Seconds to wait. Gemini says it in the body; others in a header, as seconds or as a date."""
-    if delay := re.search(r"retryDelay\W+(\d+(\.\d+)?)s", str(error)):
-        return float(delay[1])
-    headers = getattr(getattr(error, "response", None), "headers", None) or {}
-    header = headers.get("retry-after", "")
-    with suppress(ValueError):
-        return max(0.0, float(header))
-    with suppress(ValueError):
-        return max(0.0, parsedate_to_datetime(header).timestamp() - time.time())
-    return 0.0

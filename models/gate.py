@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from langchain_core.messages import BaseMessage
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
@@ -11,59 +11,91 @@ from ..background import in_background
 from ..state.errors import ContextOverflowError, ServiceError
 from ..state.settings import Model
 from .clients import shared_client
-from .faults import Fault, RefusedRequestError
+from .faults import Fault, FilteredPromptError, RefusedRequestError
 from .names import label
 from .providers import is_local
 from .quirks import Call
 from .replies import Reply
 from .tries import Tries
 
-__all__ = ["Reply", "call"]
+__all__ = ["OutOfTime", "Reply", "call"]
 
 ATTEMPTS = 6
 BACKOFF_SECONDS = 0.5
 LONGEST_WAIT_SECONDS = 60.0
 LOCAL_REPLY_TOKENS = 1024
+LOCAL_CONCURRENCY = 4
+"""The embedded server's most slots. More calls would wait in its queue, where the wait counts as work."""
+
+
+class OutOfTime(Exception):
+    """The call was sent, and then abandoned at its caller's deadline."""
+
+    def __init__(self, outage: ServiceError | None) -> None:
+        self.outage = outage
+        """The provider's failure, if the time went on waiting to try again."""
 
 
 async def call(
     model: Model,
     messages: Sequence[BaseMessage],
     *,
-    temperature: float,
+    temperature: float | None,
     reply_tokens: int | None,
     reasoning_effort: str | None,
     concurrency: int,
     allowance: int | None = None,
     sample: int = 0,
+    seconds: float | None = None,
+    on_turn: Callable[[], None] = lambda: None,
 ) -> Reply:
     """Get one reply, from any event loop. Raises ServiceError when the provider can't give one.
 
     `allowance` is the most output tokens that the budget can afford. `sample` tells apart calls
-    with the same prompt.
+    with the same prompt. When the call leaves the queue, `on_turn` is called and its `seconds` begin.
     """
     if is_local(model):
         reply_tokens = reply_tokens or LOCAL_REPLY_TOKENS
+        concurrency = min(concurrency, LOCAL_CONCURRENCY)
     wanted = Call(messages, temperature, reply_tokens, reasoning_effort, sample)
-    return await in_background(_call(model, wanted, concurrency, allowance, asyncio.get_running_loop()))
+    caller = asyncio.get_running_loop()
+
+    async def in_turn() -> Reply:
+        shared = await shared_client(model)
+        # The slot is held while waiting to retry, so a provider that asks for less gets less.
+        async with shared.slots(concurrency):
+            on_turn()
+            return await _persist(Tries(model, shared, wanted, allowance, caller), seconds)
+
+    return await in_background(in_turn())
 
 
-async def _call(
-    model: Model, wanted: Call, concurrency: int, allowance: int | None, caller: asyncio.AbstractEventLoop
-) -> Reply:
-    shared = await shared_client(model)
+async def _persist(tries: Tries, seconds: float | None) -> Reply:
     retrying = AsyncRetrying(
         retry=retry_if_exception(lambda error: isinstance(error, Fault) and error.kind == "passing"),
         stop=stop_after_attempt(ATTEMPTS),
         wait=_backoff,
         reraise=True,
     )
+    waiting_after: Fault | None = None
+
+    async def attempt() -> Reply:
+        nonlocal waiting_after
+        waiting_after = None
+        try:
+            return await tries.next()
+        except Fault as fault:
+            waiting_after = fault
+            raise
+
     try:
-        # The slot is held while waiting, so a provider that asks for less gets less.
-        async with shared.slots(concurrency):
-            return await retrying(Tries(model, shared, wanted, allowance, caller).next)
+        async with asyncio.timeout(seconds):
+            return await retrying(attempt)
     except Fault as fault:
-        raise _explain(label(model), fault) from None
+        raise _explain(label(tries.model), fault) from None
+    except TimeoutError:
+        outage = f"{label(tries.model)} was still failing at the timeout: {waiting_after}"
+        raise OutOfTime(ServiceError(outage) if waiting_after else None) from None
 
 
 def _backoff(state: RetryCallState) -> float:
@@ -76,6 +108,8 @@ def _backoff(state: RetryCallState) -> float:
 def _explain(model: str, fault: Fault) -> ServiceError:
     if fault.kind == "overflow":
         return ContextOverflowError(f"The prompt is too long for {model}: {fault}")
+    if fault.kind == "filtered":
+        return FilteredPromptError(f"The content filter of {model} stopped the call: {fault}")
     if fault.kind == "passing":
         return ServiceError(f"{model} failed {ATTEMPTS} times in a row: {fault}")
     error = RefusedRequestError if fault.kind == "refused" else ServiceError

@@ -1,9 +1,10 @@
 """What a call costs, by the price list that comes with genai-prices. Nothing is fetched."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..state.settings import Model
 from .providers import access_to, identify, is_local, split
@@ -11,11 +12,36 @@ from .providers import access_to, identify, is_local, split
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, Provider
 
-_RELEASE = re.compile(r"(-(latest|preview|\d{8}|\d{4}-\d\d-\d\d|\d\d-\d\d|\d\d-\d{4}|00\d)){1,3}$")
+_RELEASE = re.compile(r"([-@](latest|preview|\d{8}|\d{4}-\d\d-\d\d|\d\d-\d\d|\d\d-\d{4}|00\d)){1,3}$")
 
 
-def price(model: Model, input_tokens: int, output_tokens: int, *, cached_tokens: int = 0) -> float | None:
-    """In US dollars, or None where the price is unknown. `cached_tokens` are among `input_tokens`."""
+class CacheUse(NamedTuple):
+    """The input tokens that a provider's prompt cache served or stored. Each kind has its own price."""
+
+    read: int = 0
+    written: int = 0
+    written_for_an_hour: int = 0
+
+    @property
+    def total(self) -> int:
+        return sum(self)
+
+
+NO_CACHE = CacheUse()
+
+
+def price(
+    model: Model,
+    input_tokens: int,
+    output_tokens: int,
+    *,
+    cache: CacheUse = NO_CACHE,
+    tier: Mapping[str, str] | None = None,
+) -> float | None:
+    """In US dollars, or None where the price is unknown. The tokens of `cache` are among `input_tokens`.
+
+    `tier` is the service tier that a reply names. Without one, the tier that a model object asks for holds.
+    """
     if is_local(model):
         return 0.0
     if isinstance(model, str):
@@ -28,9 +54,16 @@ def price(model: Model, input_tokens: int, output_tokens: int, *, cached_tokens:
     from genai_prices import Usage
 
     seller, entry = listing
-    cached_tokens = min(cached_tokens, input_tokens)
-    usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens, cache_read_tokens=cached_tokens)
-    return float(entry.calc_price(usage, seller).total_price)
+    usage = Usage(
+        input_tokens=input_tokens,
+        output_tokens=output_tokens,
+        cache_read_tokens=cache.read,
+        cache_write_tokens=cache.written + cache.written_for_an_hour,
+        cache_write_1h_tokens=cache.written_for_an_hour,
+    )
+    if not tier and (asked := getattr(model, "service_tier", None)):
+        tier = {"service_tier": asked}
+    return float(entry.calc_price(usage, seller, price_context=dict(tier or {})).total_price)
 
 
 @lru_cache(maxsize=256)
@@ -44,14 +77,19 @@ def _listing(provider: str, name: str, endpoint: str | None) -> "tuple[Provider,
     if endpoint:
         with suppress(LookupError):
             provider = prices.find_provider(None, None, endpoint).id
-    try:
-        seller, entry = prices.find_provider_model(name, None, provider, None)
-    except LookupError:
-        return None
-    return (seller, entry) if _is_the_same_model(name, entry) else None
+    for spelling in (name, _RELEASE.sub("", name)):
+        with suppress(LookupError):
+            seller, entry = prices.find_provider_model(spelling, None, provider, None)
+            if _is_the_same_model(spelling, entry):
+                return seller, entry
+    return None
 
 
 def _is_the_same_model(name: str, entry: "ModelInfo") -> bool:
     """Some entries match any name that holds theirs, which would give a new model an old one's price."""
     matches_loosely = entry.is_match(f"{name}-other") or entry.is_match(f"other-{name}")
-    return not matches_loosely or _RELEASE.sub("", name) == _RELEASE.sub("", entry.id.lower())
+    return not matches_loosely or _family(name) == _family(entry.id)
+
+
+def _family(name: str) -> str:
+    return _RELEASE.sub("", name.lower()).replace(".", "-")

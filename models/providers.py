@@ -1,7 +1,6 @@
 """From a model's name to its key, its endpoint and its LangChain client. Only its provider is imported."""
 
 import re
-import warnings
 from contextlib import suppress
 from functools import cache
 from typing import Any
@@ -88,6 +87,10 @@ def hosted_client(model: str, access: Access) -> BaseChatModel:
             return _openai(name, access, proxies=True)
         if provider == "google_genai":
             return _gemini(name, access)
+        # The URL of one deployment belongs to Azure's older API, which LangChain's own client speaks.
+        if provider == "azure_openai" and access.endpoint and "/deployments/" not in access.endpoint:
+            resource = re.sub(r"(/openai(/v1)?)?/*$", "", access.endpoint)
+            return _openai(name, Access(access.key, f"{resource}/openai/v1"), proxies=True)
         return _other(provider, name, access)
     except Exception as error:
         raise InputError(f"Can't use the model {model!r}: {safe_line(str(error), [access.key])}") from None
@@ -98,7 +101,7 @@ def _openai(name: str, access: Access, *, proxies: bool) -> BaseChatModel:
     import httpx2
     from langchain_openai import ChatOpenAI
 
-    from .connections import Connections
+    from .connections import Connections, raise_error_in_choice
 
     endpoint = access.endpoint or OPENAI_URL
     return ChatOpenAI(
@@ -113,7 +116,11 @@ def _openai(name: str, access: Access, *, proxies: bool) -> BaseChatModel:
         timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
         openai_proxy=None,
         http_socket_options=(),
-        http_async_client=httpx2.AsyncClient(transport=Connections(proxies=proxies), follow_redirects=True),
+        http_async_client=httpx2.AsyncClient(
+            transport=Connections(proxies=proxies),
+            follow_redirects=True,
+            event_hooks={"response": [raise_error_in_choice]},
+        ),
     )
 
 
@@ -122,8 +129,6 @@ def _gemini(name: str, access: Access) -> BaseChatModel:
 
     from .connections import Connections
 
-    # We send a temperature whether or not the user chose one.
-    warnings.filterwarnings("ignore", "Model .* uses fixed sampling defaults")
     return ChatGoogleGenerativeAI(
         model=name,
         api_key=access.key,

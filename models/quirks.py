@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Flag, auto
-from typing import Any
+from typing import Any, get_args
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage, HumanMessage, merge_message_runs
@@ -24,7 +24,7 @@ class Quirk(Flag):
 @dataclass(frozen=True)
 class Call:
     messages: Sequence[BaseMessage]
-    temperature: float
+    temperature: float | None
     reply_tokens: int | None
     reasoning_effort: str | None
     sample: int = 0
@@ -80,11 +80,11 @@ def _as_blocks(content: str | list) -> str | list:
 
 def fit_model(chat: BaseChatModel, call: Call, quirks: Quirk) -> BaseChatModel:
     """`chat` with the call's settings, in those fields that it has and that its owner left unset."""
-    takes_temperature = Quirk.NO_TEMPERATURE not in quirks and (chat.profile or {}).get("temperature", True)
-    wanted = {
-        "temperature": call.temperature if takes_temperature else None,
-        "reasoning_effort": call.reasoning_effort,
-    }
+    refused = Quirk.NO_TEMPERATURE in quirks or not (chat.profile or {}).get("temperature", True)
+    wanted: dict[str, Any] = {"reasoning_effort": call.reasoning_effort}
+    # None clears the default that some clients would send, unless the client insists on a number.
+    if refused or call.temperature is not None or _may_be_none(chat, "temperature"):
+        wanted["temperature"] = None if refused else call.temperature
     changes = {
         name: value
         for name, value in wanted.items()
@@ -97,13 +97,25 @@ def fit_model(chat: BaseChatModel, call: Call, quirks: Quirk) -> BaseChatModel:
     return chat.model_copy(update={**changes, "disable_streaming": True}) if changes else chat
 
 
+def stand_in_cap(chat: BaseChatModel) -> int | None:
+    """Anthropic demands a cap, so its client fills one in, which then looks like its owner's choice."""
+    fill_in = getattr(chat, "set_default_max_tokens", None)
+    cap = fill_in and fill_in({"model": getattr(chat, "model", None)})["max_tokens"]
+    return cap if cap and cap == getattr(chat, "max_tokens", None) else None
+
+
+def _may_be_none(chat: BaseChatModel, name: str) -> bool:
+    field = type(chat).model_fields.get(name)
+    return field is not None and type(None) in get_args(field.annotation)
+
+
 def _own_value(chat: BaseChatModel, name: str) -> Any:
     return getattr(chat, name) if name in chat.model_fields_set else None
 
 
 def _limit(chat: BaseChatModel, tokens: int, quirks: Quirk) -> dict[str, Any]:
     field = next((name for name in _LIMIT_FIELDS if name in type(chat).model_fields), None)
-    if field is None or 0 < (_own_value(chat, field) or 0) <= tokens:
+    if field is None or (0 < (_own_value(chat, field) or 0) <= tokens and not stand_in_cap(chat)):
         return {}
     # ChatOpenAI always says max_completion_tokens, which many compatible servers silently ignore.
     compatible_server = not is_openai(getattr(chat, "openai_api_base", None))

@@ -1,4 +1,4 @@
-"""Reading a provider's message: its text, whether it can be trusted to be whole, and what it cost."""
+"""Reading a provider's message: its text, and whether it can be trusted to be whole."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,20 +7,15 @@ from typing import Literal
 from langchain_core.messages import AIMessage, BaseMessage
 
 from ..state.result import Usage
-from ..state.settings import Model
-from .prices import price
+from .faults import Fault, safe_line
+from .finishes import finish_of, finish_reasons
 from .thinking import without_thinking
-from .tokens import estimate_tokens, text_tokens
+from .truncation import truncation
 
 Flaw = Literal["cut off", "blocked", "empty"]
 
 SILENCE_TOKENS = 8
 """A reply with no text that cost more than this was spent on thinking that the provider hid."""
-
-_FINISH_KEYS = ("normalized_finish_reason", "finish_reason", "stop_reason", "done_reason")
-_CUT_OFF = {"length", "max_tokens", "model_length", "model_context_window_exceeded"}
-_BLOCKED = {"refusal", "content_filter", "safety"}
-_BROKE_OFF = {"error", "abort", "insufficient_system_resource"}
 
 
 @dataclass(frozen=True)
@@ -39,35 +34,36 @@ def read_text(message: AIMessage) -> str:
     return without_thinking(message.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
 
+def find_fault(prompt: Sequence[BaseMessage], message: AIMessage) -> Fault | None:
+    """The provider's failure, where it came in the shape of a reply."""
+    finish = finish_of(message)
+    if blocked_for := (message.response_metadata.get("prompt_feedback") or {}).get("block_reason"):
+        name = getattr(blocked_for, "name", blocked_for)
+        return Fault(safe_line(f"The prompt was blocked ({name}).", []), "filtered")
+    if finish == "broke off":
+        return Fault(
+            f"The server broke off its reply (finish reason {finish_reasons(message)[0]}).", "passing"
+        )
+    if finish == "unstated" and not (message.content or _output_tokens(message)):
+        return Fault("The server's reply held nothing, not even a finish reason.", "passing")
+    if evidence := truncation(prompt, message):
+        return Fault(evidence, "overflow")
+    return None
+
+
 def find_flaw(message: AIMessage, text: str) -> Flaw | None:
-    finish = _finish_reasons(message)
-    prompt_blocked = (message.response_metadata.get("prompt_feedback") or {}).get("block_reason")
-    if finish & _BLOCKED or prompt_blocked or message.additional_kwargs.get("refusal"):
-        return "blocked"
-    # Gemini says OTHER when it stops early and won't say why.
-    if finish & (_CUT_OFF | _BROKE_OFF) or message.response_metadata.get("finish_reason") == "OTHER":
-        return "cut off"
-    return None if text else "empty"
+    finish = finish_of(message)
+    if finish in ("complete", "unstated"):
+        return None if text else "empty"
+    return "blocked" if finish == "blocked" else "cut off"
 
 
-def is_glitch(message: AIMessage, flaw: Flaw | None) -> bool:
-    """Whether the server failed, rather than the model: it broke off, or sent nothing at all."""
-    spent = message.usage_metadata["output_tokens"] if message.usage_metadata else 0
-    thought = message.text.strip() or spent > SILENCE_TOKENS
-    return bool(_finish_reasons(message) & _BROKE_OFF) or (flaw == "empty" and not thought)
+def is_glitch(message: AIMessage) -> bool:
+    """Whether the model stumbled in a way that another try may mend: it garbled a reply, or said nothing."""
+    finish = finish_of(message)
+    silent = not message.text.strip() and _output_tokens(message) <= SILENCE_TOKENS
+    return finish == "garbled" or (silent and finish in ("complete", "unstated"))
 
 
-def read_usage(model: Model, prompt: Sequence[BaseMessage], message: AIMessage) -> Usage:
-    """What one attempt used, estimated where the server does not say. `calls` is left to the caller."""
-    reported = message.usage_metadata or {}
-    input_tokens = reported.get("input_tokens") or estimate_tokens(prompt)
-    # Some servers count thinking only in the total.
-    unlisted = reported.get("total_tokens", 0) - input_tokens
-    output_tokens = max(reported.get("output_tokens", 0), unlisted) or text_tokens(message.text)
-    cached = reported.get("input_token_details", {}).get("cache_read") or 0
-    cost = price(model, input_tokens, output_tokens, cached_tokens=cached)
-    return Usage(calls=0, input_tokens=input_tokens, output_tokens=output_tokens, cost=cost)
-
-
-def _finish_reasons(message: AIMessage) -> set[str]:
-    return {str(message.response_metadata.get(key)).lower() for key in _FINISH_KEYS}
+def _output_tokens(message: AIMessage) -> int:
+    return message.usage_metadata["output_tokens"] if message.usage_metadata else 0

@@ -12,11 +12,13 @@ _BLOCK = (
     r"(?:[^\n]*?(?P=mark)|.*?^(?P=indent)(?P=mark)|.*)"
 )
 _LEADING = rf"[ \t]*+(?:(?P<opening>{_OPENING})|(?P<closing>{_CLOSING}))|{_BLOCK}"
-# Some models close their thinking right after its last full stop.
-_WITHIN = rf"(?P<mention>{_OPENING})|(?<=[.。])(?P<stopped>{_CLOSING})"
+_WITHIN = rf"(?P<mention>{_OPENING})|(?P<inline>{_CLOSING})"
 _AT_START = re.compile(rf"{_LEADING}|{_WITHIN}", _FLAGS)
 _LATER = re.compile(rf"^(?:{_LEADING})|{_WITHIN}", _FLAGS)
 _END = re.compile(rf"""(?P<quote>["'`])(?:{_CLOSING})(?P=quote)(?![\w`])|{_CLOSING}""", _FLAGS)
+_SENTENCE_GOES_ON = re.compile(r"[ \t]+[a-z(]|[.,;:?!)]")
+_QUOTE_ENDS = re.compile(r"'(?!\w)")
+_NEARBY = 200
 
 
 def without_thinking(text: str) -> str:
@@ -29,7 +31,7 @@ def without_thinking(text: str) -> str:
             kept.append(text[resume : found.start()])
             ends = (tag.end() for tag in _END.finditer(text, found.end()) if not tag["quote"])
             resume = next(ends, len(text))
-        elif found["closing"] or (found["stopped"] and not mentioned):
+        elif found["closing"] or (found["inline"] and not mentioned and not _is_spoken_of(found)):
             kept.clear()  # The chat template opened the thinking, so all that came before belongs to it.
             resume = found.end()
         else:
@@ -37,3 +39,15 @@ def without_thinking(text: str) -> str:
             continue
         found = _AT_START.match(text, resume) or _LATER.search(text, resume)
     return "".join([*kept, text[resume:]]).strip()
+
+
+def _is_spoken_of(tag: re.Match[str]) -> bool:
+    """Whether a closing tag within a line stands in quotes, or is a word of a sentence."""
+    before = tag.string[max(tag.pos, tag.start() - _NEARBY) : tag.start()].rpartition("\n")[2]
+    after = tag.string[tag.end() : tag.end() + _NEARBY].partition("\n")[0]
+    if any(before.count(quote) % 2 and after.count(quote) % 2 for quote in '"`'):
+        return True
+    if "'" in before and _QUOTE_ENDS.match(after):
+        return True
+    is_a_word = before.endswith((" ", "(")) and not before.rstrip().endswith((".", "?", "!"))
+    return is_a_word and bool(_SENTENCE_GOES_ON.match(after))

@@ -1,4 +1,4 @@
-"""A token count that errs high, with no tokenizer."""
+"""Token counts with no tokenizer: one that errs high, and one that errs low."""
 
 import re
 from collections.abc import Sequence
@@ -11,10 +11,20 @@ MESSAGE_TOKENS = 8
 
 # Tokenizers take several letters of a word at once. Anything else may be a token for each byte.
 _TOKEN = re.compile(rb" ?(?:[A-Za-z][a-z]{0,2}|[!-/:-~])| {1,4}|.", re.DOTALL)
+# Tokenizers first split a text into words, short numbers and runs of marks, and give each a token or more.
+_PIECE = re.compile(
+    r"\d{1,3}|[\u3040-\u30ff\u3400-\u9fff]{1,3}"  # Chinese and Japanese have no spaces.
+    r"|[^\W\d_][^\s!-&(-@\[-`{-~]{0,15}"
+    r"|[!-/:-@\[-`{-~]++(?![^\W\d_])"  # A mark may share a token with the word after it.
+)
 
 
 def estimate_tokens(messages: Sequence[BaseMessage]) -> int:
     return sum(MESSAGE_TOKENS + text_tokens(each.text) + IMAGE_TOKENS * _images(each) for each in messages)
+
+
+def fewest_tokens(messages: Sequence[BaseMessage]) -> int:
+    return sum(_PIECE.subn("", each.text)[1] for each in messages)
 
 
 def text_tokens(text: str) -> int:

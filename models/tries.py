@@ -12,10 +12,12 @@ from ..state.result import Usage, add_usage, total_tokens
 from ..state.settings import Model
 from .clients import SharedClient
 from .faults import Fault, classify
+from .finishes import finish_of
 from .providers import call_seconds, is_local, local_client
-from .quirks import Call, Quirk, fit_messages, fit_model, quirks_behind, refuses_cap
-from .replies import Reply, find_flaw, is_glitch, read_text, read_usage
+from .quirks import Call, Quirk, fit_messages, fit_model, quirks_behind, refuses_cap, stand_in_cap
+from .replies import Reply, find_fault, find_flaw, is_glitch, read_text
 from .samples import came_from_cache, numbered
+from .usage import read_usage
 
 GLITCHES = 3
 """Empty or broken-off replies are paid for, so they get fewer attempts."""
@@ -41,21 +43,32 @@ class Tries:
         self.glitches = 0
         self.cached = False
         """Whether the last reply came from the user's cache, and so cost nothing."""
+        chat = shared.client if isinstance(model, str) else model
+        self.stand_in = None if chat is None else stand_in_cap(chat)
 
     async def next(self) -> Reply:
         message, cap = await self._send_adapting()
-        out_of_budget = self._is_allowance(cap)
+        set_by_budget = self._is_allowance(cap)
         if not self.cached:
             self.usage = add_usage(self.usage, read_usage(self.model, self.call.messages, message))
+        fault = find_fault(self.call.messages, message)
+        if fault and fault.kind != "passing":
+            raise fault
         text = read_text(message)
         flaw = find_flaw(message, text)
-        if is_glitch(message, flaw):
+        out_of_budget = set_by_budget and (flaw == "empty" or finish_of(message) == "out of tokens")
+        if fault or is_glitch(message):
             self.glitches += 1
-            if self.glitches < GLITCHES:
-                if (left := self._left()) is None or left >= SHORTEST_REPLY:
-                    raise Fault("The reply was empty or broke off.", "passing")
-                out_of_budget = True
-        return Reply(text, self.usage, flaw, out_of_budget and flaw in ("cut off", "empty"))
+            affordable = (left := self._left()) is None or left >= SHORTEST_REPLY
+            if self.glitches < GLITCHES and affordable:
+                raise fault or Fault("The reply was empty or garbled.", "passing")
+            if fault:
+                raise Fault(str(fault), "lasting")
+            out_of_budget = self.glitches < GLITCHES
+        return Reply(text, self.usage, flaw, out_of_budget)
+
+    def _is_sound(self, message: AIMessage) -> bool:
+        return not (find_fault(self.call.messages, message) or is_glitch(message))
 
     def _left(self) -> int | None:
         left = None if self.allowance is None else self.allowance - total_tokens(self.usage)
@@ -63,12 +76,16 @@ class Tries:
 
     def _cap(self) -> int | None:
         """None in place of a cap that is too large: the model's own bound is then the lower."""
-        cap = min(filter(None, (self.call.reply_tokens, self._left())), default=None)
+        cap = min(filter(None, (self.call.reply_tokens or self.stand_in, self._left())), default=None)
         too_large = min(self.refused_cap, self.shared.refused_cap, self.overflowing_cap)
-        return cap if cap and cap < too_large else None
+        if cap is None or cap < too_large:
+            return cap
+        # Where None would bring back a client's far lower stand-in, half of what was refused is tried.
+        half = int(too_large) // 2
+        return half if self.stand_in and half > self.stand_in else None
 
     def _is_allowance(self, cap: int | None) -> bool:
-        return cap not in (None, self.call.reply_tokens)
+        return cap is not None and cap == self._left() and cap != self.call.reply_tokens
 
     async def _send_adapting(self) -> tuple[AIMessage, int | None]:
         while True:
@@ -87,7 +104,7 @@ class Tries:
 
     def _adapt(self, fault: Fault, cap: int | None) -> bool:
         """Whether the fault showed something else to try."""
-        if cap and fault.kind == "overflow" and self._is_allowance(cap):
+        if cap and fault.kind == "overflow" and (self._is_allowance(cap) or self._may_count_cap(fault)):
             self.overflowing_cap = cap
         elif cap and fault.kind in ("refused", "lasting") and refuses_cap(str(fault)):
             self.refused_cap = cap
@@ -96,6 +113,10 @@ class Tries:
         else:
             return False
         return True
+
+    def _may_count_cap(self, overflow: Fault) -> bool:
+        """Servers such as vLLM count the cap against the window. What room is left is then below the cap."""
+        return overflow.status in (400, 422) and not is_local(self.model)
 
     def _remember(self) -> None:
         """Adaptations are kept only once they are shown to work."""
@@ -111,7 +132,7 @@ class Tries:
         seconds = None if is_local(self.model) else call_seconds()
         deadline = asyncio.timeout(seconds)
         try:
-            fitted = numbered(fit_model(chat, call, self.quirks), call.sample, self.glitches)
+            fitted = numbered(fit_model(chat, call, self.quirks), call.sample, self._is_sound)
             sending = fitted.ainvoke(
                 fit_messages(call.messages, self.quirks),
                 {"tags": ["nostream"]},  # Keeps the call out of LangGraph's `messages` stream.

@@ -1,6 +1,6 @@
 """A round: who is called on, and each agent's preparation and solution."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from langgraph.types import Command
 
@@ -10,11 +10,20 @@ from ..methods.context import WHOLE_DOCUMENT, WHOLE_FILE
 from ..methods.debate import agent_prompt
 from ..methods.panels import Panel
 from ..methods.reasoning.table import METHODS
-from ..models import gate
 from ..models.names import label
-from ..runtime.run import Run, Update, fan_out, transcribe
+from ..runtime.run import REFUSALS, Run, Update, fan_out, transcribe
+from ..state.errors import ServiceError
 from ..state.state import Agent
 from ..state.steps import Attempt, Heading, Preparation
+
+
+class Speech(NamedTuple):
+    heading: Heading
+    model: str
+    whole_text: str
+    """Empty unless the reply can be trusted."""
+    refused: str | None = None
+    """Why the provider did not take the prompt: a key of `REFUSALS`."""
 
 
 async def open_round(panel: Panel, run: Run, *, node: str | None = None) -> Command[Any]:
@@ -37,18 +46,17 @@ async def open_round(panel: Panel, run: Run, *, node: str | None = None) -> Comm
 
 async def prepare(run: Run) -> Update:
     agent = _own_agent(run)
-    _, heading, model = await _speak(run, agent, preparing=True)
+    heading, model, _, _ = await _speak(run, agent, preparing=True)
     step = Preparation(kind="preparation", **heading, seat=agent["seat"], method=agent["method"], model=model)
     return {"steps": [step]}
 
 
 async def attempt(run: Run) -> Update:
     agent, request = _own_agent(run), run.state["request"]
-    reply, heading, model = await _speak(run, agent, preparing=False)
+    heading, model, readable, refused = await _speak(run, agent, preparing=False)
     step = Attempt(
-        kind="agent", **heading, seat=agent["seat"], method=agent["method"], model=model, whole=not reply.flaw
+        kind="agent", **heading, seat=agent["seat"], method=agent["method"], model=model, whole=bool(readable)
     )
-    readable = "" if reply.flaw else reply.text
     # Where code is wanted, a program is itself the answer.
     if METHODS[agent["method"]].runs_program and request["form"] != "code":
         if code := read_program(readable):
@@ -58,14 +66,14 @@ async def attempt(run: Run) -> Update:
         # `auto` loses no reply that might pass: with no answer marked, the check is given all of it.
         if step["answer"] is None and run.plan and request["checked"]:
             step["answer"] = FORMS["text"].read(readable)
-    return {"steps": [step]}
+    return {"steps": [{**step, "refused": refused} if refused else step]}
 
 
 def _own_agent(run: Run) -> Agent:
     return next(agent for agent in run.state["panel"] if agent["seat"] == run.branch["seat"])
 
 
-async def _speak(run: Run, agent: Agent, *, preparing: bool) -> tuple[gate.Reply, Heading, str]:
+async def _speak(run: Run, agent: Agent, *, preparing: bool) -> Speech:
     steps, method, model = run.state["steps"], agent["method"], agent["model"] or run.model
     seats = {other["seat"] for other in run.state["panel"] if other["method"] == method}
     seats |= {step["seat"] for step in steps if step["kind"] == "agent" and step["method"] == method}
@@ -78,5 +86,12 @@ async def _speak(run: Run, agent: Agent, *, preparing: bool) -> tuple[gate.Reply
         lambda context: agent_prompt(context, steps, agent, form, preparing=preparing),
         WHOLE_DOCUMENT if reads_alone else WHOLE_FILE,
     )
-    reply = await run.ask(speaker, model, prompts, sampled=repeated)
-    return reply, run.heading(speaker, transcribe(reply)), label(model)
+    try:
+        reply = await run.ask(speaker, model, prompts, sampled=repeated)
+    except ServiceError as error:
+        refused = next((name for name, kind in REFUSALS.items() if isinstance(error, kind)), None)
+        alone = len(run.state["panel"]) == 1 and not run.outlasts_a_refused_round
+        if refused is None or alone:
+            raise
+        return Speech(run.heading(speaker, f"[{error}]"), label(model), "", refused)
+    return Speech(run.heading(speaker, transcribe(reply)), label(model), "" if reply.flaw else reply.text)

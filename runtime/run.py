@@ -14,7 +14,9 @@ from ..answers.candidates import Candidate, candidates_in
 from ..answers.forms import FORMS, Form
 from ..methods.context import WHOLE_FILE, Context
 from ..models import gate
+from ..models.faults import FilteredPromptError
 from ..models.names import default_model
+from ..models.temperature import default_temperature
 from ..state.errors import ContextOverflowError
 from ..state.result import Usage, add_usage, no_usage
 from ..state.settings import Model, Settings
@@ -25,9 +27,9 @@ from .budget import LimitReached, allowance
 Update = dict[str, Any]
 Prompt = list[BaseMessage]
 
-TEMPERATURE = 0.1
-SAMPLING_TEMPERATURE = 0.7
 ALONE = Branch(seat=0, place=0, branches=1)
+REFUSALS = {"overflow": ContextOverflowError, "filter": FilteredPromptError}
+"""What stops one prompt and says nothing of the others, by the name that a step's `refused` gives it."""
 
 
 @dataclass
@@ -36,7 +38,9 @@ class Run:
     settings: Settings
     branch: Branch = field(default_factory=ALONE.copy)
     announce: Callable[[dict[str, Any]], None] = lambda event: None
+    node: str = ""
     started: float = field(default_factory=time.monotonic)
+    """When this node began, moved on by the time that its calls spent in the queue."""
     usage: Usage = field(default_factory=no_usage)
     """What this node has spent."""
     limit: Limit | None = None
@@ -54,6 +58,16 @@ class Run:
     @property
     def plan(self) -> Plan | None:
         return next((step for step in reversed(self.state["steps"]) if step["kind"] == "plan"), None)
+
+    @property
+    def is_auto(self) -> bool:
+        return self.node == "plan" or self.plan is not None
+
+    @property
+    def outlasts_a_refused_round(self) -> bool:
+        """Whether earlier rounds left something to go on with: a verdict, or attempts that `auto` weighs."""
+        heard = any(step["kind"] == "agent" and "refused" not in step for step in self.state["steps"])
+        return self.state["ending"]["answer"] is not None or (self.is_auto and heard)
 
     @property
     def form(self) -> Form:
@@ -78,6 +92,13 @@ class Run:
 
     def this_round(self) -> list[Step]:
         return [step for step in self.state["steps"] if step["round"] == self.state["round"]]
+
+    def require_a_reply(self) -> None:
+        """Raise the provider's reason if it refused every agent of the round, and nothing else stands."""
+        turns = [step for step in self.this_round() if step["kind"] == "agent"]
+        refusals = [REFUSALS.get(str(turn.get("refused"))) for turn in turns]
+        if turns and all(refusals) and refusals[0] and not self.outlasts_a_refused_round:
+            raise refusals[0](turns[0]["text"].removeprefix("[").removesuffix("]"))
 
     async def candidates(self, steps: Sequence[Step] | None = None) -> list[Candidate]:
         # In a thread, since the first comparison of two units reads a file.
@@ -110,10 +131,7 @@ class Run:
     @asynccontextmanager
     async def within_time(self) -> AsyncIterator[None]:
         """Abandons the work at the run's timeout."""
-        left = self.settings.timeout and self.settings.timeout - self.seconds
-        if left is not None and left <= 0:
-            raise LimitReached("time")
-        deadline = asyncio.timeout(left)
+        deadline = asyncio.timeout(self._seconds_left())
         try:
             async with deadline:
                 yield
@@ -121,6 +139,12 @@ class Run:
             if deadline.expired():
                 raise LimitReached("time") from None
             raise
+
+    def _seconds_left(self) -> float | None:
+        left = self.settings.timeout and self.settings.timeout - self.seconds
+        if left is not None and left <= 0:
+            raise LimitReached("time")
+        return left
 
     async def ask(
         self, speaker: str, model: Model, prompts: Iterable[Prompt], *, sampled: bool = False
@@ -140,24 +164,33 @@ class Run:
         )
 
     async def _call(self, model: Model, prompt: Prompt, sampled: bool) -> gate.Reply:
-        settings = self.settings
-        usual = SAMPLING_TEMPERATURE if sampled else TEMPERATURE
-        async with self.within_time():
-            allowed = allowance(settings, self.state["usage"], model, prompt, self.branch)
-            try:
-                reply = await gate.call(
-                    model,
-                    prompt,
-                    temperature=usual if settings.temperature is None else settings.temperature,
-                    reply_tokens=settings.reply_tokens,
-                    allowance=allowed.tokens if allowed else None,
-                    reasoning_effort=settings.reasoning_effort,
-                    concurrency=settings.concurrency,
-                    sample=self.branch["seat"],
-                )
-            except asyncio.CancelledError:
-                self.usage["calls"] += 1  # It was abandoned in flight, so its tokens are unknown.
-                raise
+        settings, seconds = self.settings, self._seconds_left()
+        allowed = allowance(settings, self.state["usage"], model, prompt, self.branch)
+        usual = default_temperature(model, published=not self.is_auto, repeated=sampled)
+        queued = time.monotonic()
+
+        def discount_the_wait() -> None:
+            self.started += time.monotonic() - queued
+
+        try:
+            reply = await gate.call(
+                model,
+                prompt,
+                temperature=usual if settings.temperature is None else settings.temperature,
+                reply_tokens=settings.reply_tokens,
+                allowance=allowed.tokens if allowed else None,
+                reasoning_effort=settings.reasoning_effort,
+                concurrency=settings.concurrency,
+                sample=self.branch["seat"],
+                seconds=seconds,
+                on_turn=discount_the_wait,
+            )
+        except gate.OutOfTime as late:
+            # With nothing to show, ending at the limit would record an outage as a question unanswered.
+            if late.outage and not any(step.get("answer") for step in self.state["steps"]):
+                raise late.outage from None
+            self.usage["calls"] += 1  # It was abandoned in flight, so its tokens are unknown.
+            raise LimitReached("time") from None
         self.usage = add_usage(self.usage, reply.usage)
         if allowed and reply.out_of_budget:
             self.limit = allowed.set_by

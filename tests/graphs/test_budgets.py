@@ -3,7 +3,7 @@ import asyncio
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
-from ripieno import InputError, ServiceError, ask
+from ripieno import InputError, ServiceError, aask, ask
 from ripieno.graphs import meta
 from support.openai_mock import completion, error
 from support.scripted import consult, debaters, final, scripted
@@ -36,7 +36,7 @@ def test_the_conductor_is_told_when_calls_run_out():
     assert ["last round" in prompt.text for prompt in model.heard("conductor")] == [False, False, True]
 
 
-@pytest.mark.parametrize(("calls", "answer"), [(2, None), (3, "1"), (4, "1"), (6, "1"), (7, "2")])
+@pytest.mark.parametrize(("calls", "answer"), [(4, "1"), (5, "1"), (6, "1"), (7, "2")])
 def test_at_a_limit_the_answer_is_a_verdict_or_a_majority(calls, answer):
     model = debaters(0, 0, "ans = 9")
     model.script |= {"cot": [final(1), final(2)], "step-back": [final(1), final(2)]}
@@ -69,6 +69,29 @@ def test_a_cost_limit_needs_every_models_price(openai):
 def test_a_timeout_ends_calls_in_flight_and_keeps_the_verdict():
     result = ask("q", strategy="mad", model=scripted([final(1)] * 3 + [never]), timeout=2)
     assert (result["answer"], result["stop"], result["usage"]["calls"]) == ("1", "time", 6)
+
+
+async def test_the_wait_in_the_queue_is_no_part_of_a_timeout(openai):
+    openai.delay, openai.reply = 0.25, final(1)
+    await aask("q", strategy="cot")
+    # Each makes two calls, so the second shows that the first one's wait was not carried over.
+    runs = (aask("q", strategy="step-back", concurrency=1, timeout=2.5) for _ in range(12))
+    assert {(one["answer"], one["stop"]) for one in await asyncio.gather(*runs)} == {("1", "done")}
+
+
+def test_only_calls_that_were_sent_count_at_a_timeout():
+    model = scripted(never)
+    result = ask("q", strategy="mad", model=model, concurrency=1, timeout=0.5)
+    assert (result["stop"], result["usage"]["calls"]) == ("time", len(model.prompts))
+
+
+def test_a_timeout_during_an_outage_gives_the_reason_unless_there_is_an_answer(openai):
+    outage = error(503, "Overloaded.", retry_after=50)
+    openai.reply = lambda body: outage if len(body["messages"]) > 1 else final(1)
+    assert ask("q", strategy="mad", timeout=2)["answer"] == "1"
+    openai.reply = outage
+    with pytest.raises(ServiceError, match="Overloaded"):
+        ask("q", strategy="mad", timeout=1)
 
 
 def test_limits_hold_across_a_resume(openai):

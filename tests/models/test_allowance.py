@@ -43,13 +43,37 @@ async def test_a_cap_that_is_too_large_is_dropped_and_remembered(serve, ask, com
     assert caps(server) == [9000, None, None, 4000]
 
 
-async def test_an_overflow_drops_only_the_allowance_and_only_for_that_call(serve, ask):
+async def test_an_overflow_drops_the_cap_only_for_that_call(serve, ask):
     server = serve(OVERFLOW, completion("It is", finish_reason="length"), "4", OVERFLOW)
     assert not (await ask(allowance=3000)).out_of_budget
     await ask(allowance=3000)
     with pytest.raises(ContextOverflowError):
         await ask(reply_tokens=50, allowance=3000)
-    assert caps(server) == [3000, None, 3000, 50]
+    assert caps(server) == [3000, None, 3000, 50, None]
+
+
+@pytest.mark.parametrize(
+    "complaint",
+    [
+        "'max_tokens' is too large: 8000. This model's maximum context length is 4096 tokens.",
+        "This model's maximum context length is 4096 tokens. However, you requested 8020 tokens.",
+    ],
+)
+async def test_a_cap_that_overflows_the_window_is_not_a_long_prompt(serve, ask, complaint):
+    serve(lambda body: error(400, complaint) if "max_tokens" in body else "4")
+    assert (await ask(reply_tokens=8000)).text == "4"
+
+
+async def test_a_rate_limit_does_not_lift_the_users_cap(serve, ask):
+    server = serve(error(429, "Request too large for gpt-4o on tokens per min"), "4")
+    with pytest.raises(ContextOverflowError):
+        await ask(reply_tokens=8000)
+    assert caps(server) == [8000]
+
+
+async def test_only_a_reply_that_ran_out_of_tokens_is_blamed_on_the_budget(serve, ask):
+    serve(completion("It is", finish_reason="tool_calls"))
+    assert not (await ask(allowance=3000)).out_of_budget
 
 
 async def test_a_paid_attempt_comes_out_of_the_allowance(serve, ask):

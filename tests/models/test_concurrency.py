@@ -20,7 +20,7 @@ async def test_as_many_calls_are_in_flight_as_asked(serve, ask, model, mock):
         return "4"
 
     server = serve(reply, mock=mock)
-    await asyncio.gather(*(ask(model, concurrency=210) for _ in range(210)))
+    await asyncio.gather(*(ask(model, concurrency=210, temperature=None) for _ in range(210)))
     assert server.peak == 210
 
 
@@ -66,7 +66,7 @@ from ripieno.models import gate
 guard = BlockBuster()
 guard.activate()
 guard.functions["threading.Lock.acquire"].deactivate()
-options = dict(temperature=0, reply_tokens=None, reasoning_effort=None, concurrency=1)
+options = dict(temperature=None, reply_tokens=None, reasoning_effort=None, concurrency=1)
 print(asyncio.run(gate.call(sys.argv[1], [HumanMessage("Hello")], **options)).text)
 print(*(name for name in ("langchain_openai", "langchain_google_genai") if name in sys.modules))
 """

@@ -1,9 +1,11 @@
 import time
 
 import pytest
+from google.genai.types import FinishReason
 from langchain_core.messages import HumanMessage
 
 from ripieno.models import gate
+from ripieno.models.faults import FilteredPromptError
 from ripieno.state.errors import ContextOverflowError, ServiceError
 from support.gemini_mock import KEY, GeminiMock, candidate, error
 from support.mock_server import DROP, MALFORMED, Response
@@ -32,13 +34,26 @@ async def test_a_call_sends_its_settings_and_counts_thinking(serve, ask, monkeyp
         (candidate("It is", finish_reason="OTHER"), "cut off"),
         (candidate(finish_reason="SAFETY"), "blocked"),
         (candidate("Four score", finish_reason="RECITATION"), "blocked"),
-        (Response({"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}}), "blocked"),
         (candidate(thoughts=900), "empty"),
     ],
 )
 async def test_flaws_are_named(serve, ask, response, flaw):
     server = serve(response, mock=GeminiMock)
     assert ((await ask(MODEL)).flaw, len(server.requests)) == (flaw, 1)
+
+
+@pytest.mark.parametrize(
+    "reason", sorted({each.name for each in FinishReason} - {"STOP", "MALFORMED_RESPONSE"})
+)
+async def test_no_other_finish_reason_gives_an_answer(serve, ask, reason):
+    serve(candidate("4", finish_reason=reason), mock=GeminiMock)
+    assert (await ask(MODEL)).flaw
+
+
+async def test_a_malformed_response_is_a_failure(serve, ask):
+    serve(candidate("4", finish_reason="MALFORMED_RESPONSE"), mock=GeminiMock)
+    with pytest.raises(ServiceError, match="MALFORMED_RESPONSE"):
+        await ask(MODEL)
 
 
 async def test_passing_faults_are_retried(serve, ask):
@@ -70,6 +85,7 @@ async def test_the_delay_in_the_body_is_honoured(serve, ask):
         (error(404, "NOT_FOUND", "models/x is not found"), ServiceError, "is not found"),
         (error(429, "RESOURCE_EXHAUSTED", "Spent.", [{"quotaId": "RequestsPerDay"}]), ServiceError, "Spent"),
         (error(400, "INVALID_ARGUMENT", "The input token count is high."), ContextOverflowError, "is high"),
+        (Response({"promptFeedback": {"blockReason": "BLOCKLIST"}}), FilteredPromptError, "BLOCKLIST"),
     ],
 )
 async def test_lasting_faults_are_not_retried(serve, ask, fault, raised, reason):

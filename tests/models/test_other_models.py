@@ -10,6 +10,7 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_openai import ChatOpenAI
 
 from ripieno.models import clients, embedded
+from ripieno.models.embedded.server import MOST_SLOTS
 from ripieno.state.environment import Access
 from ripieno.state.errors import ServiceError
 from support.openai_mock import DROP, KEY, OpenAIMock, error
@@ -78,6 +79,23 @@ async def test_another_provider_goes_through_langchain(serve, ask, monkeypatch):
     monkeypatch.setenv("OPENAI_API_VERSION", "2024-10-21")
     assert (await ask("azure_openai:gpt-4o")).text == "4"
     assert [request["temperature"] for request in server.requests] == [0.1, 0.1]
+
+
+@pytest.mark.parametrize("path", ["", "/", "/openai", "/openai/v1/"])
+async def test_azure_needs_only_its_key_and_base_url(serve, ask, monkeypatch, path):
+    server = serve("4")
+    monkeypatch.setenv("AZURE_OPENAI_BASE_URL", f"http://127.0.0.1:{server.port}{path}")
+    monkeypatch.setenv("AZURE_OPENAI_API_KEY", "azure-0123456789")
+    assert (await ask("azure_openai:my-deployment")).text == "4"
+    assert (server.paths, server.requests[0]["model"]) == (["/openai/v1/chat/completions"], "my-deployment")
+    assert server.headers[0]["authorization"] == "Bearer azure-0123456789"
+
+
+async def test_local_calls_wait_in_our_queue_and_not_in_the_servers(ask, monkeypatch):
+    with OpenAIMock("4", delay=0.2) as server:
+        monkeypatch.setattr(embedded, "start_embedded", lambda _: Access("local-key", server.url))
+        await asyncio.gather(*(ask("local") for _ in range(2 * MOST_SLOTS)))
+        assert server.peak <= MOST_SLOTS
 
 
 async def test_local_calls_are_free_capped_untimed_and_never_proxied(serve, ask, monkeypatch):

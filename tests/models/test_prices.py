@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from langchain_core.messages import HumanMessage
+from langchain_openai import ChatOpenAI
 
 from ripieno.models.prices import price
 from ripieno.models.tokens import IMAGE_TOKENS, estimate_tokens, text_tokens
@@ -15,6 +16,9 @@ from ripieno.models.tokens import IMAGE_TOKENS, estimate_tokens, text_tokens
         ("openai:gpt-5-nano-2025-08-07", 0.00045),
         ("google_genai:models/gemini-2.0-flash-001", 0.0005),
         ("anthropic:claude-sonnet-4-5-20250929", 0.018),
+        ("anthropic:claude-sonnet-4-20250514", 0.018),
+        ("anthropic:claude-sonnet-4.5", 0.018),
+        ("anthropic:claude-opus-4-1@20250805", 0.09),
         ("local", 0),
         ("local:model.gguf", 0),
     ],
@@ -31,12 +35,18 @@ def test_known_prices(model, dollars):
         "openai:gpt-5-nano-pro",
         "google_genai:gemini-3.8-flash-ultra",
         "google_genai:distilled-gemini-1.5-pro",
+        "anthropic:claude-sonnet-4-5-turbo-20250929",
         "ollama:gpt-4o",
         "openai:",
     ],
 )
 def test_a_similar_name_gets_no_price(model):
     assert price(model, 1000, 1000) is None
+
+
+def test_a_budget_reckons_with_the_tier_that_an_object_asks_for():
+    model = ChatOpenAI(model="gpt-5", api_key="none", service_tier="priority")
+    assert price(model, 1000, 1000) == pytest.approx(2 * price("openai:gpt-5", 1000, 1000))
 
 
 def test_a_known_host_sells_at_its_own_prices(monkeypatch):

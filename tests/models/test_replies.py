@@ -46,6 +46,10 @@ async def test_images_reach_a_keyless_server_by_chat_completions(serve, ask, mon
         (completion("<think>5?</think>4"), "4", None),
         (completion("4 \ud83d and \U0001f600"), "4 \ufffd and \U0001f600", None),
         (completion("It is 4", finish_reason="length"), "It is 4", "cut off"),
+        (completion("4", finish_reason="eos"), "4", None),
+        (completion("4", finish_reason=None), "4", None),
+        (completion("4", finish_reason="tool_calls"), "4", "cut off"),
+        (completion("4", finish_reason="a_new_reason"), "4", "cut off"),
         (completion("<think>It is 5", finish_reason="length"), "", "cut off"),
         (completion(None, finish_reason="content_filter"), "", "blocked"),
         (completion(None, refusal="I can't."), "", "blocked"),
@@ -73,6 +77,20 @@ async def test_usage_is_estimated_where_the_server_omits_it(serve, ask):
     assert usage["cost"] is None
 
 
+@pytest.mark.parametrize(("tier", "factor"), [("default", 1), ("flex", 0.5), ("priority", 2)])
+async def test_the_service_tier_sets_the_price(serve, ask, tier, factor):
+    serve(Response({**completion("4", tokens=(1000, 100), cached=400).body, "service_tier": tier}))
+    cost = (await ask("openai:gpt-5")).usage["cost"]
+    assert cost == pytest.approx(factor * (600 * 1.25 + 400 * 0.125 + 100 * 10) / 1e6)
+
+
+async def test_cached_tokens_that_are_counted_apart_are_added(serve, ask):
+    serve(completion("4", tokens=(100, 10), cached=900))
+    usage = (await ask("openai:gpt-4o")).usage
+    assert usage["input_tokens"] == 1000
+    assert usage["cost"] == pytest.approx((100 * 2.5 + 900 * 1.25 + 10 * 10) / 1e6)
+
+
 async def test_thinking_that_shows_only_in_the_total_is_counted(serve, ask):
     usage = {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 115}
     serve(Response({**completion("4").body, "usage": usage}))
@@ -93,6 +111,15 @@ async def test_thinking_that_shows_only_in_the_total_is_counted(serve, ask):
         ('<think>5</think>"4"', '"4"'),
         ('<think>Strip "</think>" then 5</think>4', "4"),
         ("<think>5 <think>6", ""),
+        (r"Try \boxed{5}, hmm</think>I cannot tell.", "I cannot tell."),
+        ("Is it 5?</think>no", "no"),
+        ("I'd say 5 </think> It's 4", "It's 4"),
+        ("It is 5. </think> four", "four"),
+        ('Maybe "5"</think>"4"', '"4"'),
+        ("So $x = 5$</think>\n\n4", "4"),
+        ("也许是5</think>4", "4"),
+        ('"""\n5\n"""</think>4', "4"),
+        ("5[/THINK]4", "4"),
         ("4\n<think>or 5", "4"),
     ],
 )
@@ -109,6 +136,10 @@ def test_thinking_is_dropped(text, kept):
         "It stands between `<think>` and `</think>`.",
         "Some models write <think> before they answer.",
         "The closing tag is </think> in R1.",
+        "R1 ends its thinking with </think>.",
+        "Use text.split('</think>')[-1].",
+        'Use re.sub(r".*?</think>\\s*", "", text).',
+        "It ends at `</think>`, always.",
         "<note><thought>Buy milk.</thought></note>",
         'PROMPT = "Reason inside <thinking></thinking> tags."',
         "```xml\n<note>\n  <thought>x</thought>\n</note>\n```",
