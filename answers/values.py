@@ -89,7 +89,7 @@ _QUALIFIER = re.compile(
 # Straight after a number, any other letter is a variable.
 _JOINED_LETTERS = "gmlsh"
 _LARGE_SUMS = ("m", "mm", "b", "t")
-_SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_SMALL_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 _TRUTH = re.compile(r"(yes|true|no|false)!?(?:(?:[,.;:]| [-—]) (.+))?", re.IGNORECASE)
 _CHOICE = re.compile(

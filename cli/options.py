@@ -28,7 +28,9 @@ SETTINGS = [
     _flag("--expert", "experts", multiple=True, metavar="NAME=MODEL", about="An expert on its own model."),
     _flag("--rounds", type=int, about="Default: 16 for meta, 5 for auto's conductor, 2 for a debate."),
     _flag("--samples", type=int, about="Samples for self-consistency. Default: 5."),
-    _flag("--temperature", type=float, about="Default: 0.1, or 0.7 for repeated samples."),
+    _flag(
+        "--temperature", type=float, about="Default: the provider's in auto, else 0.1, or 0.7 for samples."
+    ),
     _flag("--reasoning-effort", metavar="LEVEL", about="For models that think: low, medium or high."),
     _flag("--reply-tokens", type=int, about="The longest reply of one call."),
     _flag("--concurrency", type=int, about="Calls in flight per model. Default: 32."),

@@ -14,7 +14,7 @@ from ..models.names import label
 from ..runtime.run import REFUSALS, Run, Update, fan_out, transcribe
 from ..state.errors import ServiceError
 from ..state.state import Agent
-from ..state.steps import Attempt, Heading, Preparation
+from ..state.steps import Attempt, Heading, Preparation, Refusal
 
 
 class Speech(NamedTuple):
@@ -22,8 +22,7 @@ class Speech(NamedTuple):
     model: str
     whole_text: str
     """Empty unless the reply can be trusted."""
-    refused: str | None = None
-    """Why the provider did not take the prompt: a key of `REFUSALS`."""
+    refused: Refusal | None = None
 
 
 async def open_round(panel: Panel, run: Run, *, node: str | None = None) -> Command[Any]:
@@ -89,7 +88,9 @@ async def _speak(run: Run, agent: Agent, *, preparing: bool) -> Speech:
     try:
         reply = await run.ask(speaker, model, prompts, sampled=repeated)
     except ServiceError as error:
-        refused = next((name for name, kind in REFUSALS.items() if isinstance(error, kind)), None)
+        refused: Refusal | None = next(
+            (name for name, kind in REFUSALS.items() if isinstance(error, kind)), None
+        )
         alone = len(run.state["panel"]) == 1 and not run.outlasts_a_refused_round
         if refused is None or alone:
             raise

@@ -17,6 +17,7 @@ from ..state.steps import Plan, Step, Verdict
 
 
 async def decide(run: Run) -> Command[Any]:
+    run.require_a_reply()
     state, voted_on = run.state, run.form.voted_on
     progress = Progress(
         attempts=sum(step["kind"] == "agent" for step in since_last_plan(state["steps"])),

@@ -4,7 +4,7 @@ from ..answers.programs import bare_program, read_program
 from ..methods.conductor import expert_prompt
 from ..methods.context import shorten
 from ..models.names import label
-from ..runtime.run import Run, Update, transcribe
+from ..runtime.run import REFUSALS, Run, Update, transcribe
 from ..state.steps import ExpertReply
 from ..tools.experts import consult, find_expert, is_model, is_python
 
@@ -23,7 +23,11 @@ async def expert(run: Run) -> Update:
     model = own or settings.expert_model or run.model_in_charge
     python = is_python(name) and settings.sandbox != "off"
     prompts = run.prompts(lambda context: expert_prompt(context, name, instruction, python=python))
-    reply = await run.ask(name, model, prompts)
+    try:
+        reply = await run.ask(name, model, prompts)
+    except tuple(REFUSALS.values()) as error:
+        # The conductor wrote this prompt, and can write another.
+        return {"steps": [ExpertReply(kind="expert", **run.heading(name, f"[{error}]"), seat=seat)]}
     step = ExpertReply(kind="expert", **run.heading(name, transcribe(reply)), seat=seat, model=label(model))
     if python and not reply.flaw and (code := read_program(reply.text) or bare_program(reply.text)):
         step["code"] = code

@@ -16,6 +16,7 @@ from ..state.steps import Verdict
 
 
 async def judge(panel: Panel, run: Run, *, next_round: str = "round") -> Command[Any]:
+    run.require_a_reply()
     candidates = [one for one in await run.candidates(run.this_round()) if one.passed is not False]
     unanimous = len(candidates) == 1 and candidates[0].votes == len(run.state["panel"])
     last = run.state["round"] >= panel.rounds(run.settings) or (panel.until_agreed and unanimous)

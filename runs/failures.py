@@ -1,6 +1,6 @@
 """What a failure cost, and whether it says anything of the other questions."""
 
-from ..models.faults import RefusedRequestError
+from ..models.faults import FilteredPromptError, RefusedRequestError
 from ..state.errors import ContextOverflowError, ServiceError
 from ..state.result import Usage, no_usage
 
@@ -19,9 +19,9 @@ def streak_of(error: BaseException) -> str | None:
     """Failures with the same streak add up to a sign that every question will fail.
 
     An outage is one streak whatever it says. A refusal may be about its question, so it counts only with
-    those that say the same, ids and numbers aside. A prompt that is too long says nothing of the others.
+    those that say the same, ids and numbers aside. A prompt too long or filtered says nothing of the others.
     """
-    if isinstance(error, ContextOverflowError):
+    if isinstance(error, ContextOverflowError | FilteredPromptError):
         return None
     if isinstance(error, RefusedRequestError):
         return " ".join(word for word in str(error).split() if not any(map(str.isdigit, word)))

@@ -39,15 +39,11 @@ def as_node(
         # A branch receives only its seat, and reads the rest as LangGraph's own ToolNode does.
         read_state = config.get("configurable", {}).get(CONFIG_KEY_READ_STATE)
         state, branch = (read_state(), cast(Branch, given)) if read_state else (cast(State, given), ALONE)
-        name = config.get("metadata", {}).get("langgraph_node", "")
-        run = Run(state, _settings(runtime.context, schema), branch, runtime.stream_writer, name)
+        run = Run(state, _settings(runtime.context, schema), branch, runtime.stream_writer)
         if first:
             return await work(run)
         if state.get("version") != GRAPH_VERSION:
             raise InputError("Another version of Ripieno began this run. Ask its question again.")
-        # Branches can't see each other, so only the node after them can tell that all were refused.
-        if branch is ALONE:
-            run.require_a_reply()
         try:
             return await _metered(work, run, at_limit)
         except ServiceError as error:

@@ -17,18 +17,21 @@ from ..models import gate
 from ..models.faults import FilteredPromptError
 from ..models.names import default_model
 from ..models.temperature import default_temperature
-from ..state.errors import ContextOverflowError
+from ..state.errors import ContextOverflowError, ServiceError
 from ..state.result import Usage, add_usage, no_usage
 from ..state.settings import Model, Settings
 from ..state.state import Branch, State
-from ..state.steps import Heading, Limit, Plan, Step
+from ..state.steps import Heading, Limit, Plan, Refusal, Step
 from .budget import LimitReached, allowance
 
 Update = dict[str, Any]
 Prompt = list[BaseMessage]
 
 ALONE = Branch(seat=0, place=0, branches=1)
-REFUSALS = {"overflow": ContextOverflowError, "filter": FilteredPromptError}
+REFUSALS: dict[Refusal, type[ServiceError]] = {
+    "overflow": ContextOverflowError,
+    "filter": FilteredPromptError,
+}
 """What stops one prompt and says nothing of the others, by the name that a step's `refused` gives it."""
 
 
@@ -38,7 +41,8 @@ class Run:
     settings: Settings
     branch: Branch = field(default_factory=ALONE.copy)
     announce: Callable[[dict[str, Any]], None] = lambda event: None
-    node: str = ""
+    planning: bool = False
+    """Set by `auto`'s first call, which is made before there is a plan."""
     started: float = field(default_factory=time.monotonic)
     """When this node began, moved on by the time that its calls spent in the queue."""
     usage: Usage = field(default_factory=no_usage)
@@ -61,7 +65,7 @@ class Run:
 
     @property
     def is_auto(self) -> bool:
-        return self.node == "plan" or self.plan is not None
+        return self.planning or self.plan is not None
 
     @property
     def outlasts_a_refused_round(self) -> bool:
@@ -94,10 +98,13 @@ class Run:
         return [step for step in self.state["steps"] if step["round"] == self.state["round"]]
 
     def require_a_reply(self) -> None:
-        """Raise the provider's reason if it refused every agent of the round, and nothing else stands."""
+        """Raise the provider's reason if it refused every agent of the round, and nothing else stands.
+
+        Branches can't see each other, so this is for the node that weighs their round.
+        """
         turns = [step for step in self.this_round() if step["kind"] == "agent"]
-        refusals = [REFUSALS.get(str(turn.get("refused"))) for turn in turns]
-        if turns and all(refusals) and refusals[0] and not self.outlasts_a_refused_round:
+        refusals = [REFUSALS[turn["refused"]] for turn in turns if "refused" in turn]
+        if turns and len(refusals) == len(turns) and not self.outlasts_a_refused_round:
             raise refusals[0](turns[0]["text"].removeprefix("[").removesuffix("]"))
 
     async def candidates(self, steps: Sequence[Step] | None = None) -> list[Candidate]:

@@ -43,7 +43,7 @@ class Settings(BaseModel):
     """How many samples self-consistency draws."""
 
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
-    """Default: 0.1, or 0.7 for repeated samples of one method."""
+    """Default: the provider's in auto. In a paper's strategy 0.1, or 0.7 for repeated samples."""
     reasoning_effort: str | None = None
     """For models that think: low, medium, high, or another level that the provider knows."""
     reply_tokens: Count | None = None

@@ -12,6 +12,7 @@ from .request import FormName
 Limit = Literal["calls", "tokens", "cost", "time"]
 Work = Literal["knowing", "reasoning", "computing"]
 """What finding an answer mostly takes."""
+Refusal = Literal["overflow", "filter"]
 
 
 class Heading(TypedDict):
@@ -53,6 +54,8 @@ class Attempt(Heading):
     """Whether the reply was neither cut off, blocked nor empty."""
     answer: NotRequired[str | None]
     code: NotRequired[str]
+    refused: NotRequired[Refusal]
+    """Why the provider did not take the prompt. The text holds its reason."""
 
 
 class ProgramRun(Heading):

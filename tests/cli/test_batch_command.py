@@ -51,7 +51,9 @@ def test_a_batch_ends_with_counts_by_status_and_a_failed_row_stops_nothing():
 def test_rows_refused_for_their_content_never_stop_a_batch():
     write_questions(30)
     with OpenAIMock(
-        lambda body: negate(body) if "item 29" in str(body) else error(400, "Filtered.")
+        lambda body: (
+            negate(body) if "item 29" in str(body) else error(400, "Filtered.", code="content_filter")
+        )
     ) as model:
         assert CliRunner(env=model.env).invoke(ripieno, BATCH).stdout.split() == [
             "answered",

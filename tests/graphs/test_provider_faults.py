@@ -11,7 +11,7 @@ from ripieno.state.environment import Access
 from ripieno.state.errors import ContextOverflowError
 from support.gemini_mock import GeminiMock
 from support.openai_mock import completion, error
-from support.scripted import final, program, role_of
+from support.scripted import consult, final, program, role_of
 
 FILTERED = error(400, "The prompt triggered the policy.", code="content_filter", param="prompt")
 OVERFLOW = error(400, "Too many tokens.", code="context_length_exceeded")
@@ -131,3 +131,10 @@ def test_gemini_gets_one_only_where_it_suits(monkeypatch, name, settings, sent):
             monkeypatch.setenv(variable, value)
         ask("q", model=f"google_genai:{name}", **settings)
     assert [body["generationConfig"].get("temperature") for body in server.requests] == [sent]
+
+
+def test_an_expert_whose_prompt_is_filtered_says_so_to_the_conductor(openai):
+    replies = [consult("Poet", "Muse."), error(400, "Filtered.", code="content_filter"), final(1)]
+    openai.reply = lambda _: replies.pop(0)
+    assert ask("q", strategy="meta")["answer"] == "1"
+    assert "Filtered." in openai.requests[-1]["messages"][-1]["content"]
