@@ -3,6 +3,7 @@
 import csv
 import json
 import shutil
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -69,7 +70,8 @@ def test_an_interrupted_run_starts_again_and_keeps_its_transcript(openai, words,
 
 
 def test_a_run_that_started_again_can_be_interrupted_again(openai):
-    openai.reply = lambda body: error(401) if len(openai.requests) == 2 else reply(body)
+    calls = count(1)
+    openai.reply = lambda body: error(401) if next(calls) == 2 else reply(body)
     assert cli("resume", run_about("sum of n")).exit_code == 3
     assert (cli("resume", run_about("sum of n")).stdout, len(openai.requests)) == ("9000\n", 4)
 

@@ -46,7 +46,8 @@ def test_the_models_are_the_strategies(client, ask):
 
 
 def test_a_dispute_is_told_with_its_sides(ask, openai):
-    openai.reply = lambda body: final(1 if len(openai.requests) == 1 else 2)
+    answers = [1, 2, 2, 2, 2]
+    openai.reply = lambda _: final(answers.pop())
     reply = ask(model="self-consistency")
     assert (reply.choices[0].message.content, reply.status) == ("2", "disputed")
     assert [(one["answer"], one["votes"]) for one in reply.candidates] == [("2", 4), ("1", 1)]

@@ -37,6 +37,7 @@ def as_check(request, tmp_path):
         "def check(answer, tolerance=3): return tolerance == 3",
         "check = lambda text: text == '42'",
         "check = str.isdigit",
+        "def check(answer):\n try:\n  assert answer == '42'\n  return True\n except AssertionError: pass",
     ],
 )
 async def test_a_good_answer_passes(as_check, source):
@@ -157,3 +158,144 @@ async def test_an_async_function_that_exits_rejects():
         sys.exit()
 
     assert "did not finish" in await rejection(check, "42", "Q?", SETTINGS, None)
+
+
+@pytest.mark.parametrize(
+    ("module", "comparison"),
+    [
+        ("sympy", "sympy.Eq(sympy.sympify(answer), 42)"),
+        ("sympy", "sympy.sympify(answer) > 41"),
+        ("numpy", "numpy.isclose(float(answer), 42)"),
+        ("numpy", "numpy.array([int(answer)]) == 42"),
+    ],
+)
+async def test_a_librarys_true_passes_and_its_false_rejects(as_check, module, comparison):
+    check = as_check(f"import {module}\ndef check(answer): return {comparison}")
+    assert await rejection(check, "42", "Q?", SETTINGS, None) is None
+    assert await rejection(check, "7", "Q?", SETTINGS, None) == "The check returned False."
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "sympy.Integer(1)",
+        "numpy.int64(1)",
+        "sympy.Symbol('True')",
+        "sympy.Symbol('x') > 0",
+        "numpy.ones(2) > 0",
+    ],
+)
+async def test_what_only_resembles_true_rejects(as_check, value):
+    check = as_check(f"import numpy, sympy\ndef check(answer): return {value}")
+    assert "Only True passes" in await rejection(check, "42", "Q?", SETTINGS, None)
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("def check(answer): return math.isclose(float(answer), 42)", "`math`, which is not defined"),
+        ("check = lambda answer: all(re.match('4', c) for c in answer)", "`re`"),
+        (
+            "def value(text): return Fraction(text)\ndef check(answer): return value(answer) == 42",
+            "`Fraction`",
+        ),
+        (
+            "def check(answer):\n try: return json.loads(answer) == 42\n except Exception: return False",
+            "`json`",
+        ),
+        ("def check(answer):\n exec(answer, globals())\n return f() == math.pi", "`math`"),
+        ("def check(answer):\n    import absent\n    return True", "No module named 'absent'"),
+        ("def check(answer):\n    from math import absent\n    return True", "cannot import name 'absent'"),
+        ("def check(answer):\n try:\n  import absent\n  return True\n except: return False", "absent"),
+        ("def check(answer):\n    assert (answer == '42', 'no')\n    return True", "always true"),
+        ("def check(answer):\n    yield\n    return True", "never returns"),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::SyntaxWarning")
+async def test_a_defect_that_shows_in_the_code_is_refused(as_check, source, cause):
+    with pytest.raises(InputError, match=cause):
+        await require_check(as_check(source), SETTINGS, None)
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("if answer:\n        import absent\n    return True", "No module named 'absent'.*`import absent`"),
+        ("import math\n    return math.sqroot(4) == 2", "no attribute 'sqroot'"),
+        ("return answer.is_digit()", "no attribute 'is_digit'"),
+        ("return answer == open('key.txt').read()", "key.txt"),
+        ("import re\n    return re.fullmatch('42', answer)", "bool"),
+    ],
+)
+async def test_a_defect_that_shows_only_in_a_run_stops_the_work(as_check, body, cause):
+    check = as_check(f"def check(answer):\n    {body}")
+    await require_check(check, SETTINGS, None)
+    with pytest.raises(InputError, match=cause):
+        await rejection(check, "42", "Q?", SETTINGS, None)
+
+
+async def test_a_defect_in_an_attached_module_stops_the_work():
+    files = {"rules.py": "def holds(text): return math.isfinite(float(text))"}
+    with pytest.raises(InputError, match="name 'math'"):
+        await rejection("import rules\ndef check(a): return rules.holds(a)", "42", "Q?", SETTINGS, files)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "exec(answer, globals())\n    return double(4) == 8",
+        "exec(answer, names := {})\n    return names['double'](4) == 8",
+        "import types\n    exec(answer, vars(it := types.ModuleType('it')))\n    return it.double(4) == 8",
+    ],
+)
+@pytest.mark.parametrize(
+    "wrong",
+    ["import absent", "def double(n): return math.floor(n)", "def double(n):\n import absent", "x = 1"],
+)
+async def test_what_an_executed_answer_lacks_rejects_it(as_check, body, wrong):
+    check = as_check(f"def check(answer):\n    {body}")
+    await require_check(check, SETTINGS, None)
+    assert "The check failed with" in await rejection(check, wrong, "Q?", SETTINGS, None)
+    assert await rejection(check, "def double(n): return 2 * n", "Q?", SETTINGS, None) is None
+
+
+@pytest.mark.parametrize("wrong", ["import absent", "def double(n): return math.floor(n)", "x = 1"])
+async def test_a_check_may_save_the_answer_and_import_it(wrong):
+    source = (
+        "from pathlib import Path\ndef check(answer):\n    Path('mine.py').write_text(answer)\n"
+        "    from mine import double\n    return double(4) == 8"
+    )
+    await require_check(source, SETTINGS, None)
+    assert "The check failed with" in await rejection(source, wrong, "Q?", SETTINGS, None)
+    assert await rejection(source, "def double(n): return 2 * n", "Q?", SETTINGS, None) is None
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "import importlib\n    return bool(importlib.import_module(answer))",
+        "return eval(answer) == 42",
+        "for digit in filter(str.isdigit, answer): pass\n    return digit == '2'",
+        "return bool(open(answer))",
+        "import re\n    return re.match('4', answer).group() == '4'",
+        "try:\n        import absent\n    except ImportError:\n        pass\n    return int(answer) == 42",
+    ],
+)
+async def test_an_error_that_the_answer_caused_rejects_it(as_check, body):
+    check = as_check(f"def check(answer):\n    {body}")
+    await require_check(check, SETTINGS, None)
+    assert "The check failed with" in await rejection(check, "absent", "Q?", SETTINGS, None)
+
+
+async def test_a_failure_in_a_thread_of_a_source_check_rejects():
+    source = (
+        "import threading\ndef check(answer):\n    def work(): assert answer == '42', 'not 42'\n"
+        "    threading.Thread(target=work).start()\n    return True"
+    )
+    assert await rejection(source, "42", "Q?", SETTINGS, None) is None
+    assert await rejection(source, "7", "Q?", SETTINGS, None) == "not 42"
+
+
+async def test_a_plain_check_waits_for_no_package():
+    source = "import sys\ndef check(answer): return not set(answer[::-1].split()) & set(sys.modules)"
+    assert await rejection(source, "pytest sympy numpy"[::-1], "Q?", SETTINGS, None) is None
