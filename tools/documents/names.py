@@ -1,0 +1,26 @@
+"""The names that attached and written files may have: relative paths that stay inside a folder."""
+
+from collections.abc import Iterable
+
+from ...state.errors import InputError
+
+MAX_NAME_BYTES = 250
+"""Of one folder's or file's name."""
+MAX_PATH_BYTES = 900
+
+
+def is_safe_name(name: str) -> bool:
+    if not name.isprintable() or "\\" in name or ":" in name or len(name.encode()) > MAX_PATH_BYTES:
+        return False
+    return all(part.strip(". ") and len(part.encode()) <= MAX_NAME_BYTES for part in name.split("/"))
+
+
+def require_names(names: Iterable[str]) -> None:
+    names = set(names)
+    for name in names:
+        if not is_safe_name(name):
+            raise InputError(f"{name[:80]!r} can't be a file's name. Give a plain one, such as data.csv.")
+        folder = name
+        while folder := folder.rpartition("/")[0]:
+            if folder in names:
+                raise InputError(f"{folder} is the name of both a file and a folder. Rename one.")
