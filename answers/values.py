@@ -1,6 +1,7 @@
 """The one parser of values. Votes and scores compare what it gives, each by rules of their own."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
@@ -120,6 +121,12 @@ def is_prose(answer: str) -> bool:
 
 def is_yes_or_no(answer: str) -> bool:
     return _TRUTH.fullmatch(answer.strip(" *.")) is not None
+
+
+def differ_only_in_reasons(answers: Sequence[str]) -> bool:
+    """Whether these are one yes or no, each time with other words after it."""
+    values = [value.value if isinstance(value, Described) else value for value in map(parse, answers)]
+    return len(values) > 1 and all(isinstance(value, Truth) and value == values[0] for value in values)
 
 
 @lru_cache(maxsize=4096)

@@ -6,8 +6,8 @@ from typing import Any
 
 from langgraph.types import Command
 
-from ..answers.candidates import since_last_plan
-from ..answers.values import is_prose
+from ..answers.candidates import Candidate, since_last_plan
+from ..answers.values import differ_only_in_reasons, is_prose
 from ..methods import policy
 from ..methods.panels import next_agents
 from ..methods.policy import Accept, Escalate, GiveUp, Progress, Sample
@@ -26,9 +26,10 @@ async def decide(run: Run) -> Command[Any]:
         has_stronger_model=run.settings.judge_model not in (None, run.model),
         voted_on=voted_on,
     )
-    decision = policy.decide(await run.candidates(), progress)
+    candidates = await run.candidates()
+    decision = policy.decide(candidates, progress)
     settled = isinstance(decision, Accept) and decision.settled
-    if await asyncio.to_thread(_wants_a_text_after_all, run, settled):
+    if await asyncio.to_thread(_wants_a_text_after_all, run, candidates, settled):
         return _to_the_writer(run, "The attempts gave no short value, so a whole reply is wanted.")
 
     match decision:
@@ -64,11 +65,13 @@ def _conclusion(run: Run, answer: str | None, reason: str, settled: bool) -> Upd
     return {"steps": [verdict], "ending": Ending(answer=answer, stop=stop)}
 
 
-def _wants_a_text_after_all(run: Run, settled: bool) -> bool:
+def _wants_a_text_after_all(run: Run, candidates: Sequence[Candidate], settled: bool) -> bool:
     """Whether the first attempts show that the plan was wrong. A named form or a check is not doubted."""
     request, steps = run.state["request"], run.state["steps"]
     if not run.form.voted_on or request["form"] or request["checked"] or run.state["round"] != 1:
         return False
+    if differ_only_in_reasons([candidate.answer for candidate in candidates]):
+        return run.calls_left > 0
     reasoned = [
         step["answer"] for step in steps if step["kind"] == "agent" and "answer" in step and step["whole"]
     ]

@@ -110,6 +110,18 @@ def test_a_long_text_is_shown_whole_to_the_reasoning():
     assert "The end." in model.heard("cot")[0].text
 
 
+@pytest.mark.parametrize(
+    ("other", "status", "calls"),
+    [("No. Grapes harm their kidneys.", "answered", 4), ("Yes, a few.", "disputed", 13)],
+)
+def test_one_verdict_in_different_words_is_no_dispute(other, status, calls):
+    def others(prompt):
+        return final(other) if "FINAL ANSWER" in prompt.text else "No, never."
+
+    result = ask("q", model=scripted(others, plan="fact", cot=final("No, they are toxic."), conductor="Hm."))
+    assert (result["status"], result["usage"]["calls"]) == (status, calls)
+
+
 def test_two_titles_are_a_dispute_and_no_prose():
     model = scripted(
         final("Love in the Time of Cholera"), plan="fact", cot=final("One Hundred Years of Solitude")
