@@ -1,6 +1,5 @@
 """Tables and data files: what kind a file is, and what a programmer is shown in place of a large one."""
 
-import base64
 from pathlib import PurePosixPath
 
 from ....state.attachment import Attachment
@@ -10,32 +9,40 @@ LARGE = 16_000
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
 DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".geojson", ".log")
+UNTELLING_SUFFIXES = ("", ".txt", ".dat")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 
 
 def of_text(name: str, text: str) -> Attachment | None:
-    suffix = PurePosixPath(name).suffix.lower()
-    if suffix not in TABLE_SUFFIXES + DATA_SUFFIXES:
+    """None for ordinary text. The modules that describe are slow to import, so they wait for a large file."""
+    suffix, is_large = _suffix(name), len(text) > LARGE
+    if suffix in UNTELLING_SUFFIXES and is_large:
+        from .recognition import is_plainly_table
+
+        if not is_plainly_table(text):
+            return None
+    elif suffix not in TABLE_SUFFIXES + DATA_SUFFIXES:
         return None
-    attachment = Attachment(kind="table" if suffix in TABLE_SUFFIXES else "data", text=text)
-    if len(text) > LARGE:
-        attachment["description"] = f"{text.count(chr(10)):,} lines. It begins:\n{text[:1000]}"
-    return attachment
+    if not is_large:
+        return Attachment(kind="table" if suffix in TABLE_SUFFIXES else "data", text=text)
+
+    from .data import describe_data
+    from .description import describe_table
+
+    if suffix not in DATA_SUFFIXES and (description := describe_table(text)):
+        return Attachment(kind="table", text=text, description=description)
+    return Attachment(kind="data", text=text, description=describe_data(text))
 
 
 def is_workbook(name: str) -> bool:
-    return PurePosixPath(name).suffix.lower() in WORKBOOK_SUFFIXES
+    return _suffix(name) in WORKBOOK_SUFFIXES
 
 
 def of_workbook(name: str, data: bytes) -> Attachment:
-    import csv
-    import io
+    from .workbook import attach_workbook
 
-    import openpyxl
+    return attach_workbook(name, data, LARGE)
 
-    sheets = {}
-    for sheet in openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True):
-        csv.writer(out := io.StringIO(), lineterminator="\n").writerows(sheet.values)
-        sheets[f"{name}.{sheet.title}.csv"] = out.getvalue()
-    text = "\n".join(f"{sheet}\n{rows}" for sheet, rows in sheets.items())
-    return Attachment(kind="table", text=text, base64=base64.b64encode(data).decode(), sheets=sheets)
+
+def _suffix(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()

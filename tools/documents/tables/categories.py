@@ -1,0 +1,100 @@
+"""What a column of text holds: its common values, and the rare and odd ones."""
+
+import re
+from collections import Counter
+
+import numpy as np
+
+from .arrow import as_mask, pc
+from .cells import Tally
+from .forms import PLACEHOLDER, SPACES
+from .rows import TOTAL
+from .spellings import Counted, spelling_groups
+from .wording import CELL_CHARACTERS, listed, quoted, tallied, within
+
+FEW = 30
+FEW_CHARACTERS = 700
+COMMON = 5
+RARE = 12
+MAX_SPELLINGS = 50_000
+"""Of a column with more distinct values, the commonest are compared."""
+
+_RUNS = re.compile(r"[0-9]+|[A-Z]+|[a-z]+|.", re.DOTALL)
+
+
+def describe_text(tally: Tally) -> tuple[str, list[str]]:
+    """The values, and what is odd."""
+    if tally.counts is None:
+        examples = ", ".join(map(quoted, tally.sample(3)))
+        return f"text that seldom repeats, such as {examples}", _misfits(tally)
+    values, size = tally.commonest(MAX_SPELLINGS), len(tally.values)
+    groups = spelling_groups(values)
+    notes = [_shown_groups(groups)] if groups else []
+    if totals := [tallied(*pair) for pair in values[:FEW] if re.fullmatch(TOTAL, pair[0].strip())]:
+        notes.append(f"{totals[0]} may total other rows")
+    every = [tallied(*pair) for pair in values[:FEW]]
+    if len(within(every, FEW_CHARACTERS)) == size:
+        return f"text, {size:,} value{'s' * (size > 1)}: {', '.join(every)}", notes
+    if values[0][1] == 1:
+        summary = f"text, all distinct, such as {', '.join(map(quoted, tally.sample(3)))}"
+    else:
+        summary = f"text, {size:,} values, commonest {', '.join(every[:COMMON])}"
+    if (longest := pc.max(pc.utf8_length(tally.values)).as_py()) > CELL_CHARACTERS:
+        summary += f", up to {longest:,} characters"
+    return summary, notes + _rare(tally) + _misfits(tally)
+
+
+def _shown_groups(groups: list[list[Counted]]) -> str:
+    # The greater the gap in counts, the likelier a misspelling, and not a value of its own.
+    groups = sorted(groups, key=lambda group: min(count for _, count in group) / group[0][1])
+    shown = [
+        f"{listed((tallied(*pair) for pair in others[:8]), len(others))} beside {tallied(*first)}"
+        for first, *others in groups[:RARE]
+    ]
+    return f"maybe other spellings: {listed(within(shown, 900), len(groups), ' | ')}"
+
+
+def _rare(tally: Tally) -> list[str]:
+    assert tally.counts is not None
+    # The count of the value in a middling row: the median of the values themselves is 1 in any long tail.
+    ordered = np.sort(tally.counts)
+    usual = ordered[np.searchsorted(np.cumsum(ordered), tally.total / 2)]
+    rare = tally.only(tally.counts * 4 <= usual)
+    if rare.counts is None or not len(rare.values):
+        return []
+    # Among many rare values, those with a mark or letter case that the common ones lack come first.
+    common = {_outline(value) for value, _ in tally.commonest(FEW)}
+    pairs = rare.commonest(len(rare.values))[: -MAX_SPELLINGS - 1 : -1]
+    pairs.sort(key=lambda pair: (_outline(pair[0]) in common, pair[1]))
+    shown = pairs[: RARE if len(pairs) <= 5 * RARE else COMMON]
+    return [f"rarest: {listed((tallied(*pair) for pair in shown), len(rare.values))}"]
+
+
+def _outline(value: str) -> tuple[bool, bool, frozenset[str]]:
+    return value.isupper(), value.islower(), frozenset(re.findall(r"[^\w ]", value[:100]))
+
+
+def _misfits(tally: Tally) -> list[str]:
+    """In a column of codes such as `A-1042`, those that are built otherwise."""
+    sample = tally.sample(200)
+    shape, count = Counter(_shape(value) for value in sample).most_common(1)[0]
+    if count < 0.9 * len(sample) or "[0-9]+" not in shape:
+        return _untidy(tally)
+    _, others = tally.split(shape)
+    return [f"shaped unlike the rest: {others.shown(COMMON)}"] if others.total else []
+
+
+def _shape(value: str) -> str:
+    runs = _RUNS.findall(value) if len(value) <= CELL_CHARACTERS else []
+    kinds = (("0", "9"), ("A", "Z"), ("a", "z"))
+    return "".join(
+        next((f"[{low}-{high}]+" for low, high in kinds if low <= run[0] <= high), f"\\x{{{ord(run[0]):x}}}")
+        for run in runs
+    )
+
+
+def _untidy(tally: Tally) -> list[str]:
+    gaps, rest = tally.split(PLACEHOLDER.pattern)
+    padded = rest.only(as_mask(pc.not_equal(rest.values, pc.utf8_trim(rest.values, SPACES))))
+    found = (("placeholders", gaps), ("with spaces around", padded))
+    return [f"{name}: {part.shown(3)}" for name, part in found if part.total]

@@ -1,0 +1,111 @@
+"""A column's cells, held so that each distinct value is looked at once."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrow import Texts, as_mask, matches, pa, pc, texts
+from .wording import listed, tallied
+
+SAMPLE = 4_000
+ALWAYS_COUNTED = 50_000
+"""Rows. In a longer column, values that hardly repeat are not counted: that would double the cost."""
+
+
+class Tally(NamedTuple):
+    values: Texts
+    counts: np.ndarray | None
+    """How often each distinct value occurs. None where `values` is simply every cell."""
+
+    @property
+    def total(self) -> int:
+        return len(self.values) if self.counts is None else int(self.counts.sum())
+
+    def only(self, mask: np.ndarray) -> "Tally":
+        if mask.all():
+            return self
+        is_few = np.count_nonzero(mask) < len(mask) // 100
+        values = take(self.values, np.flatnonzero(mask)) if is_few else self.values.filter(mask)
+        return Tally(values, None if self.counts is None else self.counts[mask])
+
+    def split(self, pattern: str) -> tuple["Tally", "Tally"]:
+        """The values that fit the pattern, and the others."""
+        mask = matches(self.values, pattern)
+        return self.only(mask), self.only(~mask)
+
+    def distinct(self) -> "Tally":
+        if self.counts is not None:
+            return self
+        found = pc.value_counts(self.values)
+        return Tally(found.field("values"), found.field("counts").to_numpy())
+
+    def commonest(self, limit: int) -> list[tuple[str, int]]:
+        values, counts = self.distinct()
+        assert counts is not None
+        order = np.argsort(-counts, kind="stable")[:limit]
+        return list(zip(values.take(order).to_pylist(), counts[order].tolist(), strict=True))
+
+    def shown(self, limit: int) -> str:
+        """The commonest values with their counts."""
+        distinct = self.distinct()
+        return listed((tallied(*pair) for pair in distinct.commonest(limit)), len(distinct.values))
+
+    def sample(self, size: int) -> list[str]:
+        return _sample(self.values, size).to_pylist()
+
+
+class Cells(NamedTuple):
+    values: Texts
+    codes: np.ndarray | None
+    """For each row, its place in `values`. None where `values` is simply every cell."""
+
+    @classmethod
+    def of(cls, cells: Texts) -> "Cells":
+        if len(cells) > ALWAYS_COUNTED and len(pc.unique(_sample(cells, SAMPLE))) > 0.98 * SAMPLE:
+            return cls(cells, None)
+        coded = pc.dictionary_encode(cells)
+        chunks = coded.chunks if isinstance(coded, pa.ChunkedArray) else [coded]
+        if not chunks:
+            return cls(texts([]), np.array([], int))
+        # The chunks share one dictionary.
+        return cls(chunks[-1].dictionary, np.concatenate([chunk.indices.to_numpy() for chunk in chunks]))
+
+    def rows_of(self, value: str) -> np.ndarray:
+        return self.rows_where(as_mask(pc.equal(self.values, texts([value])[0])))
+
+    def rows_where(self, mask: np.ndarray) -> np.ndarray:
+        """The rows whose value is marked in `mask`."""
+        return np.flatnonzero(mask if self.codes is None or not mask.any() else mask[self.codes])
+
+    def at(self, rows: np.ndarray) -> list[str]:
+        """`rows` ascend."""
+        return (
+            take(self.values, rows) if self.codes is None else self.values.take(self.codes[rows])
+        ).to_pylist()
+
+    def tally(self, without: np.ndarray) -> Tally:
+        if self.codes is None:
+            kept = np.ones(len(self.values), bool)
+            kept[without] = False
+            return Tally(self.values, None).only(kept)
+        size = len(self.values)
+        counts = np.bincount(self.codes, minlength=size) - np.bincount(self.codes[without], minlength=size)
+        return Tally(self.values, counts).only(counts > 0)
+
+
+def _sample(values: Texts, size: int) -> Texts:
+    """Seeded, and at random, since a regular step can fall in with a table's own period."""
+    if len(values) <= size:
+        return values
+    return take(values, np.sort(np.random.default_rng(0).choice(len(values), size, replace=False)))
+
+
+def take(values: Texts, rows: np.ndarray) -> Texts:
+    """`rows` ascend."""
+    if not isinstance(values, pa.ChunkedArray):
+        return values.take(rows)
+    # Arrow would first copy the chunks into one.
+    starts = np.cumsum([0, *map(len, values.chunks)])
+    groups = np.split(rows, np.searchsorted(rows, starts[1:-1]))
+    parts = zip(values.chunks, groups, starts, strict=False)
+    return pa.concat_arrays([chunk.take(group - start) for chunk, group, start in parts])

@@ -1,0 +1,118 @@
+"""Describes one column from all of its cells."""
+
+import re
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrow import as_mask, matches, pc
+from .categories import describe_text
+from .cells import Tally
+from .dates import describe_dates
+from .forms import FORMS, ISO_DATE, LOOSE_FORMS, PLAIN, Form, Meaning, form_of
+from .numbers import describe_numbers
+from .wording import listed, quoted, tallied
+
+FEW_VALUES = 12
+ODD_VALUES = 8
+FORMS_SHOWN = 6
+
+
+class Profile(NamedTuple):
+    kind: str
+    summary: str
+    """Begins with the kind."""
+    notes: list[str]
+    """What is odd."""
+
+
+def profile(tally: Tally) -> Profile:
+    cells = tally.only(as_mask(pc.not_equal(tally.values, "")))
+    empty = tally.total - cells.total
+    if not cells.total:
+        return Profile("empty", "empty", [])
+    meaning, usual = _usual_form(cells)
+    summary, notes = _describe_values(cells, meaning, usual) if meaning and usual else describe_text(cells)
+    kind = re.split(",| such | that ", summary)[0]
+    return Profile(kind, summary, [f"{empty:,} empty", *notes] if empty else notes)
+
+
+def _usual_form(cells: Tally) -> tuple[Meaning | None, Form | None]:
+    """Neither, for a column of text."""
+    is_small = cells.counts is not None and len(cells.values) <= 200
+    pairs = cells.commonest(200) if is_small else _sample_by_rows(cells)
+    forms: Counter[Form | None] = Counter()
+    meanings: Counter[Meaning | None] = Counter()
+    for value, count in pairs:
+        form = form_of(value)
+        if form is None or form.meaning != "gap":
+            forms[form] += count
+            meanings[form.meaning if form else None] += count
+    if not meanings or (meaning := meanings.most_common(1)[0][0]) is None:
+        return None, None
+    return meaning, next(form for form, _ in forms.most_common() if form and form.meaning == meaning)
+
+
+def _sample_by_rows(cells: Tally) -> list[tuple[str, int]]:
+    if cells.counts is None:
+        return [(value, 1) for value in cells.sample(200)]
+    # The distinct values count as well, so that a column which is mostly `n/a` still shows its numbers.
+    places = np.searchsorted(np.cumsum(cells.counts), np.linspace(1, cells.total, 200))
+    return [(value, 1) for value in cells.values.take(places).to_pylist() + cells.sample(20)]
+
+
+def _describe_values(cells: Tally, meaning: Meaning, usual: Form) -> tuple[str, list[str]]:
+    parts, strays = _by_form(cells, meaning, usual)
+    if meaning == "number":
+        summary, notes = describe_numbers(parts)
+    elif meaning == "date":
+        summary, notes = describe_dates(parts)
+    else:
+        summary, notes = "times", []
+    main, *others = sorted(parts, key=lambda form: -parts[form].total)
+    if main not in (PLAIN, ISO_DATE) or (others and meaning == "date"):
+        summary += f", {'most' if others else 'all'} {main.name}, such as {quoted(parts[main].sample(1)[0])}"
+    if cells.counts is not None and len(cells.values) <= FEW_VALUES:
+        summary += f", values {cells.shown(FEW_VALUES)}"
+    elif cells.counts is not None and cells.counts.max() > max(
+        0.1 * cells.total, 5 * np.median(cells.counts)
+    ):
+        summary += f", commonest {tallied(*cells.commonest(1)[0])}"
+    spelled = [f"{parts[form].total:,} {form.name}, such as {_examples(parts[form])}" for form in others]
+    odd = [listed(spelled[:FORMS_SHOWN], len(spelled), "; ")] if spelled else []
+    if strays.total:
+        odd.insert(0, f"{strays.total:,} not {meaning}s: {strays.shown(ODD_VALUES)}")
+    return summary, odd + notes
+
+
+def _by_form(cells: Tally, meaning: Meaning, usual: Form) -> tuple[dict[Form, Tally], Tally]:
+    """The cells of this meaning by their form, and the other cells."""
+    parts: dict[Form, Tally] = {}
+    forms = [form for form in FORMS if form.meaning == meaning]
+    # The usual form goes first and leaves few cells for the rest, unless it would take an earlier form's.
+    if usual not in LOOSE_FORMS:
+        forms.sort(key=lambda form: form != usual)
+    for form in forms:
+        if len(cells.values):
+            part, cells = _split(cells, form)
+            if part.total:
+                parts[form] = part
+    return parts, cells
+
+
+def _split(cells: Tally, form: Form) -> tuple[Tally, Tally]:
+    if form != PLAIN or cells.counts is not None:
+        return cells.split(form.pattern)
+    # Digits alone, as in a column of ids, are told far more quickly than a pattern is matched.
+    if not pc.all(pc.ascii_is_decimal(cells.values[:100])).as_py():
+        return cells.split(form.pattern)
+    mask = as_mask(pc.and_(pc.ascii_is_decimal(cells.values), pc.invert(pc.starts_with(cells.values, "0"))))
+    if not mask.all():
+        mask = mask.copy()
+        mask[~mask] = matches(cells.values.filter(~mask), form.pattern)
+    return cells.only(mask), cells.only(~mask)
+
+
+def _examples(part: Tally) -> str:
+    return ", ".join(map(quoted, dict.fromkeys(part.sample(2))))

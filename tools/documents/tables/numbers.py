@@ -1,0 +1,120 @@
+"""What a column's numbers come to, however they are spelled."""
+
+import string
+
+import numpy as np
+
+from .arrow import Texts, as_mask, matches, pa, pc
+from .cells import Tally
+from .forms import (
+    COMMA_GROUPS,
+    CURRENCIES,
+    DECIMAL_COMMA,
+    GROUP_MARKS,
+    MINUS,
+    PLAIN,
+    SPACES,
+    ZEROS,
+    Form,
+)
+from .wording import quoted
+
+EXACT_WHOLE_NUMBERS = 2**53
+_AROUND = f"{string.ascii_letters}{CURRENCIES}{SPACES}{MINUS}()%°+-"
+_ENDS_IN_DECIMAL_COMMA = r".*(?:,\d\d?|,\d{4,}|\.\d{3},\d+)|0,\d+|\d+(?:\.\d{3}){2,}"
+
+
+def describe_numbers(parts: dict[Form, Tally]) -> tuple[str, list[str]]:
+    """The type and range, and what is odd."""
+    has_decimal_commas = _has_decimal_commas(parts)
+    pieces = []
+    for form, part in parts.items():
+        values = _parsed(part.values, form, has_decimal_commas)
+        pieces.append(values if part.counts is None else np.repeat(values, part.counts))
+    numbers = np.concatenate(pieces)
+    numbers.sort()
+    numbers = numbers[np.searchsorted(numbers, -np.inf, "right") : np.searchsorted(numbers, np.inf)]
+    if not len(numbers) or max(-numbers[0], numbers[-1]) >= EXACT_WHOLE_NUMBERS:
+        longest = max((value for part in parts.values() for value in part.sample(50)), key=len)
+        return f"numbers such as {quoted(longest)}", ["some are too long for a float to hold exactly"]
+    is_whole = all(np.array_equal(some, np.rint(some)) for some in (numbers[:100], numbers))
+    summary = f"{'whole numbers' if is_whole else 'numbers'}, {_shown(numbers[0])} to {_shown(numbers[-1])}"
+    if is_whole:
+        distinct = 1 + np.count_nonzero(numbers[1:] != numbers[:-1])
+        summary += ", all distinct" if distinct == len(numbers) else f", {distinct:,} distinct"
+    else:
+        summary += f", median {_shown(numbers[len(numbers) // 2])}"
+    return summary, _ambiguities(parts, has_decimal_commas) + _extremes(numbers)
+
+
+def _has_decimal_commas(parts: dict[Form, Tally]) -> bool:
+    votes = 0.0
+    for part in parts.values():
+        sample = pc.utf8_trim(part.values[:1000], _AROUND)
+        for pattern, side in ((_ENDS_IN_DECIMAL_COMMA, 1), (r".*(?:\.\d\d?|\.\d{4,}|,\d{3}[.,]\d+)", -1)):
+            votes += side * part.total * matches(sample, pattern).mean()
+    return votes > 0
+
+
+def _parsed(values: Texts, form: Form, has_decimal_commas: bool) -> np.ndarray:
+    if form == DECIMAL_COMMA:
+        return _floats(pc.replace_substring(values, ",", "."))
+    if form in (PLAIN, ZEROS):
+        return _floats(values)
+    digits = pc.utf8_trim(values, _AROUND)
+    if form != COMMA_GROUPS:
+        digits = pc.replace_substring_regex(digits, f"[{GROUP_MARKS}]", "")
+    is_european = matches(digits, _ENDS_IN_DECIMAL_COMMA + (r"|\d+[.,]\d{3}" if has_decimal_commas else ""))
+    is_european &= ~matches(digits, r".*,.*,.*")
+    numbers = pc.replace_substring(digits, ",", "")
+    if is_european.any():
+        european = pc.replace_substring(pc.replace_substring(digits, ".", ""), ",", ".")
+        numbers = pc.if_else(is_european, european, numbers)
+    is_negative = as_mask(pc.match_substring_regex(values, f"[-({MINUS}]"))
+    return np.where(is_negative, -1, 1) * _floats(numbers)
+
+
+def _floats(values: Texts) -> np.ndarray:
+    return values.cast(pa.float64()).to_numpy()
+
+
+def _ambiguities(parts: dict[Form, Tally], has_decimal_commas: bool) -> list[str]:
+    notes = []
+    if has_decimal_commas and PLAIN in parts:
+        unclear, _ = parts[PLAIN].split(r"-?[1-9]\d{0,2}\.\d{3}")
+        if unclear.total:
+            notes.append(f"beside decimal commas, a point may mark thousands: {unclear.shown(2)}")
+    if COMMA_GROUPS in parts and (has_decimal_commas or len(parts) == 1):
+        unclear, clear = parts[COMMA_GROUPS].split(r"-?\d+,\d{3}")
+        if unclear.total and (has_decimal_commas or not clear.total):
+            notes.append(f"the comma may be a decimal mark in {unclear.shown(2)}")
+    return notes
+
+
+def _extremes(numbers: np.ndarray) -> list[str]:
+    """Of sorted numbers: a stand-in such as -999, a slipped unit, or a total with no label."""
+    size, notes = len(numbers), []
+    if size < 20:
+        return []
+    rest = float(numbers[:-1].sum())
+    if numbers[-1] > 2 * numbers[-2] > 0 and abs(numbers[-1] - rest) <= 0.001 * rest and numbers[-4] > 0:
+        return [f"{_shown(numbers[-1])} is about the sum of all the others: a totals row would double a sum"]
+    low, high = numbers[size // 20], numbers[-1 - size // 20]
+    if 0 < (negatives := int(np.searchsorted(numbers, 0))) <= size // 20:
+        notes.append(f"{negatives:,} negative")
+    if high > low:
+        reach = 10 * (high - low)
+        for word, outside in (
+            ("below", numbers[: np.searchsorted(numbers, low - reach)]),
+            ("above", numbers[np.searchsorted(numbers, high + reach, "right") :][::-1]),
+        ):
+            if len(outside):
+                times = np.count_nonzero(outside == outside[0])
+                notes.append(
+                    f"{len(outside):,} far {word} the rest, such as {_shown(outside[0])} ({times:,})"
+                )
+    return notes
+
+
+def _shown(number: float) -> str:
+    return f"{number + 0.0:.0f}" if number == round(number) else f"{number:.15g}"

@@ -1,0 +1,131 @@
+"""Reads every row of a delimited file as text, and says which lines are at fault."""
+
+import csv
+import io
+import re
+from typing import Any, NamedTuple
+
+from .arrow import Texts, pa, pc, texts
+from .layout import WHITESPACE, Layout
+from .wording import counted, listed, quoted
+
+BLOCK_BYTES = 1 << 20
+FAULTS_SHOWN = 3
+
+
+class Grid(NamedTuple):
+    columns: list[Texts]
+    long_rows: int
+    """How many rows are left out of `columns`, as their cells may have slipped."""
+    faults: list[str]
+
+
+def read_grid(text: str, layout: Layout) -> Grid:
+    data = memoryview(text.encode(errors="replace"))[len(text[: layout.offset].encode(errors="replace")) :]
+    separator, faults, has_quotes = layout.separator, [], '"' in text
+    if separator == WHITESPACE:
+        data = re.sub(rb"(?m)^ | (?=\r?$)", b"", re.sub(rb"[ \t]+", b" ", data))
+    elif layout.is_spaced and has_quotes:
+        data = bytes(data).replace(f'{separator} "'.encode(), f'{separator}"'.encode())
+    columns, ragged = _parse(data, layout, has_quotes)
+    if has_quotes and _may_swallow_rows(columns, ragged, layout) and (line := _bad_quote(text, layout)):
+        faults.append(f"A quote on line {line:,} is not closed properly. Below, quotes are taken as text.")
+        has_quotes = False
+        columns, ragged = _parse(data, layout, has_quotes)
+
+    quoting = csv.QUOTE_MINIMAL if has_quotes else csv.QUOTE_NONE
+    ragged = [line for line in ragged if line.strip()]
+    rows = [next(csv.reader([line], delimiter=separator, quoting=quoting)) for line in ragged]
+    short = [row for row in rows if not any(row[layout.width :])]
+    if short:
+        columns = [
+            pa.chunked_array(
+                [*cells.chunks, texts([row[place] if place < len(row) else "" for row in short])]
+            )
+            for place, cells in enumerate(columns)
+        ]
+    for word, sign in (("fewer", -1), ("more", 1)):
+        lines = [line for line, row in zip(ragged, rows, strict=True) if sign * (len(row) - layout.width) > 0]
+        if lines:
+            faults.append(f"Ragged: {counted(len(lines), 'row')} with {word} cells: {_located(lines, text)}")
+    if layout.is_spaced:
+        columns = [pc.ascii_ltrim(cells, " ") for cells in columns]
+    return Grid(columns, len(rows) - len(short), faults)
+
+
+def _parse(data: bytes | memoryview, layout: Layout, has_quotes: bool) -> tuple[list[Texts], list[str]]:
+    """The columns, and the text of each row that has another width."""
+    names, ragged = [str(place) for place in range(layout.width)], []
+
+    def set_aside(row: Any) -> str:
+        ragged.append(row.text)
+        return "skip"
+
+    def parse(block_bytes: int) -> Any:
+        ragged.clear()
+        return pa.csv.read_csv(
+            pa.BufferReader(data),
+            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=block_bytes),
+            pa.csv.ParseOptions(
+                delimiter=layout.separator,
+                quote_char='"' if has_quotes else False,
+                newlines_in_values=has_quotes,
+                invalid_row_handler=set_aside,
+            ),
+            pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+        )
+
+    try:
+        return parse(BLOCK_BYTES).columns, ragged
+    except pa.ArrowInvalid:  # A row must fit into a block.
+        return parse(len(data) + 1).columns, ragged
+
+
+def _may_swallow_rows(columns: list[Texts], ragged: list[str], layout: Layout) -> bool:
+    """Whether a cell holds something like a row. Only then is the slower, strict reading worth its time."""
+    if any("\n" in line or "\r" in line for line in ragged):
+        return True
+    mark = f"\\x{ord(layout.separator):02x}"
+    inner_row = rf"[\r\n](?:[^\r\n{mark}]*{mark}){{{min(layout.width - 1, 20)}}}"
+    for cells in columns:
+        stored = [chunk.buffers()[2].to_pybytes() for chunk in cells.chunks if chunk.buffers()[2]]
+        has_breaks = any(b"\n" in part or b"\r" in part for part in stored)
+        if has_breaks and pc.any(pc.match_substring_regex(cells, inner_row)).as_py():
+            return True
+    return False
+
+
+def _bad_quote(text: str, layout: Layout) -> int | None:
+    lines = io.StringIO(text[layout.offset :], newline="")
+    reader = csv.reader(lines, delimiter=layout.separator, skipinitialspace=layout.is_spaced, strict=True)
+    read = 0
+    try:
+        for _ in reader:
+            read = reader.line_num
+    except csv.Error:
+        return _line_at(text, layout.offset) + read
+    return None
+
+
+def _located(lines: list[str], text: str) -> str:
+    places, position = [], 0
+    for line in lines[:FAULTS_SHOWN]:
+        if (found := _find_line(text, line, position)) < 0:
+            places.append(quoted(line, 80))
+        else:
+            places.append(f"line {_line_at(text, found):,} {quoted(line, 80)}")
+            position = found + 1
+    return listed(places, len(lines))
+
+
+def _find_line(text: str, line: str, position: int) -> int:
+    while (position := text.find(line, position)) > 0:
+        end = position + len(line)
+        if text[position - 1] in "\r\n" and text[end : end + 1] in "\r\n":
+            break
+        position += 1
+    return position
+
+
+def _line_at(text: str, position: int) -> int:
+    return 1 + (text.count("\n", 0, position) or text.count("\r", 0, position))

@@ -1,0 +1,86 @@
+"""Finds the rows that are no data: empty ones, repeated headers and totals."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from .arrow import matches
+from .cells import Cells, take
+from .forms import is_value
+from .header import filled
+from .wording import counted, listed, shown_row
+
+TOTAL = r"(?i:(?:grand |sub-? ?)?totals?|totale|totaal|sum|summe|gesamt|合计|合計|итого|Итого)"
+_LABEL = rf" *(?:{TOTAL}(?:[ :(].{{0,30}})?|.{{1,30}} {TOTAL}:? *)"
+
+
+class OtherRows(NamedTuple):
+    rows: np.ndarray
+    notes: list[str]
+
+
+def find_other_rows(columns: list[Cells], header: list[str] | None) -> OtherRows:
+    empty = _rows_equal_to([""] * len(columns), columns)
+    repeated = _rows_equal_to(header, columns) if header else empty[:0]
+    totals = _totals(columns, np.concatenate([empty, repeated]))
+    notes = []
+    if len(empty) and len(columns) > 1:
+        notes.append(f"{counted(len(empty), 'row')} of empty cells.")
+    if len(repeated):
+        notes.append(f"The header is repeated in {counted(len(repeated), 'row')}.")
+    if totals:
+        shown = listed(map(shown_row, list(totals.values())[-3:]), len(totals))
+        notes.append(f"Totals that would double a sum, it seems, in {counted(len(totals), 'row')}: {shown}")
+    # In a table of one column, an empty row is an empty cell.
+    found = [empty if len(columns) > 1 else empty[:0], repeated, np.array(list(totals), int)]
+    return OtherRows(np.unique(np.concatenate(found)), notes)
+
+
+def _rows_equal_to(row: list[str], columns: list[Cells]) -> np.ndarray:
+    found = None
+    # Counted columns come first: they have few values, and usually settle it.
+    for wanted, cells in sorted(zip(row, columns, strict=False), key=lambda pair: len(pair[1].values)):
+        if found is None:
+            found = cells.rows_of(wanted)
+        elif len(found):
+            found = found[np.array([cell == wanted for cell in cells.at(found)])]
+    assert found is not None
+    return found
+
+
+def _totals(columns: list[Cells], without: np.ndarray) -> dict[int, list[str]]:
+    first = columns[0]
+    height = len(first.values if first.codes is None else first.codes)
+    has_gap = np.zeros(height, bool)
+    for cells in columns:
+        has_gap[cells.rows_of("")] = True
+    gaps = np.flatnonzero(has_gap)
+    labelled = np.concatenate([_labelled(cells, gaps) for cells in columns])
+    rows = np.setdiff1d(np.concatenate([labelled, np.arange(max(0, height - 3), height)]), without)
+    found = zip(rows.tolist(), zip(*(cells.at(rows) for cells in columns), strict=True), strict=True)
+    # A label that many full rows share is a category, even in the last row.
+    is_category = any(
+        len(cells.rows_where(matches(cells.values, _LABEL))) > 3 + len(labelled)
+        for cells in columns
+        if cells.codes is not None
+    )
+    end = height if is_category else height - 3
+    return {row: list(cells) for row, cells in found if _is_total(list(cells), row >= end)}
+
+
+def _labelled(cells: Cells, rows: np.ndarray) -> np.ndarray:
+    if cells.codes is None:
+        return rows[matches(take(cells.values, rows), _LABEL)]
+    return rows[matches(cells.values, _LABEL)[cells.codes[rows]]]
+
+
+def _is_total(row: list[str], ends_table: bool) -> bool:
+    """A firm may be named Total, and a film Total Recall, but their rows are filled like any other."""
+    words = [cell for cell in filled(row) if not is_value(cell)]
+    has_gap = len(filled(row)) < len(row)
+    if len(words) == len(filled(row)) or not (has_gap or ends_table):
+        return False
+    if len(words) == 1:
+        return bool(re.fullmatch(_LABEL, words[0]))
+    return (len(words) == 2 or ends_table) and any(re.fullmatch(f"{TOTAL}:?", word) for word in words)
