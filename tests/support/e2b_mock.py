@@ -7,6 +7,7 @@ import threading
 from email import message_from_bytes
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
 
 from ripieno.tools.sandbox.e2b import FOLDER
 
@@ -20,6 +21,7 @@ class E2BMock(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.created = []  # The body of each request for a machine.
         self.killed = []
+        self.downloads = 0
         self.faults = {}  # Path: the statuses to answer with first, where None drops the connection.
         self.held = None  # A path whose requests wait for `release`.
         self.holding, self.release = threading.Event(), threading.Event()
@@ -52,8 +54,16 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.execute(json.loads(body)["code"])
 
-    def do_GET(self):  # The health of a machine, which is asked only after a dropped connection.
-        self.reply(502, {"code": 502, "message": "The sandbox was not found"})
+    def do_GET(self):
+        url = urlsplit(self.path)
+        if url.path != "/files":  # The health of a machine, which is asked only after a dropped connection.
+            self.reply(502, {"code": 502, "message": "The sandbox was not found"})
+        elif self.server.faults.get("download"):
+            status = self.server.faults["download"].pop(0)
+            self.reply(status, {"code": status, "message": "The sandbox was not found"})
+        else:
+            self.server.downloads += 1
+            self.reply(200, Path(self.on_machine(parse_qs(url.query)["path"][0])).read_bytes())
 
     def do_DELETE(self):
         self.server.killed.append(self.path.rpartition("/")[2])
@@ -70,12 +80,15 @@ class Handler(BaseHTTPRequestHandler):
 
     def write_files(self, body):
         written = []
-        form = message_from_bytes(f"Content-Type: {self.headers['Content-Type']}\r\n\r\n".encode() + body)
-        for part in form.get_payload():
-            path = Path(self.on_machine(part.get_filename()))
+        # The email package would change the line ends in a file.
+        boundary = self.headers.get_param("boundary").encode()
+        for part in (b"\r\n" + body).split(b"\r\n--" + boundary)[1:-1]:
+            headers, _, data = part.removeprefix(b"\r\n").partition(b"\r\n\r\n")
+            name = message_from_bytes(headers).get_filename()
+            path = Path(self.on_machine(name))
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(part.get_payload(decode=True))
-            written.append({"name": path.name, "type": "file", "path": part.get_filename()})
+            path.write_bytes(data)
+            written.append({"name": path.name, "type": "file", "path": name})
         self.reply(200, written)
 
     def execute(self, code):
@@ -100,7 +113,7 @@ class Handler(BaseHTTPRequestHandler):
         return body
 
     def reply(self, status, content):
-        body = json.dumps(content).encode()
+        body = content if isinstance(content, bytes) else json.dumps(content).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))

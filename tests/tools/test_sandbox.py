@@ -128,7 +128,9 @@ async def test_each_program_gets_its_own_copy_of_the_files():
         assert (await run(code, files)).result == str(("a;é\r\n", 3, False))
 
 
-@pytest.mark.parametrize("name", ["../x", "/x", "a/b", "a\\b", "C:x", "Q:1.csv", "..", ".", "", "a\0"])
+@pytest.mark.parametrize(
+    "name", ["../x", "/x", "a/../../b", "a//b", "a\\b", "C:x", "Q:1.csv", "..", ".", "", "a\0"]
+)
 async def test_a_name_that_would_leave_the_folder_is_refused(name):
     with pytest.raises(InputError, match="plain one"):
         await run("pass", {name: ""})
@@ -272,7 +274,7 @@ async def test_with_the_sandbox_off_nothing_runs():
 
 async def test_where_no_executor_works_nothing_runs(executor, monkeypatch, tmp_path):
     monkeypatch.setattr(native, "_servers", {})
-    monkeypatch.setattr(wasm, "_commands", {})
+    monkeypatch.setattr(wasm, "_folders", {})
     monkeypatch.setenv("RIPIENO_CACHE", str(tmp_path))
     monkeypatch.setattr("ripieno.tools.sandbox.launch.BOOT", "raise SystemExit('no Landlock')")
     with pytest.raises(InputError, match=r"No local sandbox works here.*e2b"):

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,12 @@ from ...background import call_user_function
 from ...state.errors import InputError, RipienoError
 from ...state.settings import Settings
 from ..sandbox import require_sandbox
-from ..sandbox.executors import outcome_of
+from ..sandbox.executors import Files, outcome_of
 from . import meaning
 from .defects import BrokenCheckError
 from .from_tests import is_from_tests, require_tests, tests_in
 
 Check = str | Callable[..., Any]
-Files = Mapping[str, str] | None
 
 # Room for the longest reason as JSON, whatever program_output is.
 VERDICT_CHARACTERS = 16 * meaning.REASON_CHARACTERS

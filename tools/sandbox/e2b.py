@@ -2,6 +2,7 @@
 
 import asyncio
 import atexit
+import io
 import json
 import math
 import mimetypes
@@ -13,8 +14,9 @@ from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt,
 
 from ...state.environment import access, dotenv, redact
 from ...state.errors import InputError, ServiceError
-from . import launch
+from . import launch, parcel
 from .job import Job
+from .workspace import MAX_OUTPUT_BYTES
 
 KEY = "E2B_API_KEY"
 ENDPOINTS = {"api_url": "E2B_API_URL", "sandbox_url": "E2B_SANDBOX_URL", "domain": "E2B_DOMAIN"}
@@ -24,20 +26,32 @@ BACKOFF_SECONDS = 1.0
 CREATION_RETRIES = (
     10  # The SDK waits as E2B asks, or for half a minute in all. Its default is under a second.
 )
-SPARE_SECONDS = 60  # For the upload and the supervisor, on top of the program's own time.
+SPARE_SECONDS = 60  # For the transfers and the supervisor, on top of the program's own time.
+UPLOAD_BYTES_A_SECOND = 500_000  # Large files get more time, enough for a slow line.
 FOLDER = "/tmp/ripieno"
-MODULES = ("harness.py", "limits.py", "supervisor.py")
+MODULES = (
+    "figures.py",
+    "harness.py",
+    "imports.py",
+    "limits.py",
+    "parcel.py",
+    "supervisor.py",
+    "workspace.py",
+)
 # The machine is the confinement. A process of its own keeps the program clear of the notebook's kernel.
 MAIN = """
-import json
+from sandbox.parcel import pack
 from sandbox.supervisor import supervise
-print(json.dumps(supervise(json.load(open("job.json")), confine=lambda: None)))
+line, *files = pack(supervise(open("job", "rb"), confine=lambda: None))
+with open("outputs", "wb") as outputs:
+    outputs.writelines(files)
+print(line.decode(), end="")
 """
 CELL = f"""
 import subprocess, sys
 print(subprocess.check_output(
     [sys.executable, "-X", "utf8", "-c", {MAIN!r}], cwd={FOLDER!r}, text=True,
-    env={{"PATH": "/usr/local/bin:/usr/bin:/bin", "MPLBACKEND": "Agg", **{launch.ENVIRONMENT!r}}},
+    env={{"PATH": "/usr/local/bin:/usr/bin:/bin", **{launch.ENVIRONMENT!r}}},
 ))
 """
 
@@ -72,21 +86,35 @@ async def execute(job: Job) -> dict[str, Any]:
 
 
 async def _run_on_new_machine(job: Job, options: dict[str, Any]) -> dict[str, Any]:
-    seconds = math.ceil(job.seconds) + SPARE_SECONDS
+    uploads = await asyncio.to_thread(_uploads, job)
+    upload_seconds = sum(len(upload["data"]) for upload in uploads) // UPLOAD_BYTES_A_SECOND
+    seconds = math.ceil(job.seconds) + SPARE_SECONDS + upload_seconds
     creation = asyncio.ensure_future(_create(seconds, options))
     try:
         # Shielded, since a machine that is being created when the caller gives up must be killed too.
         machine = await asyncio.shield(creation)
         try:
-            await machine.files.write_files(await asyncio.to_thread(_uploads, job))
-            execution = await machine.run_code(CELL, timeout=seconds)
+            await machine.files.write_files(uploads, request_timeout=SPARE_SECONDS + upload_seconds)
+            return await _reply(machine, await machine.run_code(CELL, timeout=seconds))
         except (_sdk().SandboxException, _sdk().ServiceBusyException) as error:
             raise _MachineFailed(str(error)) from None
     finally:
         await asyncio.shield(_kill(creation))
+
+
+async def _reply(machine: Any, execution: Any) -> dict[str, Any]:
+    """The cell prints the reply's line. The files are too large to print, so they are fetched."""
     if execution.error:
         raise RuntimeError(f"the program's supervisor raised {execution.error.name}")
-    return json.loads("".join(execution.logs.stdout))
+    reply, files = json.loads("".join(execution.logs.stdout)), io.BytesIO()
+    if any(reply["files"].values()):
+        async with await machine.files.read(f"{FOLDER}/outputs", format="stream") as chunks:
+            async for chunk in chunks:
+                files.write(chunk)
+                if files.tell() > MAX_OUTPUT_BYTES:  # The program may have put anything there.
+                    break
+    files.seek(0)
+    return {**reply, "files": parcel.split(files, reply["files"])}
 
 
 async def _create(seconds: int, options: dict[str, Any]) -> Any:
@@ -116,7 +144,7 @@ def _uploads(job: Job) -> list[dict[str, Any]]:
     modules = [
         {"path": f"{FOLDER}/sandbox/{name}", "data": (launch.FOLDER / name).read_bytes()} for name in MODULES
     ]
-    return [*modules, {"path": f"{FOLDER}/job.json", "data": job.encode()}]
+    return [*modules, {"path": f"{FOLDER}/job", "data": b"".join(job.pack())}]
 
 
 def _options() -> dict[str, Any]:
@@ -134,5 +162,5 @@ def _options() -> dict[str, Any]:
 def _sdk() -> Any:
     import e2b_code_interpreter
 
-    mimetypes.guess_type("job.json")  # Reads its tables now, not on the loop during the first upload.
+    mimetypes.guess_type("job")  # Reads its tables now, not on the loop during the first upload.
     return e2b_code_interpreter

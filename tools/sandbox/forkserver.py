@@ -1,30 +1,29 @@
 """A warm interpreter that forks a supervisor for each connection. It never reads a job itself."""
 
 import gc
-import importlib
-import json
+import io
 import os
 import signal
 import socket
 import sys
-from contextlib import suppress
 from typing import NoReturn
 
+from . import parcel
 from .guards import Guards
+from .preloading import import_all
 from .supervisor import supervise
 
-EMPTY_JOB = {"code": "", "files": {}, "seconds": 60, "megabytes": 64, "characters": 0}
+EMPTY_JOB = {"code": "", "seconds": 60, "megabytes": 64, "characters": 0, "wants_outputs": False}
 
 
 def serve(packages: list[str], package_folders: list[str], preload: list[str]) -> None:
     """Standard input is a socket that brings the connections. The server ends when it closes."""
     guards = Guards(packages, package_folders)
     sys.path[:] = [*(path for path in sys.path if path.startswith(sys.base_prefix)), *package_folders]
-    for name in preload:
-        with suppress(Exception):  # The program that imports it will meet the error.
-            importlib.import_module(name)
+    guards.hide_unreadable_modules()
+    import_all(preload)
     sys.stdout.reconfigure(line_buffering=True, errors="replace")  # pyright: ignore[reportAttributeAccessIssue]
-    supervise(EMPTY_JOB, guards.apply)  # Raises where the kernel lacks a guard.
+    supervise(io.BytesIO(*parcel.pack(EMPTY_JOB)), guards.apply)  # Raises where the kernel lacks a guard.
     gc.freeze()  # Or each collection would copy the pages that the forks share.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     control = socket.socket(fileno=0)
@@ -45,12 +44,12 @@ def _answer(connection: socket.socket, guards: Guards) -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         connection.setblocking(True)
-        job = json.loads(connection.makefile("rb").readline())
         try:
-            outcome = supervise(job, confine, connection.fileno())
+            outcome = supervise(connection.makefile("rb"), confine, connection.fileno())
         except Exception as error:
             outcome = {"failure": str(error)}
-        connection.sendall(json.dumps(outcome).encode())
+        for piece in parcel.pack(outcome):
+            connection.sendall(piece)
         connection.close()
     finally:
         os._exit(0)

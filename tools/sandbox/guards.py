@@ -63,6 +63,12 @@ class Guards:
         os.close(rules._fd)
         program = _FilterProgram(len(self.filter) // 8, self.filter)
         _check(libc.prctl(PR_SET_SECCOMP, ctypes.c_ulong(SECCOMP_MODE_FILTER), ctypes.byref(program)))
+
+    def hide_unreadable_modules(self) -> None:
+        """Done before any package is preloaded, or pandas would come to rely on one such as pyarrow."""
+        readable = {path for path, access in self.access.items() if access & FSAccess.READ_FILE}
+        _ReadableModules.readable = tuple(f"{path}/" for path in readable)
+        _ReadableModules.folders = tuple(f"{path}/" for path in self.access.keys() - readable)
         sys.meta_path[sys.meta_path.index(PathFinder)] = _ReadableModules
 
 
@@ -73,15 +79,18 @@ class _FilterProgram(ctypes.Structure):
 class _ReadableModules(PathFinder):
     """Makes a package that may not be read look absent, as optional imports expect."""
 
+    readable: tuple[str, ...] = ()
+    folders: tuple[str, ...] = ()
+
     @classmethod
     def find_spec(cls, fullname: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         spec = super().find_spec(fullname, path, target)
-        if spec and spec.origin:
-            try:
-                os.close(os.open(spec.origin, os.O_RDONLY))
-            except PermissionError:
-                return None
-        return spec
+        origin = f"{spec and spec.origin}/"
+        if not origin.startswith(cls.folders) or origin.startswith(cls.readable):
+            return spec
+        # An attached file may have the same name.
+        others = [folder for folder in path or sys.path if not f"{folder}/".startswith(cls.folders)]
+        return super().find_spec(fullname, others, target)
 
 
 def _compile_filter() -> bytes:

@@ -54,6 +54,9 @@ def whole(value: Any, most_items: int, depth: int = 0) -> Any:
     """The value in a form that prints all of it, as a generator and an array don't."""
     if type(value).__module__ == "numpy" and hasattr(value, "tolist"):
         return value.tolist()
+    if type(value).__module__.startswith("pandas") and hasattr(type(value), "iloc"):
+        # More rows than this can't fit in a result, and printing a million would take the program's time.
+        return value.head(most_items)
     if depth < 2 and (
         isinstance(value, (Iterator, KeysView, ValuesView, ItemsView, range)) or type(value) is list
     ):
@@ -65,7 +68,7 @@ def whole(value: Any, most_items: int, depth: int = 0) -> Any:
 
 def print_whole_arrays(code: str) -> None:
     """numpy and pandas would put `...` in place of most items, and print a number with its type."""
-    with suppress(ImportError, TypeError):
+    with suppress(ImportError, TypeError, AttributeError):
         if "numpy" in code or "pandas" in code:
             __import__("numpy").set_printoptions(threshold=sys.maxsize, legacy="1.25")
         if "pandas" in code:

@@ -3,14 +3,18 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ...state.errors import ServiceError
-from ..documents.files import require_files
+from ..documents.names import require_names
+from . import parcel
 from .harness import MESSAGE_CHARACTERS
+from .outputs import accept, as_bytes
 
 CUT = "\n[… the rest of the output was cut]"
+MODULE_CHARACTERS = 20_000  # Enough to hold a module's imports.
+_IMPORTED = re.compile(r"(?:import|from) +([\w.]+)")
 # How Python prints what has no value to show, such as a function or a generator.
 _OPAQUE = re.compile(
     r"<[^<>\n]{0,200}(?:<\w+>[^<>\n]{0,200}){0,4} at 0x[0-9a-fA-F]+>|<(?:built-in|bound|module|re\.Match) "
@@ -20,28 +24,40 @@ _OPAQUE = re.compile(
 @dataclass(frozen=True)
 class Execution:
     output: str
-    """What the program printed: standard output, then standard error."""
+    """What the program printed: standard output, then standard error. After it, any `left_out`."""
     result: str | None
     """`ans`, else its standard output. Never part of either, and None if blank or after an error.
 
     An object's address, or an error that the program caught and gave as its result, is an error too.
     """
     error: str | None
+    outputs: dict[str, bytes] = field(default_factory=dict)
+    """The files that the program created or changed, by relative path. Empty after an error."""
+    left_out: str = ""
+    """Says which files it wrote that are not in `outputs`, if any, and what the limits are."""
 
 
 @dataclass(frozen=True)
 class Job:
     code: str
-    files: Mapping[str, str]
+    files: Mapping[str, str | bytes]
     seconds: float
     megabytes: int
     characters: int
+    wants_outputs: bool = False
 
     def __post_init__(self) -> None:
-        require_files(self.files)
+        require_names(self.files)
 
-    def encode(self) -> bytes:
-        return json.dumps({**vars(self), "files": dict(self.files)}).encode() + b"\n"
+    def source(self) -> str:
+        """The program, and the attached modules that it imports."""
+        paths = {f"{name.replace('.', '/')}.py" for name in _IMPORTED.findall(self.code)} & self.files.keys()
+        modules = [as_bytes(self.files[path][:MODULE_CHARACTERS]).decode(errors="replace") for path in paths]
+        return "\n".join([self.code, *modules])
+
+    def pack(self) -> list[bytes]:
+        files = {name: as_bytes(content) for name, content in self.files.items()}
+        return parcel.pack({**vars(self), "files": files})
 
 
 @dataclass(frozen=True)
@@ -54,6 +70,8 @@ class Outcome:
     error: str | None
     caught: str = ""
     """Words of the last error that the program caught, or of what it said about it."""
+    outputs: dict[str, bytes] = field(default_factory=dict)
+    left_out: str = ""
 
     @classmethod
     def read(cls, reply: Mapping[str, Any], job: Job) -> "Outcome":
@@ -72,7 +90,9 @@ class Outcome:
         else:
             error = report.get("error", "")[: 2 * MESSAGE_CHARACTERS] or None
         report = report if report and not error else {}
-        return cls(reply["stdout"], reply["stderr"], report.get("ans"), error, report.get("caught", ""))
+        outputs, left_out = ({}, "") if error else accept(reply, job.files)
+        ans, caught = report.get("ans"), report.get("caught", "")
+        return cls(reply["stdout"], reply["stderr"], ans, error, caught, outputs, left_out)
 
     def execution(self, characters: int) -> Execution:
         printed = self.stdout + self.stderr
@@ -87,9 +107,12 @@ class Outcome:
             return Execution(output, None, f"The result is an error that the program caught: {self.caught}")
         if _OPAQUE.search(result) or result.strip() == "nan":
             return Execution(output, None, "The result is no value, but a function, nan or the like.")
-        if not result.strip():
-            return Execution(output, None, None)
-        return Execution(output, result.strip() if self.ans is None else result, None)
+        result = (result.strip() if self.ans is None else result) if result.strip() else None
+        if self.left_out:
+            if result is None and not self.outputs:
+                return Execution(output, None, self.left_out)
+            output = f"{output.rstrip()}\n[{self.left_out}]".lstrip("\n")
+        return Execution(output, result, None, self.outputs, self.left_out)
 
 
 def _report(text: str) -> dict[str, str] | None:

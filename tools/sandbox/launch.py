@@ -8,6 +8,8 @@ from typing import Any
 FOLDER = Path(__file__).parent
 # Numerical libraries reserve memory for each thread, and a thread pool doesn't survive a fork.
 ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "1"}
+# There is no screen, and matplotlib's own fonts are the only ones that a program may read.
+ENVIRONMENT |= {"MPLBACKEND": "Agg", "MPL_IGNORE_SYSTEM_FONTS": "1"}
 # The folder becomes a package of its own, so that its __init__.py isn't run.
 BOOT = """
 import importlib, json, sys, types

@@ -27,7 +27,7 @@ async def execute(job: Job) -> dict[str, Any]:
     extras = await asyncio.to_thread(packages.extra_names)
     executor = await _choose(extras)
     try:
-        await executor.prepare(extras, job.code)
+        await executor.prepare(extras, job.source())
         async with _cores:
             try:
                 return await executor.execute(job, extras)

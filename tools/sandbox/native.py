@@ -1,20 +1,21 @@
 """The client of the fork servers, which run programs in CPython under the kernel's guards."""
 
 import asyncio
-import json
+import io
 import os
 import socket
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from typing import Any
 
-from . import launch, packages
+from . import launch, packages, parcel, preloading
 from .job import Job
 from .launch import UnavailableError
 
-PACKAGES = ("numpy", "sympy", "pytest")
 MAX_SERVERS = 8
+"""For different sets of packages. All further sets share one more, which has imported everything."""
 START_SECONDS = 120
 
 
@@ -24,7 +25,7 @@ class ForkServer:
     def __init__(self, extras: tuple[str, ...], preload: tuple[str, ...]) -> None:
         if sys.platform != "linux":
             raise UnavailableError("it needs Linux")
-        paths, folders = packages.locate(PACKAGES + extras)
+        paths, folders = packages.locate(preloading.PACKAGES + extras)
         search = [packages.folder_of("landlock"), packages.folder_of("pyseccomp")]
         self.control, theirs = socket.socketpair()
         with theirs, tempfile.TemporaryFile() as log:
@@ -63,10 +64,10 @@ _servers: dict[tuple[tuple[str, ...], tuple[str, ...]], asyncio.Future[ForkServe
 
 async def prepare(extras: tuple[str, ...], code: str = "") -> ForkServer:
     """A live server that has imported the packages that `code` names, so a plain program waits for none."""
-    modules = [*PACKAGES, *await asyncio.to_thread(packages.modules, extras)] if extras else PACKAGES
-    key = (extras, tuple(name for name in modules if name in code))
-    if key not in _servers and len(_servers) >= MAX_SERVERS:
-        key = (extras, ())
+    others = await asyncio.to_thread(packages.modules, extras) if extras else []
+    key = (extras, preloading.modules_for(code, others))
+    if key[1] and key not in _servers and len(_servers) >= MAX_SERVERS:
+        key = (extras, preloading.every_module(others))
     known = _servers.get(key)
     if not known or (known.done() and (known.exception() or known.result().process.poll() is not None)):
         known = _servers[key] = asyncio.ensure_future(asyncio.to_thread(ForkServer, *key))
@@ -75,17 +76,24 @@ async def prepare(extras: tuple[str, ...], code: str = "") -> ForkServer:
 
 async def execute(job: Job, extras: tuple[str, ...]) -> dict[str, Any]:
     """Hanging up, as a cancelled or killed caller does, makes the supervisor kill the program."""
-    server = await prepare(extras, job.code)
+    server = await prepare(extras, job.source())
     loop = asyncio.get_running_loop()
     ours, theirs = socket.socketpair()
     with ours:
         ours.setblocking(False)
         with theirs:
             socket.send_fds(server.control, [b"+"], [theirs.fileno()])
-        await loop.sock_sendall(ours, await asyncio.to_thread(job.encode))
-        reply = bytearray()
-        while chunk := await loop.sock_recv(ours, 1 << 16):
-            reply += chunk
-    if not reply:
-        raise ConnectionError("the program's supervisor was killed")
-    return json.loads(reply)
+        # A supervisor that has no room for the files says so and hangs up, before it has read them all.
+        with suppress(ConnectionError):
+            for piece in await asyncio.to_thread(job.pack):
+                await loop.sock_sendall(ours, piece)
+                await asyncio.sleep(0)  # Sending need never wait, and the loop has other work.
+        reply = io.BytesIO()
+        with suppress(ConnectionError):
+            while chunk := await loop.sock_recv(ours, 1 << 18):
+                reply.write(chunk)
+    reply.seek(0)
+    try:
+        return parcel.unpack(reply)
+    except ValueError:
+        raise ConnectionError("the program's supervisor was killed") from None

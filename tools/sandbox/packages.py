@@ -1,6 +1,8 @@
 """Which installed packages a local program may import, and where their files are."""
 
+import csv
 import json
+import re
 import sys
 from functools import cache
 from importlib import metadata
@@ -14,6 +16,7 @@ from ...state.environment import variable
 from ...state.errors import InputError
 
 VARIABLE = "RIPIENO_SANDBOX_PACKAGES"
+_FOR_AN_EXTRA = re.compile(r"""; *extra *== *["'][\w.-]+["']$""")
 
 
 class Packages(NamedTuple):
@@ -34,8 +37,8 @@ def folder_of(name: str) -> str:
 @cache
 def modules(names: tuple[str, ...]) -> list[str]:
     """The names by which these packages are imported."""
-    files = [file for name in names for file in _installed(_requirement(name).name).files or ()]
-    return sorted({file.parts[0] for file in files if file.parts[1:] == ("__init__.py",)})
+    files = [file for name in names for file in _files(_installed(_requirement(name).name))]
+    return sorted({top for top, _, rest in files if rest == "__init__.py"})
 
 
 @cache
@@ -49,22 +52,35 @@ def locate(names: tuple[str, ...]) -> Packages:
             continue
         seen.add(key)
         package = _installed(requirement.name)
-        tops = {file.parts[0] for file in package.files or ()} - {"..", "__pycache__"}
+        tops = {top for top, _, _ in _files(package)} - {"..", "__pycache__"}
         if not tops or _is_editable(package):
             raise InputError(
                 f"Programs can't use {requirement.name}, which is installed editable or lists no files. "
                 f"Install it with a plain `pip install`, or remove it from {VARIABLE}."
             )
         paths.update(Path(str(package.locate_file(top))) for top in tops)
-        for needed in map(Requirement, package.requires or ()):
-            if not needed.marker or any(
-                needed.marker.evaluate({"extra": e}) for e in requirement.extras or {""}
-            ):
-                wanted.append(needed)
+        wanted += _needs(package, requirement.extras)
     # In the order that this interpreter searches them, in case a package is installed twice.
     holding = {path.parent for path in paths}
     folders = [str(folder) for folder in dict.fromkeys([*map(Path, sys.path), *holding]) if folder in holding]
     return Packages(sorted(map(str, paths)), folders)
+
+
+def _files(package: metadata.Distribution) -> list[tuple[str, str, str]]:
+    """Each path, split at its first slash. `package.files` is many times slower than reading the list."""
+    if record := package.read_text("RECORD"):
+        return [row[0].partition("/") for row in csv.reader(record.splitlines()) if row]
+    return [file.as_posix().partition("/") for file in package.files or ()]
+
+
+def _needs(package: metadata.Distribution, extras: set[str]) -> list[Requirement]:
+    # Most lines are for extras, and parsing them all is slow.
+    lines = [line for line in package.requires or () if extras or not _FOR_AN_EXTRA.search(line)]
+    return [
+        needed
+        for needed in map(Requirement, lines)
+        if not needed.marker or any(needed.marker.evaluate({"extra": extra}) for extra in extras or {""})
+    ]
 
 
 def _requirement(name: str) -> Requirement:

@@ -10,9 +10,9 @@ import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, BinaryIO, NoReturn
 
-from . import harness, limits
+from . import figures, harness, limits, workspace
 
 WATCH_SECONDS = 0.05
 REPORT = 3  # The program's descriptor for the harness's report.
@@ -21,12 +21,14 @@ STARTED = b"+"
 Job = dict[str, Any]
 
 
-def supervise(job: Job, confine: Callable[[], None], caller: int | None = None) -> dict[str, Any]:
-    """Run the job in a fresh folder and give its outcome. It ends early if `caller` hangs up."""
+def supervise(parcel: BinaryIO, confine: Callable[[], None], caller: int | None = None) -> dict[str, Any]:
+    """Run the parcel's job in a fresh folder and give its outcome. It ends early if `caller` hangs up."""
+    job = json.loads(parcel.readline())
     folder = Path(tempfile.mkdtemp(prefix="ripieno-"))
     try:
-        for name in list(job["files"]):
-            (folder / name).write_bytes(job["files"].pop(name).encode(errors="replace"))
+        workspace.fill(folder, job["files"], parcel)
+        stamps = workspace.stamp_all(folder, job["files"]) if job["wants_outputs"] else {}
+        job["disk_bytes"] = limits.disk_allowance(folder)
         readers, writers = zip(os.pipe(), os.pipe(), os.pipe(), strict=True)
         if (pid := os.fork()) == 0:
             _become_program(job, folder, writers, confine)
@@ -38,12 +40,17 @@ def supervise(job: Job, confine: Callable[[], None], caller: int | None = None) 
         finally:
             os.kill(pid, signal.SIGKILL)
             status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        written = {}
+        if job["wants_outputs"] and not limit and status == 0:
+            # The program may have ended between two inspections, leaving more than can be walked.
+            limit = limits.broken(pid, folder, job["disk_bytes"])
+            written = {} if limit else workspace.collect(folder, stamps)
     finally:
         _remove(folder)
     stdout, stderr, report = (data.decode(errors="replace") for data in streams.values())
     if not limit and not report.startswith(STARTED.decode()):
         raise RuntimeError(stderr.strip() or f"the program's process ended with status {status}")
-    return {"stdout": stdout, "stderr": stderr, "report": report[1:], "limit": limit, "status": status}
+    return dict(written, stdout=stdout, stderr=stderr, report=report[1:], limit=limit, status=status)
 
 
 def _become_program(
@@ -55,11 +62,14 @@ def _become_program(
             os.dup2(writer, target)
         os.closerange(REPORT + 1, 256)
         os.chdir(folder)
-        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(folder)
-        sys.path.append(str(folder))
+        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(folder / workspace.TEMPORARY)
         harness.prepare()
-        limits.impose(job["megabytes"])
+        limits.impose(job["megabytes"], job["disk_bytes"])
         confine()
+        os.chdir(workspace.WORK)
+        sys.path.append(str(folder / workspace.WORK))
+        if job["wants_outputs"]:
+            figures.save_when_shown(folder / workspace.WORK)
         os.write(REPORT, STARTED)
         report = harness.run(job["code"], job["characters"])
         with open(REPORT, "w", closefd=False) as stream:
@@ -82,7 +92,7 @@ def _watch(job: Job, pid: int, folder: Path, streams: dict[int, bytearray], call
         if now - start > job["seconds"]:
             return "time"
         if now - inspected > WATCH_SECONDS:
-            if limit := limits.broken(pid, folder):
+            if limit := limits.broken(pid, folder, job["disk_bytes"]):
                 return limit
             inspected = time.monotonic()
         watched = still_open if caller is None else [*still_open, caller]
@@ -98,7 +108,8 @@ def _watch(job: Job, pid: int, folder: Path, streams: dict[int, bytearray], call
 
 def _remove(folder: Path) -> None:
     try:
-        folder.rmdir()
+        for empty in (folder / workspace.TEMPORARY, folder / workspace.WORK, folder):
+            empty.rmdir()
     except OSError:
         # Unlike shutil.rmtree, rm copes with folders nested to any depth.
         subprocess.run(["rm", "-rf", folder], check=False)

@@ -2,7 +2,7 @@
 
 import asyncio
 import hashlib
-import json
+import io
 import os
 import shutil
 import subprocess
@@ -15,7 +15,7 @@ from filelock import FileLock
 
 from ...state.environment import cache_folder
 from ...state.errors import InputError
-from . import launch, packages
+from . import launch, packages, parcel
 from .job import Job
 from .launch import UnavailableError
 
@@ -23,26 +23,26 @@ PACKAGES = ("sympy", "pytest")
 WARM_UP = Job("import sympy, pytest", files={}, seconds=600, megabytes=1024, characters=1000)
 ENVIRONMENT = {name: os.environ[name] for name in ["SYSTEMROOT"] if name in os.environ}  # Windows needs it.
 
-_commands: dict[tuple[str, ...], asyncio.Future[list[str]]] = {}
+_folders: dict[tuple[str, ...], asyncio.Future[Path]] = {}
 
 
-async def prepare(extras: tuple[str, ...], code: str = "") -> list[str]:
-    """The command that starts a worker."""
-    known = _commands.get(extras)
+async def prepare(extras: tuple[str, ...], code: str = "") -> Path:
+    """The folder of the packages that a worker is given."""
+    known = _folders.get(extras)
     if not known or (known.done() and known.exception()):
-        known = _commands[extras] = asyncio.ensure_future(asyncio.to_thread(_install, extras))
+        known = _folders[extras] = asyncio.ensure_future(asyncio.to_thread(_install, extras))
     return await asyncio.shield(known)
 
 
 async def execute(job: Job, extras: tuple[str, ...]) -> dict[str, Any]:
-    worker = await asyncio.to_thread(_start, await prepare(extras))
+    worker = await asyncio.to_thread(_Worker, await prepare(extras), writable=False)
     try:
-        return await asyncio.to_thread(_exchange, worker, job)
+        return await asyncio.to_thread(worker.exchange, job)
     finally:
-        worker.kill()
+        worker.process.kill()
 
 
-def _install(extras: tuple[str, ...]) -> list[str]:
+def _install(extras: tuple[str, ...]) -> Path:
     """Copy the packages to a folder of their own, where the guest's Python compiles them once."""
     try:
         runtime = metadata.version("pyeryx")
@@ -69,30 +69,33 @@ def _install(extras: tuple[str, ...]) -> list[str]:
                     )
                 else:
                     shutil.copy(path, draft)
-            if (outcome := _exchange(_start(_command(draft, writable=True)), WARM_UP)).get("report") != "{}":
+            if (outcome := _Worker(draft, writable=True).exchange(WARM_UP)).get("report") != "{}":
                 raise UnavailableError(f"it failed to import its packages ({outcome})")
             draft.rename(folder)
-    return _command(folder, writable=False)
+    return folder
 
 
-def _command(folder: Path, writable: bool) -> list[str]:
-    search = [packages.folder_of("pyeryx")]
-    return launch.command("wasm_worker", "work", search, packages=str(folder), writable=writable)
+class _Worker:
+    def __init__(self, folder: Path, writable: bool) -> None:
+        search = [packages.folder_of("pyeryx")]
+        # The worker removes it too, in case this process is killed.
+        self.inbox = tempfile.TemporaryDirectory(prefix="ripieno-", ignore_cleanup_errors=True)
+        command = launch.command(
+            "wasm_worker", "work", search, packages=str(folder), writable=writable, inbox=self.inbox.name
+        )
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=ENVIRONMENT
+        )
 
-
-def _start(command: list[str]) -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=ENVIRONMENT
-    )
-
-
-def _exchange(worker: subprocess.Popen[bytes], job: Job) -> dict[str, Any]:
-    assert worker.stdin and worker.stdout
-    with worker:
-        # Its input stays open meanwhile: the worker takes the end of it for this process's death.
-        worker.stdin.write(job.encode())
-        worker.stdin.flush()
-        reply = worker.stdout.read()
-    if not reply:
-        raise ConnectionError(f"its WebAssembly worker ended with status {worker.returncode}")
-    return json.loads(reply)
+    def exchange(self, job: Job) -> dict[str, Any]:
+        assert self.process.stdin and self.process.stdout
+        with self.inbox, self.process:
+            # Its input stays open meanwhile: the worker takes the end of it for this process's death.
+            self.process.stdin.writelines(job.pack())
+            self.process.stdin.flush()
+            reply = self.process.stdout.read()
+        try:
+            return parcel.unpack(io.BytesIO(reply))
+        except ValueError:
+            status = self.process.returncode
+            raise ConnectionError(f"its WebAssembly worker ended with status {status}") from None

@@ -10,7 +10,7 @@ from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import TextIO
 
-PACKAGES, FOLDER = "/packages", "/data"
+PACKAGES, INBOX, ROOT = "/packages", "/inbox", "/data"
 WRITE_BYTES = 4096
 
 
@@ -41,14 +41,11 @@ def _save_bytecode(_loader: object, path: str, data: bytes, **_: object) -> None
                 file.write(data[start : start + WRITE_BYTES])
 
 
-def set_up(code: str, files: dict[str, str], characters: int) -> None:
-    os.chdir(FOLDER)
-    tempfile.tempdir = FOLDER
-    while files:
-        name, text = files.popitem()
-        Path(name).write_bytes(text.encode(errors="replace"))
+def set_up(code: str, folder: str, temporary: str, characters: int) -> None:
+    os.chdir(folder)
+    tempfile.tempdir = temporary
     SourceFileLoader.set_data = _save_bytecode  # pyright: ignore[reportAttributeAccessIssue]
-    sys.path += [PACKAGES, FOLDER]
+    sys.path.append(PACKAGES)
     if "sympy" in code:
         # There is no ctypes here, and sympy only asks it for the size of a long.
         sys.modules["ctypes"] = types.SimpleNamespace(c_long=4, sizeof=int)  # pyright: ignore[reportArgumentType]
@@ -57,8 +54,17 @@ def set_up(code: str, files: dict[str, str], characters: int) -> None:
         del sys.modules["ctypes"]
     if "pytest" in code:
         import pytest  # noqa: F401
+    sys.path.append(folder)  # Only now, so that no attached file is taken for a module of theirs.
     sys.stderr.write("+")  # Starts the program's clock.
     sys.stdout, sys.stderr = (
         io.TextIOWrapper(_Capped(stream, 4 * (characters + 1)), "utf-8", "replace", line_buffering=True)
         for stream in (sys.stdout, sys.stderr)
     )
+
+
+def send(files: dict[str, bytes]) -> dict[str, int]:
+    """Give the files' sizes. Their bytes go to the worker's own output, which is much faster than JSON."""
+    for data in files.values():
+        with open(1, "wb", closefd=False) as stream:
+            stream.write(data)
+    return {name: len(data) for name, data in files.items()}
