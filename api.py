@@ -1,7 +1,10 @@
 """Ask a question with any strategy, in one call."""
 
-from collections.abc import Callable, Mapping, Sequence
+import asyncio
+import warnings
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from os import PathLike
 from typing import Any, Unpack, cast
 from uuid import uuid4
 
@@ -11,12 +14,20 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 
 from .graphs.strategies import compiled, find_strategy, with_checkpointer
 from .graphs.strategy import Graph
-from .runtime.needs import admit
-from .runtime.request import read_request
+from .runtime.admission import admit
+from .state.attachment import Attachment
 from .state.errors import InputError
 from .state.result import Result
 from .state.settings import SettingKeywords, Settings
 from .state.state import Input
+from .tools.documents.paths import describe_left_out, read_bytes, read_paths
+from .tools.documents.saving import save_outputs
+
+__all__ = ["aask", "ask", "preflight", "save_outputs"]
+
+Path = str | PathLike[str]
+Files = Mapping[str, str | bytes | PathLike[str] | Attachment] | Sequence[Path] | Path
+"""Names with their contents, or the paths of files and folders."""
 
 
 class Keywords(SettingKeywords, total=False):
@@ -24,7 +35,7 @@ class Keywords(SettingKeywords, total=False):
 
     messages: Sequence[MessageLikeRepresentation] | None
     images: Sequence[str] | None
-    files: Mapping[str, str] | None
+    files: Files | None
     check: str | Callable[..., Any] | None
     checkpointer: BaseCheckpointSaver[Any] | None
     thread_id: str | None
@@ -44,6 +55,8 @@ async def aask(
     question: str | None = None, *, strategy: str = "auto", **keywords: Unpack[Keywords]
 ) -> Result:
     """`ask`, for async code."""
+    if files := keywords.get("files"):
+        keywords["files"] = await asyncio.to_thread(_opened, files)
     graph, given, config, settings = _prepare(question, strategy, **keywords)
     return cast(Result, await graph.ainvoke(given, config, context=settings))
 
@@ -53,8 +66,7 @@ async def preflight(
 ) -> int:
     """Raise the `InputError` that `aask` would, without calling a model. Gives the fewest calls needed."""
     _, given, _, settings = _prepare(question, strategy, **keywords)
-    request = await read_request(given, settings)
-    return (await admit(find_strategy(strategy).needs, request, settings)).calls
+    return (await admit(find_strategy(strategy).needs, given, settings)).calls
 
 
 def _prepare(
@@ -63,7 +75,7 @@ def _prepare(
     *,
     messages: Sequence[MessageLikeRepresentation] | None = None,
     images: Sequence[str] | None = None,
-    files: Mapping[str, str] | None = None,
+    files: Files | None = None,
     check: str | Callable[..., Any] | None = None,
     checkpointer: BaseCheckpointSaver[Any] | None = None,
     thread_id: str | None = None,
@@ -76,7 +88,7 @@ def _prepare(
         "question": question,
         "messages": conversation,
         "images": images,
-        "files": files,
+        "files": None if files is None else _opened(files),
         "check": check,
     }
     given = cast(Input, {name: value for name, value in fields.items() if value is not None})
@@ -86,6 +98,19 @@ def _prepare(
         return compiled(strategy), given, {}, Settings(**settings)
     graph = with_checkpointer(strategy, checkpointer)
     return graph, given, {"configurable": {"thread_id": thread_id or str(uuid4())}}, Settings(**settings)
+
+
+def _opened(files: Files) -> dict[str, Any]:
+    """Paths are opened here and never in a graph, whose input may come from a server's caller."""
+    if isinstance(files, Mapping):
+        return {name: read_bytes(one) if isinstance(one, PathLike) else one for name, one in files.items()}
+    paths = list(files) if isinstance(files, Iterable) and not isinstance(files, str) else [files]
+    if not all(isinstance(path, str | PathLike) for path in paths):
+        raise InputError("files must be paths, or a dictionary from names to contents.")
+    contents, left_out = read_paths(paths)
+    if left_out:
+        warnings.warn(describe_left_out(left_out), stacklevel=4)
+    return contents
 
 
 def _conversation(messages: Sequence[MessageLikeRepresentation]) -> list[BaseMessage]:

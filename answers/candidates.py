@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..state.result import Status
-from ..state.steps import Attempt, ConductorTurn, ProgramRun, Step
+from ..state.steps import Attempt, ConductorTurn, ProgramRun, Source, Step
 from .equality import better_spelling
 from .forms import Form
 
@@ -25,6 +25,9 @@ class Support:
     """Whether a program worked it out or only stated it. None if no program gave it."""
     independent: bool = True
     """Whether it was given before its author saw any other answer."""
+    sources: tuple[Source, ...] = ()
+    misquoted: bool = False
+    """Whether its author gave a quote that is in no file."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,11 @@ class Candidate:
     def votes(self) -> int:
         """An agent that holds to its answer through a debate has one vote."""
         return len({vote.seat for vote in self.support})
+
+    @property
+    def weight(self) -> float:
+        """Its votes, of which one that rests on a false quote counts for half."""
+        return sum({vote.seat: 0.5 if vote.misquoted else 1 for vote in self.support}.values())
 
     @property
     def methods(self) -> list[str]:
@@ -60,7 +68,7 @@ def candidates_in(steps: Sequence[Step], form: Form, checked: bool) -> list[Cand
     for group in _grouped(_votes(steps), form):
         passed = [vote for vote in group if vote.answer in passing]
         found.append(Candidate(_spelling(passed or group), tuple(group), bool(passed) if checked else None))
-    return sorted(found, key=lambda candidate: (not candidate.passed, -candidate.votes))
+    return sorted(found, key=lambda candidate: (not candidate.passed, -candidate.weight))
 
 
 def status_of(chosen: Candidate, candidates: Sequence[Candidate], form: Form) -> Status:
@@ -68,7 +76,7 @@ def status_of(chosen: Candidate, candidates: Sequence[Candidate], form: Form) ->
         return "verified"
     if form.voted_on and len(candidates) > 1:
         return "disputed"
-    independent = [vote for vote in chosen.support if vote.independent]
+    independent = [vote for vote in chosen.support if vote.independent and not vote.misquoted]
     opinions = (
         len({vote.model for vote in independent}),
         len({vote.method for vote in independent if vote.computed is not False}),
@@ -93,6 +101,7 @@ def voting_steps(steps: Sequence[Step]) -> Iterator[Attempt | ProgramRun | Condu
 
 def _votes(steps: Sequence[Step]) -> list[Support]:
     first_rounds: dict[int, int] = {}
+    authors = {(step["round"], step["seat"]): step for step in steps if step["kind"] == "agent"}
     votes = []
     for step in voting_steps(steps):
         answer, round = step.get("answer"), step["round"]
@@ -103,7 +112,11 @@ def _votes(steps: Sequence[Step]) -> list[Support]:
             independent = first_rounds.setdefault(seat, round) == round
         if answer is not None:
             computed = step["computed"] if step["kind"] == "program" else None
-            votes.append(Support(answer, method, step.get("model", ""), seat, round, computed, independent))
+            author = authors.get((round, step["seat"]), {}) if step["kind"] == "program" else step
+            cited = tuple(author.get("sources", ())), "misquotes" in author
+            votes.append(
+                Support(answer, method, step.get("model", ""), seat, round, computed, independent, *cited)
+            )
     return sorted(votes, key=lambda vote: (vote.round, vote.seat or 0))
 
 

@@ -13,8 +13,7 @@ def explain(candidate: Candidate, steps: Sequence[Step]) -> str:
         turns = [step["text"] for step in steps if step["kind"] == "conductor"]
         return _joined([*findings(steps), without_final_block(turns[-1])])
     reasoned = next((vote for vote in candidate.support if vote.computed is None), None)
-    programs = [vote for vote in candidate.support if vote.computed is not None]
-    program = max(programs, key=lambda vote: bool(vote.computed), default=None)
+    program = _best_program(candidate)
     parts = []
     for step in steps:
         if step["kind"] in ("preparation", "agent") and _is_behind(step, reasoned):
@@ -27,15 +26,40 @@ def explain(candidate: Candidate, steps: Sequence[Step]) -> str:
 
 def findings(steps: Sequence[Step]) -> list[str]:
     """What experts replied, and the results of the programs that have no vote."""
-    standing = len(steps) - len(since_last_plan(steps))
+    helping = _helping_programs(steps)
     parts = []
-    for place, step in enumerate(steps):
+    for step in steps:
         if step["kind"] == "expert" and "code" not in step:
             parts.append(f"{step['speaker']}:\n{step['text']}")
-        elif step["kind"] == "program" and step["answer"] is not None:
-            before_a_new_plan = place < standing and step["computed"]
-            parts += [_program_and_result(step)] if "method" not in step or before_a_new_plan else []
+        elif step["kind"] == "program" and step in helping:
+            parts.append(_program_and_result(step))
     return parts
+
+
+def programs_behind(candidate: Candidate | None, steps: Sequence[Step]) -> list[ProgramRun]:
+    """Those that the explanation shows, in the order in which they ran."""
+    vote = candidate and _best_program(candidate)
+    helping = _helping_programs(steps)
+    return [
+        step for step in steps if step["kind"] == "program" and (step in helping or _is_behind(step, vote))
+    ]
+
+
+def _helping_programs(steps: Sequence[Step]) -> list[ProgramRun]:
+    """Those that gave something but have no vote: an expert's, a calculation, or one before a new plan."""
+    standing = len(steps) - len(since_last_plan(steps))
+    return [
+        step
+        for place, step in enumerate(steps)
+        if step["kind"] == "program"
+        and (step["answer"] is not None or "wrote" in step)
+        and ("method" not in step or (place < standing and (step["computed"] or "wrote" in step)))
+    ]
+
+
+def _best_program(candidate: Candidate) -> Support | None:
+    programs = [vote for vote in candidate.support if vote.computed is not None]
+    return max(programs, key=lambda vote: bool(vote.computed), default=None)
 
 
 def _is_behind(step: Step, vote: Support | None) -> bool:
@@ -44,7 +68,17 @@ def _is_behind(step: Step, vote: Support | None) -> bool:
 
 def _program_and_result(ran: ProgramRun) -> str:
     results = dict.fromkeys(filter(None, (ran["output"].strip(), (ran["answer"] or "").strip())))
-    return "\n".join(["This program was run:", "```python", ran["code"], "```", "It gave:", *results])
+    lines = [
+        "This program was run:",
+        "```python",
+        ran["code"],
+        "```",
+        *["It gave:"] * bool(results),
+        *results,
+    ]
+    if "wrote" in ran:
+        lines.append(f"It wrote these files, which come with the answer: {', '.join(ran['wrote'])}")
+    return "\n".join(lines)
 
 
 def _joined(parts: Sequence[str]) -> str:

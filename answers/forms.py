@@ -15,6 +15,8 @@ _OUTPUT = ("", "text", "txt", "plaintext", "output", "console")
 class Form(Protocol):
     voted_on: bool
     """Whether two good answers should be the same, so that attempts can agree or disagree."""
+    has_sources: bool
+    """Whether quotes from the documents are asked for."""
 
     def instruction(self) -> str: ...
 
@@ -31,6 +33,7 @@ class Exact:
     """A short value: a number, a name, a choice or a list."""
 
     voted_on = True
+    has_sources = True
 
     def instruction(self) -> str:
         request = "End your reply with the answer alone, whole, in exactly this form:"
@@ -50,6 +53,7 @@ class Text:
     """The whole reply. Nothing is asked for: told to end with the answer alone, models give a summary."""
 
     voted_on = False
+    has_sources = True
 
     def instruction(self) -> str:
         return ""
@@ -66,6 +70,8 @@ class Text:
 
 class Code(Text):
     """The content of one file, ready to save."""
+
+    has_sources = False
 
     def instruction(self) -> str:
         return (

@@ -11,13 +11,19 @@ import click
 
 from ..state.errors import InputError
 from .options import FILE, check_options, complete_strategy, settings_options, with_model
-from .terminal import note, plain, plain_json
+from .terminal import note, one_line, plain, plain_json
 
 if TYPE_CHECKING:
     from ..state.result import Result
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON.")
 explain_option = click.option("--explain", is_flag=True, help="Print the reasoning after the answer.")
+save_option = click.option(
+    "--save",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Where to put the files that the answer's program wrote.",
+)
 
 
 @click.command()
@@ -31,7 +37,14 @@ explain_option = click.option("--explain", is_flag=True, help="Print the reasoni
     help="auto (the default), meta, debate, a single method or a baseline.",
 )
 @click.option("--image", "images", type=FILE, multiple=True, help="A PNG, JPEG, WebP or GIF. Repeat it.")
-@click.option("--file", "files", type=FILE, multiple=True, help="A text file to ask about. Repeat it.")
+@click.option(
+    "--file",
+    "files",
+    type=click.Path(exists=True, path_type=Path),
+    multiple=True,
+    help="A text, PDF, Word or Excel file, or a folder, to ask about. Repeat it.",
+)
+@save_option
 @check_options
 @json_option
 @explain_option
@@ -41,6 +54,7 @@ def ask(
     strategy: str,
     images: tuple[Path, ...],
     files: tuple[Path, ...],
+    save: Path | None,
     check: str | None,
     as_json: bool,
     explain: bool,
@@ -54,25 +68,28 @@ def ask(
     """
     import asyncio
 
-    from ..tools.documents.files import read_files
     from ..tools.documents.images import read_image
     from .session import start
 
     given = {
         "question": _from_standard_input() if question == "-" else question,
         "images": [read_image(path) for path in images],
-        "files": read_files(files),
+        "files": _attachments(files),
         "check": check,
     }
-    _conclude(asyncio.run(start(strategy, given, with_model(settings))), as_json, explain)
+    _require_room(save)
+    _conclude(asyncio.run(start(strategy, given, with_model(settings))), as_json, explain, save)
 
 
 @click.command()
 @click.argument("run", required=False)
+@save_option
 @json_option
 @explain_option
 @settings_options
-def resume(run: str | None, as_json: bool, explain: bool, settings: dict[str, Any]) -> None:
+def resume(
+    run: str | None, save: Path | None, as_json: bool, explain: bool, settings: dict[str, Any]
+) -> None:
     """Finish an interrupted run, by default the latest. Flags replace the run's own settings.
 
     \b
@@ -83,7 +100,26 @@ def resume(run: str | None, as_json: bool, explain: bool, settings: dict[str, An
 
     from .session import carry_on
 
-    _conclude(asyncio.run(carry_on(run, settings)), as_json, explain)
+    _require_room(save)
+    _conclude(asyncio.run(carry_on(run, settings)), as_json, explain, save)
+
+
+def _attachments(paths: tuple[Path, ...]) -> dict[str, Any]:
+    """Read here, once, for both the checks before the run and the run itself."""
+    from ..tools.documents.files import take_in
+    from ..tools.documents.paths import describe_left_out, read_paths
+
+    contents, left_out = read_paths(paths)
+    if left_out:
+        note(describe_left_out(left_out), style="yellow")
+    return take_in(contents)
+
+
+def _require_room(folder: Path | None) -> None:
+    from ..tools.documents.saving import require_folder
+
+    if folder:
+        require_folder(folder)
 
 
 def _from_standard_input() -> str:
@@ -110,8 +146,9 @@ def _writing_to_file() -> bool:
     return False
 
 
-def _conclude(result: "Result", as_json: bool, explain: bool) -> None:
-    from .transcript import sides, summary
+def _conclude(result: "Result", as_json: bool, explain: bool, save: Path | None) -> None:
+    from ..tools.documents.saving import save_outputs
+    from .transcript import sides, sources, summary
 
     if as_json:
         click.echo(plain_json(result))
@@ -124,5 +161,15 @@ def _conclude(result: "Result", as_json: bool, explain: bool) -> None:
     note(summary(result))
     for side in sides(result):
         note(side, style="yellow")
+    for source in sources(result):
+        note(source)
+    if (outputs := result.get("outputs")) and save:
+        for path in save_outputs(outputs, save):
+            note(f"Saved {path}", style="green")
+    elif outputs:
+        names = one_line(", ".join(outputs))
+        note(f"The program wrote {names}. Keep that with: ripieno resume --save DIR", style="yellow")
     if result["answer"] is None:
+        if explanation := result.get("explanation"):
+            note(explanation, style="yellow")
         raise click.exceptions.Exit(1)

@@ -28,11 +28,20 @@ def sides(result: Result) -> list[str]:
     ]
 
 
+def sources(result: Result) -> list[str]:
+    """A line for each quote. A run that 0.1.0 finished has none."""
+    return [
+        f'{one["file"]}, {one["place"]}: "{one_line(one["quote"], 300)}"' for one in result.get("sources", [])
+    ]
+
+
 def outcome(step: Step) -> str:
     """What came of a step, in one line, or nothing."""
     answer = step.get("answer")
     if step["kind"] == "plan":
         return f"→ {step['form']}, by {step['work']}"
+    if step["kind"] == "notes":
+        return f"{'read' if step['whole'] else 'gave no whole notes on'} {step['place']}"
     if step["kind"] == "check":
         verdict = "passed" if step["passed"] else f"rejected ({one_line(step['text'], 50)})"
         return f"{verdict}: {one_line(answer or '', 40)}"
@@ -40,6 +49,8 @@ def outcome(step: Step) -> str:
         return f"→ {one_line(answer)}"
     if step["kind"] == "program" and step["text"]:
         return f"failed: {one_line(step['text'].strip().splitlines()[-1])}"
+    if step["kind"] == "program" and "wrote" in step:
+        return f"wrote {one_line(', '.join(step['wrote']))}"
     if step["kind"] == "error":
         return "in that turn"
     return "gave no answer" if step["kind"] in ("agent", "program", "verdict") and "code" not in step else ""
@@ -50,14 +61,17 @@ def print_transcript(question: str, steps: list[Step]) -> None:
     for step in steps:
         preparing = " prepares" if step["kind"] == "preparation" else ""
         printed = step.get("output", "").rstrip()
+        misquotes = [f"In no file: {quote}" for quote in step.get("misquotes", [])]
         heading = f"Round {step['round']}: {step['speaker']}{preparing} {outcome(step)}"
-        _print_part(heading.strip(), "\n".join(text for text in (printed, step["text"]) if text))
+        _print_part(heading.strip(), "\n".join(text for text in (printed, step["text"], *misquotes) if text))
 
 
 def print_answer(result: Result) -> None:
     _print_part(f"Answer, {summary(result)}", result["answer"] or "")
     if disputed := sides(result):
         _print_part("Votes", "\n".join(disputed))
+    if quotes := sources(result):
+        _print_part("Sources", "\n".join(quotes))
 
 
 def _print_part(heading: str, text: str) -> None:

@@ -1,12 +1,12 @@
 """The default: a plan, then a writer or independent attempts, and the conductor for what stays open."""
 
+from dataclasses import replace
 from functools import partial
 
-from langgraph.graph import END, START, StateGraph
+from langgraph.graph import END
 
 from ..methods.panels import Panel, in_turn
 from ..nodes.agents import attempt, open_round, prepare
-from ..nodes.begin import begin
 from ..nodes.check import check
 from ..nodes.conductor import Conductor
 from ..nodes.decide import decide
@@ -18,9 +18,9 @@ from ..nodes.writer import calculate, write
 from ..runtime.needs import Needs, conductor_needs, panel_needs
 from ..runtime.node import as_node
 from ..state.request import Request
-from ..state.result import Result
 from ..state.settings import Settings
-from ..state.state import Input, Stage, State
+from ..state.state import Stage, State
+from .opening import opening
 from .strategy import Builder, Strategy
 
 PANEL = Panel(in_turn, seated_earlier=True)
@@ -29,7 +29,9 @@ CONDUCTOR = Conductor(then="decide", rounds=5, gives_up=True)
 
 def needs(request: Request, settings: Settings) -> Needs:
     # Twice over, since even a single agent takes several seats, and so may need the judge's model.
-    return panel_needs(2 * in_turn(request, settings), request, settings) | conductor_needs(request, settings)
+    panel = panel_needs(2 * in_turn(request, settings), request, settings)
+    both = panel | conductor_needs(request, settings)
+    return replace(both, computes=panel.computes) if settings.agents else both
 
 
 def stage(state: State) -> Stage:
@@ -38,8 +40,7 @@ def stage(state: State) -> Stage:
 
 def builder(schema: type[Settings]) -> Builder:
     node = partial(as_node, schema=schema)
-    graph = StateGraph(State, context_schema=schema, input_schema=Input, output_schema=Result)
-    graph.add_node("begin", node(partial(begin, needs), first=True))
+    graph = opening(schema, needs, then="plan")
     graph.add_node(
         "plan",
         node(plan, at_limit="decide"),
@@ -53,7 +54,9 @@ def builder(schema: type[Settings]) -> Builder:
     )
     graph.add_node("calculate", node(calculate))
     graph.add_node(
-        "write", node(write, at_limit="decide"), destinations={"check": "a draft", "decide": "at a limit"}
+        "write",
+        node(write, at_limit="decide"),
+        destinations={"check": "a draft", "calculate": "it crashed", "decide": "at a limit"},
     )
     graph.add_node(
         "round",
@@ -88,8 +91,6 @@ def builder(schema: type[Settings]) -> Builder:
     graph.add_node("expert", node(expert))
     graph.add_node("finish", node(finish))
 
-    graph.add_edge(START, "begin")
-    graph.add_edge("begin", "plan")
     graph.add_edge("prepare", "round")
     graph.add_edge("attempt", "interpreter")
     graph.add_edge("calculate", "interpreter")

@@ -26,7 +26,7 @@ def self_contrast(schema: type[Settings]) -> Builder:
 
 def pick_needs(request: Request, settings: Settings) -> Needs:
     """The pick, and then one of the methods."""
-    return replace(debate.needs(PICKED, request, settings), calls=2)
+    return replace(debate.needs(PICKED, request, settings), calls=2, computes=False)
 
 
 def meta_reasoning(schema: type[Settings]) -> Builder:

@@ -2,12 +2,11 @@
 
 from functools import partial
 
-from langgraph.graph import END, START, StateGraph
+from langgraph.graph import END
 
 from ..methods.panels import Panel, diverse
 from ..methods.reasoning.table import METHODS
 from ..nodes.agents import attempt, open_round, prepare
-from ..nodes.begin import begin
 from ..nodes.check import check
 from ..nodes.finish import finish
 from ..nodes.interpreter import interpreter
@@ -15,9 +14,8 @@ from ..nodes.judge import judge
 from ..runtime.needs import Needs, NeedsOf, panel_needs
 from ..runtime.node import as_node
 from ..state.request import Request
-from ..state.result import Result
 from ..state.settings import Settings
-from ..state.state import Input, State
+from .opening import opening
 from .strategy import Builder, Strategy
 
 
@@ -37,8 +35,7 @@ def builder(
     node = partial(as_node, schema=schema)
     methods = [METHODS[name] for name in panel.methods]
     preparing = {"prepare": "prepares"} if any(method.preparation for method in methods) else {}
-    graph = StateGraph(State, context_schema=schema, input_schema=Input, output_schema=Result)
-    graph.add_node("begin", node(partial(begin, needs_of or partial(needs, panel)), first=True))
+    graph = opening(schema, needs_of or partial(needs, panel), then=first)
     graph.add_node(
         "round",
         node(partial(open_round, panel)),
@@ -61,8 +58,6 @@ def builder(
     )
     graph.add_node("finish", node(finish))
 
-    graph.add_edge(START, "begin")
-    graph.add_edge("begin", first)
     graph.add_edge("check", "judge")
     graph.add_edge("finish", END)
     return graph

@@ -2,9 +2,8 @@
 
 from functools import partial
 
-from langgraph.graph import END, START, StateGraph
+from langgraph.graph import END
 
-from ..nodes.begin import begin
 from ..nodes.check import check
 from ..nodes.conductor import Conductor
 from ..nodes.expert import expert
@@ -12,16 +11,14 @@ from ..nodes.finish import finish
 from ..nodes.interpreter import interpreter
 from ..runtime.needs import conductor_needs
 from ..runtime.node import as_node
-from ..state.result import Result
 from ..state.settings import Settings
-from ..state.state import Input, State
+from .opening import opening
 from .strategy import Builder, Strategy
 
 
 def builder(schema: type[Settings]) -> Builder:
     node = partial(as_node, schema=schema)
-    graph = StateGraph(State, context_schema=schema, input_schema=Input, output_schema=Result)
-    graph.add_node("begin", node(partial(begin, conductor_needs), first=True))
+    graph = opening(schema, conductor_needs, then="conductor")
     graph.add_node(
         "conductor",
         node(Conductor(then="finish").turn, at_limit="finish"),
@@ -37,8 +34,6 @@ def builder(schema: type[Settings]) -> Builder:
     graph.add_node("check", node(check))
     graph.add_node("finish", node(finish))
 
-    graph.add_edge(START, "begin")
-    graph.add_edge("begin", "conductor")
     graph.add_edge("expert", "interpreter")
     graph.add_edge("interpreter", "conductor")
     graph.add_edge("check", "conductor")

@@ -10,8 +10,9 @@ from ..answers.blocks import QUOTES
 from ..answers.reading import THE_ANSWER, final_block
 from ..state.steps import Step
 from ..tools.experts import PYTHON
-from .context import Context, file_advice, paragraphs, shorten, show_files, with_images
+from .context import Context, paragraphs, shorten, with_images
 from .feedback import check_report, program_report
+from .files import file_advice
 
 
 def _block(label: str, body: str) -> str:
@@ -111,17 +112,17 @@ def conductor_prompt(
 def expert_prompt(context: Context, name: str, instruction: str, *, python: bool) -> list[BaseMessage]:
     """Fresh eyes: the instruction, the images, and the files that the instruction names."""
     files = {
-        file: text
-        for file, text in context.request["files"].items()
+        file: attachment
+        for file, attachment in context.request["files"].items()
         if re.search(rf"(?<![\w.-]){re.escape(file)}(?![\w-]|\.\w)", instruction, re.IGNORECASE)
     }
-    shown = show_files(files, context.file_length)
+    shown = context.files(files)
     if python:
         task = "Reply with one short, complete Python program that prints its result, in a ```python block."
         text = paragraphs(instruction, shown, f"{task} {file_advice(files)}".strip())
     else:
         text = paragraphs(f"You are {name}.", instruction, shown)
-    return [with_images(text, context.request["images"])]
+    return [with_images(text, context.images(files))]
 
 
 def _replies(steps: Sequence[Step], short: bool) -> list[str]:

@@ -1,21 +1,22 @@
 """How a question, its attachments and the conversation so far are put before a model."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
-from pathlib import PurePath
 
 from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMessage, SystemMessage
 
 from ..state.request import Request
+from ..state.steps import Notes
+from .files import defused, show_description, show_file, tagged
 
-WHOLE_FILE = 16_000
-"""The most characters of a file that is shown whole, where a program can read the rest."""
-WHOLE_DOCUMENT = 400_000
-"""The same, for a model that must answer from its own reading."""
-PREVIEW = 2000
 SHORTENED = 300
 RECENT_TURNS = 6
-_READERS = {".csv": "csv.DictReader(open({!r})), whose values are strings", ".json": "json.load(open({!r}))"}
+LAST_TURNS = 2
+
+_NOTES = (
+    "These files are too long to show, so every part of them was read for this request, and here are the "
+    "readers' notes. Neighbouring parts overlap a little. If the request needs the full wording, say so."
+)
 
 
 @dataclass(frozen=True)
@@ -23,19 +24,49 @@ class Context:
     request: Request
     conversation: Sequence[AnyMessage]
     """What came before the question."""
-    file_length: int = WHOLE_FILE
-    """The most characters of a file that is shown whole."""
+    notes: Sequence[Notes] = ()
+    """On the files that were read in parts."""
+    with_rows: bool = False
+    """Show even the tables that are left to programs."""
+    verbatim: bool = False
+    """For a reply in which no marks are looked for, and which may have to repeat a file exactly."""
     short: bool = False
-    """The full prompt did not fit the model's window, so show as little as will do."""
+    """The full prompt did not fit the model's window, so show as little as will do. No file is ever cut."""
 
     def shortened(self) -> "Context":
-        return replace(self, file_length=PREVIEW, short=True)
+        return replace(self, with_rows=False, short=True)
 
-    def previews_a_file(self) -> bool:
-        return any(len(text) > self.file_length for text in self.request["files"].values())
+    @property
+    def described(self) -> list[str]:
+        return [] if self.with_rows else self.request["showing"]["described"]
 
     def question(self) -> str:
-        return paragraphs(self.request["question"], show_files(self.request["files"], self.file_length))
+        return paragraphs(self.request["question"], self.files(self.request["files"]))
+
+    def files(self, names: Collection[str]) -> str:
+        described = set(self.described)
+        in_parts = {span["file"] for part in self.request["showing"]["parts"] for span in part}
+        shown = [
+            (show_description if name in described else show_file)(name, self.request["files"][name])
+            for name in names
+            if name not in in_parts
+        ]
+        notes = [one for one in self.notes if any(name in names for name in one["files"])]
+        text = paragraphs(*shown, *([_NOTES, show_notes(notes)] if notes else []))
+        return text if self.verbatim else defused(text)
+
+    def images(self, names: Iterable[str]) -> list[str]:
+        """The question's own, and the pages of these files that are only a picture."""
+        pages = (self.request["files"][name].get("pictures", {}) for name in names)
+        return [*self.request["images"], *(url for pictures in pages for url in pictures.values())]
+
+    def last_turns(self) -> str:
+        """For a call that only needs to know what the question refers to."""
+        earlier = [message for message in self.conversation if message.text]
+        rules = [message for message in earlier if message.type == "system"][-1:]
+        turns = [message for message in earlier if message.type != "system"][-LAST_TURNS:]
+        lines = "\n".join(f"{message.type}: {shorten(message.text)}" for message in (*rules, *turns))
+        return lines and tagged("conversation", lines)
 
     def opening(self, text: str, system: str = "", example: Sequence[BaseMessage] = ()) -> list[BaseMessage]:
         """A prompt up to the first message about this question, which says `text`."""
@@ -48,7 +79,7 @@ class Context:
             )
             for turn in (turns[-RECENT_TURNS:] if self.short else turns)
         ]
-        first = with_images(text, self.request["images"])
+        first = with_images(text, self.images(self.request["files"]))
         return [*([SystemMessage(rules)] if rules else []), *example, *earlier, first]
 
 
@@ -61,29 +92,12 @@ def with_images(text: str, images: Iterable[str]) -> HumanMessage:
     return HumanMessage([*blocks, {"type": "text", "text": text}] if blocks else text)
 
 
-def shorten(text: str, length: int = SHORTENED) -> str:
+def shorten(text: str, length: int = SHORTENED, joint: str = "\n[… shortened …]\n") -> str:
     """Both ends of a text: its subject and its conclusion."""
     if len(text) <= length:
         return text
-    return f"{text[: length // 2]}\n[… shortened …]\n{text[-length // 2 :]}"
+    return f"{text[: length // 2]}{joint}{text[-length // 2 :]}"
 
 
-def show_files(files: Mapping[str, str], file_length: int) -> str:
-    return paragraphs(*(_show_file(name, text, file_length) for name, text in files.items()))
-
-
-def file_advice(files: Iterable[str]) -> str:
-    """For whoever writes a program: data that is retyped costs tokens and loses rows."""
-    calls = ", ".join(
-        _READERS.get(PurePath(name).suffix.lower(), "open({!r})").format(name) for name in files
-    )
-    return f"The program must read its data with {calls}. Never type the data into it." if calls else ""
-
-
-def _show_file(name: str, text: str, file_length: int) -> str:
-    if len(text) <= file_length:
-        return f"The file {name}:\n<file>\n{text.rstrip()}\n</file>"
-    lines = text.count("\n") + (not text.endswith("\n"))
-    heading = f"The file {name} has {lines:,} lines and {len(text):,} characters. This is only its beginning:"
-    # The same length whatever the file's size.
-    return f"{heading}\n<file>\n{text[: PREVIEW - len(heading)]}…\n</file>"
+def show_notes(notes: Sequence[Notes]) -> str:
+    return tagged("notes", paragraphs(*(f"On {one['place']}:\n{one['text'].strip()}" for one in notes)))

@@ -6,10 +6,12 @@ from itertools import groupby
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from ..answers.forms import Form
+from ..answers.sources import sources_request
 from ..state.state import Agent
 from ..state.steps import Attempt, Step
-from .context import Context, file_advice, paragraphs, shorten
+from .context import Context, paragraphs, shorten
 from .feedback import check_report, program_report
+from .files import file_advice
 from .reasoning.table import METHODS
 
 _RECONSIDER = "Weigh these against your own work; any of them may be wrong. Then answer the question again."
@@ -31,7 +33,11 @@ def agent_prompt(
         if method.runs_program
         else ""
     )
-    requests = {"preparation": method.preparation, "agent": f"{method.request(form)} {advice}".strip()}
+    quoting = sources_request(context.request["files"]) * form.has_sources
+    solving = paragraphs(quoting, f"{method.request(form)} {advice}".strip())
+    if method.runs_program and quoting:
+        solving += " Only the sources may follow the block."
+    requests = {"preparation": method.preparation, "agent": solving}
 
     asked: list[str] = []
     said: list[str] = []

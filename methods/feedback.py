@@ -8,10 +8,12 @@ def program_report(run: ProgramRun) -> str:
     lines = [f"The program printed:\n{output}"] if output else []
     if run["text"]:
         lines.append(f"The program failed:\n{run['text']}")
-    elif answer is None:
+    elif answer is None and "wrote" not in run:
         lines.append("The program ran, but printed nothing and did not set `ans`.")
-    elif answer != output:
+    elif answer not in (None, output):
         lines.append(f"The program's result:\n{answer}")
+    if "wrote" in run:
+        lines.append(f"The program wrote these files, which the user is given: {', '.join(run['wrote'])}")
     return "\n".join(lines)
 
 

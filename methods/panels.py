@@ -58,7 +58,7 @@ def usual(request: Request, settings: Settings) -> list[Agent]:
 
 
 def diverse(request: Request, settings: Settings) -> list[Agent]:
-    return _chosen(settings, usual_methods(request, settings))
+    return _able(_chosen(settings, usual_methods(request, settings)), request)
 
 
 def like_minded(request: Request, settings: Settings, count: int = MAD_AGENTS) -> list[Agent]:
@@ -80,7 +80,11 @@ def fixed(*methods: str, one_round: bool = False, until_agreed: bool = False) ->
 def in_turn(request: Request, settings: Settings, work: Work = "reasoning") -> list[Agent]:
     """The agents that make `auto`'s attempts, one after another and then from the start."""
     methods = usual_methods(request, settings)
-    return _chosen(settings, _METHODS_FOR[work] if "program" in methods else methods)
+    if request["showing"]["described"]:
+        methods = _METHODS_FOR["computing"]
+    elif "program" in methods:
+        methods = _METHODS_FOR[work]
+    return _able(_chosen(settings, methods), request)
 
 
 def next_agents(request: Request, settings: Settings, steps: Sequence[Step], count: int) -> list[Agent]:
@@ -107,6 +111,14 @@ def require_usable(agents: Iterable[Agent], request: Request, settings: Settings
             raise InputError(f"{method.name} needs an image. Attach one, or choose another method.")
         if method.runs_program and settings.sandbox == "off":
             raise InputError(f"{method.name} needs a sandbox. Turn one on, or choose another method.")
+
+
+def _able(agents: list[Agent], request: Request) -> list[Agent]:
+    """Where rows are left to programs, programmers take every seat: the others could only guess."""
+    programmers = [agent for agent in agents if METHODS[agent["method"]].runs_program]
+    if not (programmers and request["showing"]["described"]):
+        return agents
+    return [{**programmers[seat % len(programmers)], "seat": seat} for seat in range(len(agents))]
 
 
 def _chosen(settings: Settings, default: list[str]) -> list[Agent]:

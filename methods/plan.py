@@ -9,11 +9,9 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 from ..answers.reading import read_answer
 from ..state.request import FormName, Request
 from ..state.steps import Work
-from .context import WHOLE_DOCUMENT, WHOLE_FILE, Context, paragraphs, shorten
+from .context import Context, paragraphs, shorten
 
 REQUEST_LENGTH = 1500
-LAST_TURNS = 2
-DATA_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".log")
 
 
 class Intent(NamedTuple):
@@ -45,6 +43,7 @@ If it asks for more than that, or a bare result would mislead, or you are unsure
 with its working, a letter with totals
 - text, for any other: a greeting, an explanation, advice, writing, editing, translation, code with an \
 explanation"""
+_FILES_TO_MAKE = "A chart, a cleaned table or another file to be made from these counts as a report."
 _QUESTION = "Which kind, in one word?"
 _EXAMPLES = {
     "What would the two tariffs each cost me a year, and which should I take?": "report",
@@ -56,16 +55,13 @@ _EXAMPLES = {
 
 def plan_prompt(context: Context, experts: Iterable[str]) -> list[BaseMessage]:
     """The kind of a request shows in its words, so its attachments are named and not paid for."""
-    earlier = [message for message in context.conversation if message.text]
-    rules = [message for message in earlier if message.type == "system"][-1:]
-    turns = [message for message in earlier if message.type != "system"][-LAST_TURNS:]
-    conversation = "\n".join(f"{message.type}: {shorten(message.text)}" for message in (*rules, *turns))
     attached = ", ".join([*context.request["files"], *["an image"] * bool(context.request["images"])])
     names = ", ".join(experts)
     asked = paragraphs(
-        conversation and f"<conversation>\n{conversation}\n</conversation>",
+        context.last_turns(),
         _to_sort(context.request["question"]),
-        attached and f"Attached: {attached}",
+        attached and f"Attached: {shorten(attached, joint=' … ')}",
+        _FILES_TO_MAKE * bool(context.request["files"]),
         names and f"Experts at hand: {names}",
         "A program will check the answer." * context.request["checked"],
         _QUESTION,
@@ -91,16 +87,16 @@ def read_plan(reply: str) -> Intent | None:
 def intent_without_plan(request: Request) -> Intent:
     """Unless a form was named, a whole reply is safe. But a check is waiting for a bare answer."""
     form = request["form"] or ("exact" if request["checked"] else "text")
+    if form == "text" and request["showing"]["described"]:
+        return Intent(form, "computing")
     return Intent(form, "reasoning" if form == "exact" else "knowing")
 
 
 def fitted_to_files(intent: Intent, request: Request) -> Intent:
     """Nobody adds up a long table by eye, or answers from a file that they were not shown."""
-    for name, text in request["files"].items():
-        is_data = intent.work != "knowing" and name.lower().endswith(DATA_SUFFIXES)
-        if len(text) > (WHOLE_FILE if is_data else WHOLE_DOCUMENT):
-            return intent._replace(work="computing")
-    return intent
+    showing = request["showing"]
+    needs_rows = intent.form == "exact" or (intent.form == "text" and not showing["all_fit"])
+    return intent._replace(work="computing") if showing["described"] and needs_rows else intent
 
 
 def _to_sort(request: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import ceil
 
 from ..answers.candidates import Candidate
 from ..answers.values import is_yes_or_no
@@ -51,8 +52,8 @@ class GiveUp:
 
 def decide(candidates: Sequence[Candidate], progress: Progress) -> Accept | Sample | Escalate | GiveUp:
     acceptable = [candidate for candidate in candidates if candidate.passed is not False]
-    ranked = sorted(acceptable, key=lambda one: (one.ruled, one.votes, _wins_a_tie(one)), reverse=True)
-    first, second, *_ = [*(candidate.votes for candidate in ranked), 0, 0]
+    ranked = sorted(acceptable, key=lambda one: (one.ruled, one.weight, _wins_a_tie(one)), reverse=True)
+    first, second, *_ = [*(candidate.weight for candidate in ranked), 0, 0]
     if ranked and (reason := _settles(ranked[0], first - second, progress)):
         return Accept(ranked[0], reason)
 
@@ -60,11 +61,13 @@ def decide(candidates: Sequence[Candidate], progress: Progress) -> Accept | Samp
         most = ATTEMPTS_BEFORE_A_STRONGER_MODEL if progress.has_stronger_model else MOST_ATTEMPTS
         left = (most if ranked else FRUITLESS_ATTEMPTS) - progress.attempts
         # So many are needed whatever they say, so they can be made at once.
-        needed = LEAD - (first - second) if progress.voted_on else 1
+        needed = ceil(LEAD - (first - second)) if progress.voted_on else 1
         return Sample(min(needed, progress.calls_left)) if needed <= left else Escalate()
 
     if ranked:
-        return Accept(ranked[0], f"Nothing settled it. This answer leads {first} to {second}.", settled=False)
+        return Accept(
+            ranked[0], f"Nothing settled it. This answer leads {first:g} to {second:g}.", settled=False
+        )
     return GiveUp()
 
 
@@ -73,11 +76,13 @@ def _wins_a_tie(candidate: Candidate) -> bool:
     return candidate.computed != is_yes_or_no(candidate.answer)
 
 
-def _settles(leader: Candidate, lead: int, progress: Progress) -> str | None:
+def _settles(leader: Candidate, lead: float, progress: Progress) -> str | None:
     if leader.passed:
         return "It passed the check."
     if leader.ruled:
         return "The conductor gave it."
     if not progress.voted_on:
-        return "It is a whole reply."
-    return f"It leads {leader.votes} to {leader.votes - lead}." if lead >= LEAD else None
+        # A text that rests on a false quote is written once more.
+        may_stand = leader.weight >= 1 or progress.attempts > 1 or not progress.calls_left
+        return "It is a whole reply." if may_stand else None
+    return f"It leads {leader.weight:g} to {leader.weight - lead:g}." if lead >= LEAD else None

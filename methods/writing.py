@@ -7,9 +7,11 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from ..answers.candidates import since_last_plan
 from ..answers.explanation import findings
 from ..answers.forms import Form
+from ..answers.sources import sources_request
 from ..state.steps import Attempt, Step
-from .context import Context, file_advice, paragraphs, shorten
-from .feedback import check_report
+from .context import Context, paragraphs, shorten
+from .feedback import check_report, program_report
+from .files import file_advice
 
 WRITER = "writer"
 CALCULATION = "calculation"
@@ -23,30 +25,44 @@ _FINDINGS = (
     "This was found out for your reply. The user has not seen it. Rely on it where it fits what they asked, "
     "and answer them directly, without mentioning these notes."
 )
-_PARTLY_SHOWN = "You were shown only the beginning of a file. If your reply depends on the rest, say so."
+_ONLY_DESCRIBED = (
+    "You have not seen the rows of a file that is only described. Where your reply would need more of them "
+    "than you were told, say so."
+)
+_FILES_TO_MAKE = "If a chart or another file is asked for, the program saves it in its working folder."
+_MISQUOTED = (
+    "These are not in the files:\n{}\n\nGive the whole reply again, resting only on what the files say."
+)
 _CHECKED = (
     "A program will check your whole reply, so give only what is asked for: no introduction or comment."
 )
 _NOT_WHOLE = "That reply did not arrive whole. Give a shorter one."
 
 
-def calculation_prompt(context: Context) -> list[BaseMessage]:
+def calculation_prompt(context: Context, steps: Sequence[Step]) -> list[BaseMessage]:
+    """The request for a program, and then any earlier one with how it failed."""
     task = (
         "Do not reply to this yet. Write one short Python program that works out every figure that a reply "
         "would need, and prints each with a label. Reply with the program alone, in one ```python block."
     )
-    return context.opening(
-        paragraphs(context.question(), f"{task} {file_advice(context.request['files'])}".strip())
-    )
+    if files := context.request["files"]:
+        task = f"{task} {file_advice(files)} {_FILES_TO_MAKE}"
+    messages = context.opening(paragraphs(context.question(), task))
+    for step in steps:
+        if step["kind"] == "program":
+            mend = paragraphs(shorten(program_report(step), 2000), "Give the whole program again, corrected.")
+            messages += [AIMessage(f"```python\n{step['code']}\n```"), HumanMessage(mend)]
+    return messages
 
 
 def writer_prompt(context: Context, steps: Sequence[Step], form: Form) -> list[BaseMessage]:
     """The request with what was found out for it, and then each earlier draft with what was wrong."""
     found = [shorten(part) if context.short else part for part in findings(steps)]
     notes = paragraphs("<notes>", _FINDINGS, *found, "</notes>") if found else ""
-    partly = _PARTLY_SHOWN if context.previews_a_file() else ""
+    partly = _ONLY_DESCRIBED * bool(context.described and form.has_sources)
+    quoting = sources_request(context.request["files"]) * form.has_sources
     instruction = form.instruction() or _CHECKED * context.request["checked"]
-    messages = context.opening(paragraphs(context.question(), notes, partly, instruction))
+    messages = context.opening(paragraphs(context.question(), notes, partly, instruction, quoting))
     drafts = [step for step in since_last_plan(steps) if step["kind"] == "agent"]
     for draft in drafts[-1:] if context.short else drafts:
         said = draft["text"] if draft["whole"] else shorten(draft["text"])
@@ -58,4 +74,4 @@ def _objection(draft: Attempt, steps: Sequence[Step]) -> str:
     for step in steps:
         if step["kind"] == "check" and step["answer"] == draft.get("answer"):
             return paragraphs(check_report(step), "Give the whole answer again, corrected, and nothing else.")
-    return _NOT_WHOLE
+    return _MISQUOTED.format("\n".join(draft["misquotes"])) if "misquotes" in draft else _NOT_WHOLE

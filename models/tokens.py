@@ -1,7 +1,8 @@
-"""Token counts with no tokenizer: one that errs high, and one that errs low."""
+"""Token counts with no tokenizer: one that errs high, one that errs low, and a quick one between them."""
 
 import re
 from collections.abc import Sequence
+from math import ceil
 
 from langchain_core.messages import BaseMessage
 
@@ -17,6 +18,14 @@ _PIECE = re.compile(
     r"|[^\W\d_][^\s!-&(-@\[-`{-~]{0,15}"
     r"|[!-/:-@\[-`{-~]++(?![^\W\d_])"  # A mark may share a token with the word after it.
 )
+_ASCII_MARKS = bytes(code for code in range(128) if not chr(code).isalpha() and chr(code) != " ")
+
+
+def likely_tokens(text: str) -> int:
+    """Nearly four bytes of words make a token. Digits and marks seldom share one."""
+    data = text.encode(errors="replace")
+    in_words = len(data.translate(None, _ASCII_MARKS))
+    return ceil(in_words / 3.9 + 0.75 * (len(data) - in_words))
 
 
 def estimate_tokens(messages: Sequence[BaseMessage]) -> int:

@@ -6,15 +6,14 @@ from langgraph.types import Command
 
 from ..answers.forms import FORMS
 from ..answers.programs import read_program
-from ..methods.context import WHOLE_DOCUMENT, WHOLE_FILE
 from ..methods.debate import agent_prompt
 from ..methods.panels import Panel
 from ..methods.reasoning.table import METHODS
 from ..models.names import label
-from ..runtime.run import REFUSALS, Run, Update, fan_out, transcribe
+from ..runtime.run import REFUSALS, Run, Update, fan_out
 from ..state.errors import ServiceError
 from ..state.state import Agent
-from ..state.steps import Attempt, Heading, Preparation, Refusal
+from ..state.steps import Attempt, Citations, Heading, Preparation, Refusal
 
 
 class Speech(NamedTuple):
@@ -22,6 +21,7 @@ class Speech(NamedTuple):
     model: str
     whole_text: str
     """Empty unless the reply can be trusted."""
+    citations: Citations
     refused: Refusal | None = None
 
 
@@ -45,16 +45,22 @@ async def open_round(panel: Panel, run: Run, *, node: str | None = None) -> Comm
 
 async def prepare(run: Run) -> Update:
     agent = _own_agent(run)
-    heading, model, _, _ = await _speak(run, agent, preparing=True)
+    heading, model, *_ = await _speak(run, agent, preparing=True)
     step = Preparation(kind="preparation", **heading, seat=agent["seat"], method=agent["method"], model=model)
     return {"steps": [step]}
 
 
 async def attempt(run: Run) -> Update:
     agent, request = _own_agent(run), run.state["request"]
-    heading, model, readable, refused = await _speak(run, agent, preparing=False)
+    heading, model, readable, citations, refused = await _speak(run, agent, preparing=False)
     step = Attempt(
-        kind="agent", **heading, seat=agent["seat"], method=agent["method"], model=model, whole=bool(readable)
+        kind="agent",
+        **heading,
+        seat=agent["seat"],
+        method=agent["method"],
+        model=model,
+        whole=bool(readable),
+        **citations,
     )
     # Where code is wanted, a program is itself the answer.
     if METHODS[agent["method"]].runs_program and request["form"] != "code":
@@ -80,11 +86,7 @@ async def _speak(run: Run, agent: Agent, *, preparing: bool) -> Speech:
     speaker = f"{method} {agent['seat'] + 1}" if repeated else method
     # Only a form that the user named changes a paper's prompt.
     form = FORMS[run.settings.form or "exact"]
-    reads_alone = run.plan and not run.settings.agents and not METHODS[method].runs_program
-    prompts = run.prompts(
-        lambda context: agent_prompt(context, steps, agent, form, preparing=preparing),
-        WHOLE_DOCUMENT if reads_alone else WHOLE_FILE,
-    )
+    prompts = run.prompts(lambda context: agent_prompt(context, steps, agent, form, preparing=preparing))
     try:
         reply = await run.ask(speaker, model, prompts, sampled=repeated)
     except ServiceError as error:
@@ -94,5 +96,6 @@ async def _speak(run: Run, agent: Agent, *, preparing: bool) -> Speech:
         alone = len(run.state["panel"]) == 1 and not run.outlasts_a_refused_round
         if refused is None or alone:
             raise
-        return Speech(run.heading(speaker, f"[{error}]"), label(model), "", refused)
-    return Speech(run.heading(speaker, transcribe(reply)), label(model), "" if reply.flaw else reply.text)
+        return Speech(run.heading(speaker, f"[{error}]"), label(model), "", {}, refused)
+    said, citations = await run.cited(reply)
+    return Speech(run.heading(speaker, said), label(model), "" if reply.flaw else said, citations)

@@ -1,19 +1,21 @@
 """The first node: reads the request, refuses what would fail later, and starts afresh."""
 
-from langchain_core.messages import HumanMessage
-from langgraph.types import Overwrite
+from typing import Any
 
-from ..runtime.needs import NeedsOf, admit
-from ..runtime.request import read_request
-from ..runtime.run import Run, Update
+from langchain_core.messages import HumanMessage
+from langgraph.types import Command, Overwrite
+
+from ..runtime.admission import admit
+from ..runtime.needs import NeedsOf
+from ..runtime.run import Run, fan_out
 from ..state.result import no_usage
 from ..state.state import GRAPH_VERSION, Ending
 
 
-async def begin(needs: NeedsOf, run: Run) -> Update:
-    request = await read_request(run.state, run.settings)
-    await admit(needs, request, run.settings)
-    return {
+async def begin(needs: NeedsOf, then: str, run: Run) -> Command[Any]:
+    request, _ = await admit(needs, run.state, run.settings)
+    readers = fan_out(("read", seat) for seat in range(len(request["showing"]["parts"])))
+    update = {
         "version": GRAPH_VERSION,
         "request": request,
         "messages": [HumanMessage(request["question"])] if run.state.get("question") else [],
@@ -27,8 +29,12 @@ async def begin(needs: NeedsOf, run: Run) -> Update:
         "stop": None,
         "candidates": [],
         "explanation": "",
+        "sources": [],
+        "outputs": {},
+        "written": Overwrite([]),
         "limits": Overwrite([]),
         "seconds": Overwrite(0.0),
         "usage": Overwrite(no_usage()),
         "steps": Overwrite([]),
     }
+    return Command(update=update, goto=readers or then)

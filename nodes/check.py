@@ -7,6 +7,7 @@ from ..runtime.run import Run, Update
 from ..state.errors import InputError
 from ..state.steps import CheckResult
 from ..tools.checks import rejection
+from ..tools.documents.files import for_programs
 
 
 async def check(run: Run) -> Update:
@@ -21,8 +22,9 @@ async def check(run: Run) -> Update:
         return {}
     run.speaking("Check")
     async with run.within_time():
+        files = await asyncio.to_thread(for_programs, request["files"])
         reasons = await asyncio.gather(
-            *(rejection(test, one, request["question"], run.settings, request["files"]) for one in answers)
+            *(rejection(test, one, request["question"], run.settings, files) for one in answers)
         )
     return {
         "steps": [

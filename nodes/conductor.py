@@ -6,12 +6,14 @@ from typing import Any
 
 from langgraph.types import Command
 
+from ..answers.sources import sources_request
 from ..methods.briefing import brief
 from ..methods.conductor import FORMAT_ERROR, conductor_prompt
+from ..methods.context import paragraphs
 from ..methods.turns import Turn, read_turn
 from ..methods.writing import GATHERING
 from ..models.names import label
-from ..runtime.run import Prompt, Run, fan_out, transcribe
+from ..runtime.run import Prompt, Run, fan_out
 from ..state.state import Ending
 from ..state.steps import ConductorTurn, Consultation, FormatError, Step
 from ..tools.experts import describe, is_python, title
@@ -49,7 +51,8 @@ class Conductor:
         )
         update = run.next_round()
         reply = await run.ask("Conductor", run.model_in_charge, prompts)
-        turn = Turn(transcribe(reply)) if reply.flaw else read_turn(reply.text)
+        said, citations = await run.cited(reply)
+        turn = Turn(said) if reply.flaw else read_turn(said)
         step = ConductorTurn(
             kind="conductor",
             **run.heading("Conductor", turn.text),
@@ -57,6 +60,7 @@ class Conductor:
             whole=not reply.flaw,
             consultations=[Consultation(expert=name, instruction=text) for name, text in turn.consultations],
             answer=None if gathering or turn.answer is None else run.form.read_marked(turn.answer),
+            **citations,
         )
         if hurried:
             step["hurried_by"] = "calls"
@@ -79,12 +83,13 @@ class Conductor:
 async def _prompts(
     run: Run, earlier_work: Sequence[Step], history: Sequence[Step], turns: int, gathering: bool, last: bool
 ) -> Iterator[Prompt]:
-    """The whole history; then with ever more of the oldest replies shortened; then with files cut too."""
+    """The whole history; then with ever more of the oldest replies shortened; then the conversation too."""
     experts = {
         title(name): describe(one) for name, one in run.settings.experts.items() if not is_python(name)
     }
     candidates = await run.candidates(earlier_work) if earlier_work else []
     context = run.context()
+    quoting = sources_request(run.state["request"]["files"]) * run.form.has_sources
     ways = [(context, 0), (context, turns // 2), (context, turns - 1), (context, turns)]
     return (
         conductor_prompt(
@@ -92,7 +97,9 @@ async def _prompts(
             history,
             python=run.settings.sandbox != "off",
             experts=experts,
-            briefing=GATHERING if gathering else brief(candidates, earlier_work, context.short),
+            briefing=GATHERING
+            if gathering
+            else paragraphs(brief(candidates, earlier_work, context.short), quoting),
             last=last,
             shortened=shortened,
         )

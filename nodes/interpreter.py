@@ -4,8 +4,13 @@ import asyncio
 
 from ..answers.programs import computes
 from ..runtime.run import Run, Update
+from ..state.state import Written
 from ..state.steps import Attempt, ExpertReply, Preparation, ProgramRun
-from ..tools.sandbox import run_program
+from ..tools.documents.contents import packed
+from ..tools.documents.files import for_programs
+from ..tools.sandbox import Execution, run_program
+
+Author = Attempt | ExpertReply | Preparation
 
 
 async def interpreter(run: Run) -> Update:
@@ -14,12 +19,25 @@ async def interpreter(run: Run) -> Update:
         return {}
     run.speaking("Python")
     async with run.within_time():
-        return {"steps": await asyncio.gather(*(_execute(run, author) for author in authors))}
+        attached = run.state["request"]["files"]
+        files = await asyncio.to_thread(for_programs, attached) if attached else {}
+        executions = await asyncio.gather(
+            *(run_program(author.get("code", ""), run.settings, files) for author in authors)
+        )
+    pairs = list(zip(authors, executions, strict=True))
+    update: Update = {"steps": [_step(run, author, ran) for author, ran in pairs]}
+    if written := [_written(author, ran) for author, ran in pairs if ran.outputs]:
+        update["written"] = written
+    return update
 
 
-async def _execute(run: Run, author: Attempt | ExpertReply | Preparation) -> ProgramRun:
+def _written(author: Author, ran: Execution) -> Written:
+    files = {name: packed(name, data) for name, data in ran.outputs.items()}
+    return Written(round=author["round"], seat=author["seat"], files=files)
+
+
+def _step(run: Run, author: Author, ran: Execution) -> ProgramRun:
     code = author.get("code", "")
-    ran = await run_program(code, run.settings, run.state["request"]["files"])
     step = ProgramRun(
         kind="program",
         **run.heading("Python", ran.error or ""),
@@ -29,6 +47,8 @@ async def _execute(run: Run, author: Attempt | ExpertReply | Preparation) -> Pro
         answer=ran.result,
         computed=ran.result is not None and computes(code),
     )
+    if ran.outputs:
+        step["wrote"] = list(ran.outputs)
     if author["kind"] == "agent":
         step["method"], step["model"] = author["method"], author["model"]
     return step

@@ -34,13 +34,13 @@ async def judge(panel: Panel, run: Run, *, next_round: str = "round") -> Command
 def _count(panel: Panel, run: Run, candidates: list[Candidate]) -> Verdict | None:
     if not candidates:
         return None
-    sizes = [*(candidate.votes for candidate in candidates), 0]
+    sizes = [*(candidate.weight for candidate in candidates), 0]
     # In a round that a limit cut short, the first to speak are no majority.
     voters = len(run.state["panel"]) if run.state["limits"] else sum(sizes)
     if candidates[0].passed:
         reason = "It passed the check."
     elif 2 * sizes[0] > voters or (panel.plurality and sizes[0] > sizes[1] and not run.state["limits"]):
-        reason = f"It has {sizes[0]} of {voters} votes."
+        reason = f"It has {sizes[0]:g} of {voters:g} votes."
     else:
         return None
     return Verdict(kind="verdict", **run.heading("Judge", reason), answer=candidates[0].answer)

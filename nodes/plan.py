@@ -60,7 +60,7 @@ def _limit_against_opening(run: Run, seats: int) -> Limit | None:
 async def _ask_for_plan(run: Run) -> Plan:
     prompt = plan_prompt(run.context(), run.settings.experts)
     usual = intent_without_plan(run.state["request"])
-    run.branch, run.planning = PLAN_SHARE, True
+    run.branch, run.own_prompt = PLAN_SHARE, True
     if limit := run.limit_against(prompt, run.model):
         return {**_step(run, usual, f"The limit on {limit} leaves no room for a plan."), "hurried_by": limit}
     try:

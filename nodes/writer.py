@@ -1,11 +1,12 @@
 """How `auto` gives a text or code, of which no two good ones are the same."""
 
+from dataclasses import replace
 from typing import Any
 
 from langgraph.types import Command
 
+from ..answers.explanation import findings
 from ..answers.programs import read_program
-from ..methods.context import WHOLE_DOCUMENT
 from ..methods.writing import CALCULATION, WRITER, calculation_prompt, writer_prompt
 from ..models.names import label
 from ..runtime.run import Run, Update, transcribe
@@ -14,7 +15,8 @@ from ..state.steps import Attempt, Preparation
 
 async def calculate(run: Run) -> Update:
     update = run.next_round()
-    reply = await run.ask("Calculation", run.model, run.prompts(calculation_prompt))
+    prompts = run.prompts(lambda context: calculation_prompt(context, run.state["steps"]))
+    reply = await run.ask("Calculation", run.model, prompts)
     heading = run.heading("Calculation", transcribe(reply))
     step = Preparation(kind="preparation", **heading, seat=0, method=CALCULATION, model=label(run.model))
     if not reply.flaw and (code := read_program(reply.text)):
@@ -23,16 +25,32 @@ async def calculate(run: Run) -> Update:
 
 
 async def write(run: Run) -> Command[Any]:
-    update, form, model = run.next_round(), run.form, run.model_in_charge
-    prompts = run.prompts(lambda context: writer_prompt(context, run.state["steps"], form), WHOLE_DOCUMENT)
-    reply = await run.ask("Writer", model, prompts)
+    if _program_deserves_another_try(run):
+        return Command(goto="calculate")
+    update, form, model, steps = run.next_round(), run.form, run.model_in_charge, run.state["steps"]
+    context = replace(run.context(), verbatim=True)
+    # With no program's findings to go on, the writer sees a table's rows as a plain call would, if it can.
+    if context.described and context.request["showing"]["all_fit"] and not findings(steps):
+        with_rows = replace(context, with_rows=True)
+        context = context if run.limit_against(writer_prompt(with_rows, steps, form), model) else with_rows
+    reply = await run.ask(
+        "Writer", model, run.prompts(lambda shown: writer_prompt(shown, steps, form), context)
+    )
+    said, citations = await run.cited(reply)
     step = Attempt(
         kind="agent",
-        **run.heading("Writer", transcribe(reply)),
+        **run.heading("Writer", said),
         seat=0,
         method=WRITER,
         model=label(model),
         whole=not reply.flaw,
-        answer=None if reply.flaw else form.read(reply.text),
+        answer=None if reply.flaw else form.read(said),
+        **citations,
     )
     return Command(update=update | {"steps": [step], "stage": "answering"}, goto="check")
+
+
+def _program_deserves_another_try(run: Run) -> bool:
+    programs = [step for step in run.state["steps"] if step["kind"] == "program"]
+    crashed = run.state["stage"] == "calculating" and any(step["text"] for step in programs)
+    return crashed and run.state["round"] == 1 and run.calls_left > 1

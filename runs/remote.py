@@ -13,7 +13,7 @@ from ..graphs.strategies import find_strategy
 from ..models.names import NoModelError
 from ..runtime.needs import needs_within_budget
 from ..state.errors import InputError, RipienoError, ServiceError
-from ..state.request import Request
+from ..state.request import Request, all_whole
 from ..state.result import Result, no_usage
 from ..state.settings import Settings
 from .failures import SpentBeforeFailing
@@ -66,7 +66,13 @@ class Server:
         if callable(check):
             raise InputError("A task's check runs here and can't be sent. Drop --with-check or --server.")
         request = Request(
-            question=question, images=list(images), files={}, check=None, checked=False, form=None
+            question=question,
+            images=list(images),
+            files={},
+            showing=all_whole(),
+            check=None,
+            checked=False,
+            form=None,
         )
         return needs_within_budget(find_strategy(strategy).needs, request, Settings(**settings)).calls
 

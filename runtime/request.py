@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.messages import AnyMessage
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, StrictBytes, StrictStr, ValidationError
 
+from ..state.attachment import Attachment
 from ..state.errors import InputError
-from ..state.request import Request
+from ..state.request import Request, all_whole
 from ..state.settings import Settings
 from ..state.state import Input
 from ..tools.checks import is_from_tests
-from ..tools.documents.files import require_files
+from ..tools.documents.files import take_in
 from ..tools.documents.images import MAX_IMAGES, checked_url
 
 MAX_QUESTION = 1_000_000
@@ -23,7 +24,7 @@ MAX_CONVERSATION = 4_000_000
 class _Given(BaseModel):
     question: str | None = None
     images: list[str] | None = None
-    files: dict[str, str] | None = None
+    files: dict[str, StrictStr | StrictBytes | Attachment] | None = None
     check: str | None = None
 
 
@@ -50,12 +51,12 @@ async def read_request(given: Input, settings: Settings) -> Request:
         raise InputError(
             f"Tests need code for an answer, but the form is {settings.form}. Leave the form out."
         )
-    require_files(files)
     images = [await asyncio.to_thread(checked_url, url, f"Image {n}") for n, url in enumerate(images, 1)]
     return Request(
         question=question,
         images=images,
-        files=files,
+        files=await asyncio.to_thread(take_in, files) if files else {},
+        showing=all_whole(),
         check=fields.check or None,
         checked=bool(fields.check or settings.check),
         form="code" if tested else settings.form,
@@ -81,5 +82,5 @@ def _require_question(question: str, messages: Sequence[AnyMessage]) -> None:
 def _images_in(message: AnyMessage) -> list[str]:
     blocks: list[Any] = [block for block in message.content_blocks if block["type"] != "text"]
     if any(block["type"] != "image" for block in blocks):
-        raise InputError("A message may hold only text and images. Attach text files with the files input.")
+        raise InputError("A message may hold only text and images. Attach files with the files input.")
     return [block.get("url") or f"data:image/*;base64,{block.get('base64', '')}" for block in blocks]

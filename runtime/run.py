@@ -12,7 +12,9 @@ from langgraph.types import Send
 
 from ..answers.candidates import Candidate, candidates_in
 from ..answers.forms import FORMS, Form
-from ..methods.context import WHOLE_FILE, Context
+from ..answers.sources import Cited, read_sources
+from ..methods.context import Context
+from ..methods.notes import final_notes
 from ..models import gate
 from ..models.faults import FilteredPromptError
 from ..models.names import default_model
@@ -41,8 +43,8 @@ class Run:
     settings: Settings
     branch: Branch = field(default_factory=ALONE.copy)
     announce: Callable[[dict[str, Any]], None] = lambda event: None
-    planning: bool = False
-    """Set by `auto`'s first call, which is made before there is a plan."""
+    own_prompt: bool = False
+    """Set by a call that is no paper's, and that is made before there is a plan to show it."""
     started: float = field(default_factory=time.monotonic)
     """When this node began, moved on by the time that its calls spent in the queue."""
     usage: Usage = field(default_factory=no_usage)
@@ -65,7 +67,7 @@ class Run:
 
     @property
     def is_auto(self) -> bool:
-        return self.planning or self.plan is not None
+        return self.plan is not None
 
     @property
     def outlasts_a_refused_round(self) -> bool:
@@ -112,15 +114,22 @@ class Run:
         steps = self.state["steps"] if steps is None else steps
         return await asyncio.to_thread(candidates_in, steps, self.form, self.state["request"]["checked"])
 
-    def context(self, file_length: int = WHOLE_FILE) -> Context:
-        return Context(self.state["request"], self.state.get("messages", [])[:-1], file_length)
+    async def cited(self, reply: gate.Reply) -> Cited:
+        """The reply as the transcript keeps it, apart from its quotes, which are looked up in the files."""
+        request = self.state["request"]
+        if reply.flaw or not (request["files"] and self.form.has_sources):
+            return Cited(transcribe(reply), {})
+        return await asyncio.to_thread(read_sources, reply.text, request)
 
-    def prompts(self, write: Callable[[Context], Prompt], file_length: int = WHOLE_FILE) -> Iterator[Prompt]:
+    def context(self) -> Context:
+        request = self.state["request"]
+        return Context(
+            request, self.state.get("messages", [])[:-1], final_notes(request, self.state["steps"])
+        )
+
+    def prompts(self, write: Callable[[Context], Prompt], context: Context | None = None) -> Iterator[Prompt]:
         """The prompt in full, then as short as will do."""
-        context = self.context(file_length)
-        # Where the budget can't pay for long files, their beginnings are better than no call.
-        if file_length > WHOLE_FILE and self.limit_against(write(context), self.model_in_charge):
-            context = self.context()
+        context = context or self.context()
         yield write(context)
         yield write(context.shortened())
 
@@ -165,15 +174,18 @@ class Run:
                     return await self._call(model, prompt, sampled)
             except ContextOverflowError as error:
                 refused, overflow = prompt, error
+        advice = "Ask a shorter question"
+        if self.state["request"]["files"]:
+            advice = "Ask again with context_tokens set lower, so that the files are read in parts that fit"
         raise ContextOverflowError(
             f"The prompt for {speaker} does not fit the model's context window, even when shortened. "
-            f"Ask a shorter question, or use a model with a larger window. {overflow}"
+            f"{advice}, or use a model with a larger window. {overflow}"
         )
 
     async def _call(self, model: Model, prompt: Prompt, sampled: bool) -> gate.Reply:
         settings, seconds = self.settings, self._seconds_left()
         allowed = allowance(settings, self.state["usage"], model, prompt, self.branch)
-        usual = default_temperature(model, published=not self.is_auto, repeated=sampled)
+        usual = default_temperature(model, published=not (self.is_auto or self.own_prompt), repeated=sampled)
         queued = time.monotonic()
 
         def discount_the_wait() -> None:

@@ -4,13 +4,39 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
+from .attachment import Attachment
+
 FormName = Literal["exact", "text", "code"]
+
+
+class Span(TypedDict):
+    file: str
+    start: int
+    end: int
+
+
+class Showing(TypedDict):
+    """How the files reach a model. Those that are neither described nor in a part are shown whole."""
+
+    described: list[str]
+    """The tables and data that are left to programs."""
+    all_fit: bool
+    """Whether even those would fit the window."""
+    parts: list[list[Span]]
+    """What each reader is given."""
+    room_for_notes: int
+    """In tokens, for all the readers' notes together."""
+
+
+def all_whole() -> Showing:
+    return Showing(described=[], all_fit=True, parts=[], room_for_notes=0)
 
 
 class Request(TypedDict):
     question: str
     images: list[str]
-    files: dict[str, str]
+    files: dict[str, Attachment]
+    showing: Showing
     check: str | None
     checked: bool
     """Whether there is a check, as source here or as a function in the settings."""

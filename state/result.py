@@ -4,7 +4,7 @@ from typing import Literal
 
 from typing_extensions import TypedDict
 
-from .steps import Limit, Step
+from .steps import Limit, Source, Step
 
 Status = Literal["verified", "agreed", "answered", "disputed", "unanswered"]
 Stop = Literal["done", "rounds", Limit]
@@ -32,6 +32,9 @@ class Result(TypedDict):
     stop: Stop
     candidates: list[Tally]
     explanation: str
+    sources: list[Source]
+    outputs: dict[str, str]
+    """The files that the answer's program wrote: each one's text, or else a data URL."""
     usage: Usage
     steps: list[Step]
 

@@ -48,6 +48,8 @@ class Settings(BaseModel):
     """For models that think: low, medium, high, or another level that the provider knows."""
     reply_tokens: Count | None = None
     """The longest reply of one call. Default: the provider's."""
+    context_tokens: Count | None = None
+    """The model's window. Longer files are read in parts. Default: by its profile, else 32,000."""
     concurrency: Count = 32
     """Calls in flight per model and process."""
 
@@ -93,6 +95,7 @@ class SettingKeywords(TypedDict, total=False):
     temperature: float | None
     reasoning_effort: str | None
     reply_tokens: int | None
+    context_tokens: int | None
     concurrency: int
     sandbox: Literal["local", "e2b", "off"]
     program_seconds: float

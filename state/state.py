@@ -2,16 +2,17 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import DeltaChannel, EphemeralValue
 from langgraph.graph.message import _messages_delta_reducer
 from typing_extensions import TypedDict
 
+from .attachment import Attachment
 from .request import Request
 from .result import Status, Stop, Tally, Usage, add_usage
-from .steps import Limit, Step
+from .steps import Limit, Source, Step
 
 GRAPH_VERSION = 2
 """Raise it when a node, the state or a strategy's behaviour changes. Stored work records it."""
@@ -41,8 +42,19 @@ class Ending(TypedDict):
     stop: Stop
 
 
-def _extend(steps: list[Step], updates: Sequence[list[Step]]) -> list[Step]:
-    return [*steps, *(step for update in updates for step in update)]
+class Written(TypedDict):
+    """The files that one program made. They are kept out of its step, which every result holds."""
+
+    round: int
+    seat: int
+    files: dict[str, str]
+
+
+_Item = TypeVar("_Item")
+
+
+def _extend(items: list[_Item], updates: Sequence[list[_Item]]) -> list[_Item]:
+    return [*items, *(item for update in updates for item in update)]
 
 
 def _latest(_: Request, updates: Sequence[Request]) -> Request:
@@ -58,7 +70,7 @@ class Input(TypedDict, total=False):
     # These last for one step, so that a follow-up on the thread can't inherit them.
     question: Annotated[str, EphemeralValue]
     images: Annotated[list[str], EphemeralValue]
-    files: Annotated[dict[str, str], EphemeralValue]
+    files: Annotated[dict[str, str | bytes | Attachment], EphemeralValue]
     check: Annotated[str, EphemeralValue]
 
 
@@ -77,11 +89,14 @@ class State(Input):
     """The limits that were reached. After one, no model is called."""
     seconds: Annotated[float, _longest]
     """Time spent working, so that a pause before a resume is not counted."""
+    written: Annotated[list[Written], DeltaChannel(_extend, snapshot_frequency=1000)]
 
     answer: str | None
     status: Status
     stop: Stop
     candidates: list[Tally]
     explanation: str
+    sources: list[Source]
+    outputs: dict[str, str]
     usage: Annotated[Usage, add_usage]
     steps: Annotated[list[Step], DeltaChannel(_extend, snapshot_frequency=1000)]

@@ -22,6 +22,32 @@ class Heading(TypedDict):
     """What was said; for a program or a check, what went wrong, if anything."""
 
 
+class Source(TypedDict):
+    """A quote that was found in an attached file."""
+
+    file: str
+    place: str
+    quote: str
+
+
+class Citations(TypedDict, total=False):
+    sources: list[Source]
+    misquotes: list[str]
+    """The quotes that are in no file."""
+
+
+class Notes(Heading):
+    """What a reader found in a part of the files, or above level 0 in a group of other readers' notes."""
+
+    kind: Literal["notes"]
+    seat: int
+    level: int
+    files: list[str]
+    place: str
+    model: str
+    whole: bool
+
+
 class Plan(Heading):
     """The form that `auto` chose. If it chooses again, the answers before that have no vote."""
 
@@ -43,7 +69,7 @@ class Preparation(Heading):
     code: NotRequired[str]
 
 
-class Attempt(Heading):
+class Attempt(Heading, Citations):
     """One agent's solution: an answer, or a program that will give one."""
 
     kind: Literal["agent"]
@@ -66,6 +92,8 @@ class ProgramRun(Heading):
     answer: str | None
     computed: bool
     """Whether the program worked its result out, and did not only state it."""
+    wrote: NotRequired[list[str]]
+    """The names of the files that it made."""
     method: NotRequired[str]
     """Set where the program is an agent's solution, so that its result is a vote."""
     model: NotRequired[str]
@@ -76,7 +104,7 @@ class Consultation(TypedDict):
     instruction: str
 
 
-class ConductorTurn(Heading):
+class ConductorTurn(Heading, Citations):
     kind: Literal["conductor"]
     model: str
     whole: bool
@@ -116,7 +144,8 @@ class Note(Heading):
 
 
 Step = (
-    Plan
+    Notes
+    | Plan
     | Preparation
     | Attempt
     | ProgramRun

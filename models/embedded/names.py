@@ -8,6 +8,7 @@ from ...state.errors import InputError
 
 DEFAULT_REPOSITORY = "HuggingFaceTB/SmolLM3-3B"
 VISION_REPOSITORY = "HuggingFaceTB/SmolVLM-256M-Instruct"
+CONTEXT_TOKENS = 8192
 REPOSITORY = re.compile(r"\w[\w.-]{0,95}/\w[\w.-]{0,95}", re.ASCII)
 BEFORE_PROJECTOR = re.compile(r"(?<=\.gguf)\+", re.IGNORECASE)
 

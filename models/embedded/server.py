@@ -15,10 +15,9 @@ from pathlib import Path
 import xllamacpp
 
 from ...state.errors import InputError, RipienoError
-from .names import parse
+from .names import CONTEXT_TOKENS, parse
 from .store import obtain
 
-CONTEXT_TOKENS = 8192
 # A processor multiplies four rows at a time, so more slots cost memory and add little speed.
 MOST_SLOTS = 4
 # A slot of a small model takes up to 1.5 GiB, and most of the machine is left to the user.

@@ -7,7 +7,6 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from ripieno import InputError, ServiceError, ask
 from ripieno.graphs import auto
-from ripieno.methods.context import WHOLE_FILE
 from support.openai_mock import error
 from support.pictures import picture
 from support.scripted import consult, cut_off, final, program, role_of, scripted
@@ -30,7 +29,7 @@ def outcome(result):
 
 def test_the_graph_has_about_a_dozen_nodes_and_every_choice_is_labelled():
     picture = auto.graph.get_graph()
-    assert len(picture.nodes) - 2 == 13
+    assert len(picture.nodes.keys() - {"__start__", "__end__", "read", "gather"}) == 13
     assert all(edge.data for edge in picture.edges if edge.conditional)
 
 
@@ -103,11 +102,6 @@ def test_of_two_programs_spellings_the_one_for_people_is_returned():
 def test_a_budget_that_pays_for_one_attempt_gets_its_answer(options):
     model = scripted(final(7), plan="problem", program="No.")
     assert ask("word " * 2000, model=model, **options)["answer"] == "7"
-
-
-def test_a_long_text_is_shown_whole_to_the_reasoning():
-    model, _ = run([7], ["ans = 3 + 4"], files={"lease.txt": "Clause. " * WHOLE_FILE + "The end."})
-    assert "The end." in model.heard("cot")[0].text
 
 
 @pytest.mark.parametrize(
@@ -203,15 +197,6 @@ def test_a_whole_reply_in_no_form_is_not_lost_unless_a_check_rejects_it(options,
 def test_with_an_image_the_image_methods_take_turns():
     result = ask("q", model=scripted(final("A"), plan="fact"), images=[picture()])
     assert (*outcome(result), result["candidates"][0]["methods"]) == ("A", "agreed", 4, ["standard", "ccot"])
-
-
-def test_a_long_table_is_left_to_programs_and_a_long_document_is_read_whole():
-    files = {"n.csv": "1\n" * WHOLE_FILE + "7\n"}
-    _, result = run([0], ["ans = sum(map(int, open('n.csv')))"], files=files)
-    assert outcome(result) == (str(WHOLE_FILE + 7), "agreed", 2)
-    model = scripted(final(7), plan="fact")
-    ask("What is the last line?", model=model, files=files)
-    assert [files["n.csv"] in prompt.text for prompt in model.prompts] == [False, True, True]
 
 
 @pytest.mark.parametrize("options", [{}, {"form": "exact"}])

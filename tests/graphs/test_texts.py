@@ -2,8 +2,7 @@
 
 import pytest
 
-from ripieno import InputError, ask
-from ripieno.methods.context import WHOLE_FILE
+from ripieno import InputError, ServiceError, ask
 from ripieno.tools.checks import check_from_tests
 from support.openai_mock import error
 from support.pictures import picture
@@ -128,23 +127,24 @@ def test_code_that_keeps_failing_goes_to_the_stronger_model_and_is_never_returne
 
 
 def test_the_writer_sees_the_attachments_whole_and_the_plan_only_their_names():
-    model, notes = scripted(POEM, plan="text"), "High tide. " * WHOLE_FILE
+    model, notes = scripted(POEM, plan="text"), "High tide. " * 5000
     ask("Describe it.", model=model, images=[picture()], files={"notes.txt": notes})
     planned, written = (str([message.content for message in prompt]) for prompt in model.prompts)
     assert [part in planned for part in ("notes.txt", "High tide", "data:image")] == [True, False, False]
     assert notes.rstrip() in written and "data:image" in written
 
 
-def test_a_writer_who_cannot_be_shown_a_whole_file_is_told_to_say_so(openai):
+def test_a_file_that_the_provider_finds_too_long_is_never_cut(openai):
     def respond(body):
         texts = [message["content"] for message in body["messages"]]
         if sum(map(len, texts)) > 6000:
             return error(400, "Too many tokens.", code="context_length_exceeded")
-        return "text" if role_of(texts) == "plan" else "It begins well."
+        return "text" if role_of(texts) == "plan" else "It is all words."
 
-    openai.reply = respond
-    assert ask("Summarise it.", files={"notes.txt": "word " * 2000})["answer"] == "It begins well."
-    assert "say so" in openai.requests[-1]["messages"][-1]["content"]
+    openai.reply, files = respond, {"notes.txt": "word " * 2000}
+    with pytest.raises(ServiceError, match="context_tokens"):
+        ask("Summarise it.", files=files)
+    assert ask("Summarise it.", files=files, context_tokens=1500)["answer"] == "It is all words."
 
 
 @pytest.mark.parametrize(("strategy", "calls"), [("cot", 1), ("debate", 6)])

@@ -121,10 +121,12 @@ def test_a_total_too_small_for_the_next_row_stops_the_batch_and_wastes_no_call(o
     assert (column("status"), len(openai.requests)) == (["answered", "pending"], 5)
 
 
-@pytest.mark.parametrize("command", [BATCH, ("ask", "q", "--file", "big.txt", "-s", "cot")])
+@pytest.mark.parametrize(
+    "command", [BATCH, ("ask", "q", "--file", "big.txt", "-s", "cot", "--context-tokens", "50000")]
+)
 def test_a_full_disk_gets_a_message_leaves_no_partial_file_and_loses_no_logged_answer(openai, command):
     SOURCE.write_text(table(40, width=3000))
-    Path("big.txt").write_text("word " * 100_000)
+    Path("big.txt").write_text("word " * 20_001)
     full = subprocess.run(
         [COMMAND, *command],
         capture_output=True,

@@ -110,7 +110,7 @@ def test_a_batch_continues_with_no_call_repeated(openai, arguments, statuses, ca
 def test_a_thread_that_another_version_left_unfinished_is_refused_and_can_be_asked_again():
     graph, thread = meta.build(InMemorySaver()), {"configurable": {"thread_id": "t"}}
     graph.invoke({"question": "q"}, thread, interrupt_before=["conductor"])
-    graph.update_state(thread, {"version": 1}, as_node="begin")
+    graph.update_state(thread, {"version": 1}, as_node="interpreter")
     with pytest.raises(InputError, match="Ask its question again"):
         graph.invoke(None, thread)
     assert graph.invoke({"question": "q"}, thread)["answer"] == "42"

@@ -25,6 +25,8 @@ def cut_off(text):
 
 
 _ROLES = {
+    "Write the notes on this part": "reader",
+    "Merge them into": "condenser",
     "You are the judge": "judge",
     "Step back": "principles",
     "apply those principles": "step-back",

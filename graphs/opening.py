@@ -1,0 +1,34 @@
+"""How every graph begins: with the request, and the reading of files that don't fit the model's window."""
+
+from functools import partial
+
+from langgraph.graph import START, StateGraph
+
+from ..nodes.begin import begin
+from ..nodes.reading import gather, read
+from ..runtime.needs import NeedsOf
+from ..runtime.node import as_node
+from ..state.result import Result
+from ..state.settings import Settings
+from ..state.state import Input, State
+from .strategy import Builder
+
+
+def opening(schema: type[Settings], needs: NeedsOf, *, then: str) -> Builder:
+    """The caller adds the nodes `then` and `finish`."""
+    node = partial(as_node, schema=schema)
+    graph = StateGraph(State, context_schema=schema, input_schema=Input, output_schema=Result)
+    graph.add_node(
+        "begin",
+        node(partial(begin, needs, then), first=True),
+        destinations={then: "all fits", "read": "long files"},
+    )
+    graph.add_node("read", node(read))
+    graph.add_node(
+        "gather",
+        node(partial(gather, then)),
+        destinations={then: "all is read", "read": "reads again", "finish": "left unread"},
+    )
+    graph.add_edge(START, "begin")
+    graph.add_edge("read", "gather")
+    return graph

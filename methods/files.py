@@ -1,0 +1,93 @@
+"""How an attached file is put before a model, and what a programmer is told of it."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from pathlib import PurePath
+
+from ..answers.blocks import QUOTES
+from ..state.attachment import Attachment
+from ..tools.documents.files import text_name
+from ..tools.documents.places import place_of
+
+MOST_NAMED = 30
+"""Files whose way of opening is spelled out. The names of all stand above their texts."""
+BYTE_ORDER_MARK = "\ufeff"
+_READERS = {".csv": "csv.DictReader({}), whose values are strings", ".json": "json.load({})"}
+# The colon of a label under which a reply gives its answer or consults an expert.
+_ACTION = re.compile(
+    r'(final answer[*_`]{0,3}):|(Expert [^:\n]{1,120}+):(?=[\s*_`>]{0,40}+(?:\w{1,20}+\s{1,4})?""")',
+    re.IGNORECASE,
+)
+
+
+def show_file(name: str, file: Attachment) -> str:
+    pictures = ", ".join(file.get("pictures", ()))
+    heading = f"The file {name}" + (f" (attached as images: {pictures})" if pictures else "")
+    return f"{heading}:\n{tagged('file', _passage(file, 0, len(file['text'])))}"
+
+
+def show_span(name: str, file: Attachment, start: int, end: int) -> str:
+    if (start, end) == (0, len(file["text"])):
+        return f"The file {name}:\n{tagged('file', _passage(file, start, end))}"
+    has_header = file["kind"] == "table" and "sheets" not in file and start > 0
+    header = file["text"][:200].partition("\n")[0] + "\n…\n" if has_header else ""
+    passage = tagged("file", header + _passage(file, start, end))
+    return f"The file {name}, {place_of(file, start, end)}:\n{passage}"
+
+
+def show_description(name: str, file: Attachment) -> str:
+    heading = f"The file {name} is too long to show, so only a program can read it. This describes it:"
+    return f"{heading}\n{tagged('description', file.get('description', ''))}"
+
+
+def tagged(tag: str, text: str) -> str:
+    """The text between tags that it can't close."""
+    if f"</{tag}" in text.lower():
+        tag += "-" + hashlib.sha256(text.encode(errors="replace")).hexdigest()[:8]
+    return f"<{tag}>\n{text}\n</{tag}>"
+
+
+def defused(text: str) -> str:
+    """A file's words, such that a reply that repeats them neither answers nor consults by that."""
+    text, labels = _ACTION.subn(r"\1\2 (quoted)", text)
+    return text.replace(QUOTES, "'''") if labels else text
+
+
+def file_advice(files: Mapping[str, Attachment]) -> str:
+    """For whoever writes a program: data that is retyped costs tokens and loses rows."""
+    data = [_opening(name, file) for name, file in files.items() if file["kind"] in ("table", "data")]
+    documents = [_opening(name, file) for name, file in files.items() if file["kind"] in ("text", "pages")]
+    advice = []
+    if data:
+        advice.append(f"The program must read its data with {_listed(data)}. Never type the data into it.")
+    if documents:
+        advice.append(
+            f"The program can read the text with {_listed(documents)}. It may copy single figures, but must "
+            "read anything longer from there."
+        )
+    return " ".join(advice)
+
+
+def _passage(file: Attachment, start: int, end: int) -> str:
+    text = file["text"][start:end].removeprefix(BYTE_ORDER_MARK).replace("\r\n", "\n")
+    if file["kind"] != "pages":
+        return text.rstrip()
+    pages = enumerate(text.split("\f"), start=file["text"].count("\f", 0, start) + 1)
+    return "\n".join(f"[Page {number}]\n{page.strip()}" for number, page in pages if page.strip())
+
+
+def _opening(name: str, file: Attachment) -> str:
+    if sheets := file.get("sheets"):
+        opened = _listed([f"open({sheet!r})" for sheet in sheets])
+        return (
+            f"csv.DictReader on the sheets of {name!r}, saved as CSV with no titles or empty rows: {opened}"
+        )
+    if "base64" in file:
+        return f"open({text_name(name)!r})"
+    encoding = ", encoding='utf-8-sig'" * file["text"].startswith(BYTE_ORDER_MARK)
+    return _READERS.get(PurePath(name).suffix.lower(), "{}").format(f"open({name!r}{encoding})")
+
+
+def _listed(items: list[str]) -> str:
+    return ", ".join(items[:MOST_NAMED]) + " and so on" * (len(items) > MOST_NAMED)

@@ -1,0 +1,54 @@
+"""Refuses what would fail later, before a call is paid for."""
+
+import asyncio
+from typing import NamedTuple
+
+from ..models.names import label, require_model
+from ..models.prices import price
+from ..state.errors import InputError
+from ..state.request import Request
+from ..state.settings import Model, Settings
+from ..state.state import Input
+from ..tools.checks import require_check
+from ..tools.documents.files import for_programs
+from ..tools.sandbox import require_sandbox
+from .needs import NeedsOf, needs_within_budget
+from .request import read_request
+from .showing import with_showing
+
+
+class Admitted(NamedTuple):
+    request: Request
+    calls: int
+    """The fewest with which there can be a verdict."""
+
+
+async def admit(needs_of: NeedsOf, given: Input, settings: Settings) -> Admitted:
+    """Raise InputError unless these settings can see the request through."""
+    request = await read_request(given, settings)
+    needs = needs_within_budget(needs_of, request, settings)
+    for model in needs.models:
+        await require_model(model, images=bool(request["images"]))
+        await _require_sight(model, request)
+        if settings.max_cost is not None and await asyncio.to_thread(price, model, 1, 1) is None:
+            raise InputError(f"No price is known for {label(model)}, so max_cost can't hold. Use max_tokens.")
+    if request["files"]:
+        messages = given.get("messages", [])
+        conversation = messages if given.get("question") else messages[:-1]
+        request = await asyncio.to_thread(with_showing, request, conversation, needs, settings)
+    if needs.sandbox:
+        await require_sandbox(settings)
+    if check := request["check"] or settings.check:
+        await require_check(check, settings, await asyncio.to_thread(for_programs, request["files"]))
+    return Admitted(request, needs.calls + len(request["showing"]["parts"]))
+
+
+async def _require_sight(model: Model, request: Request) -> None:
+    pages = (
+        f"{name}, {page}" for name, file in request["files"].items() for page in file.get("pictures", ())
+    )
+    if page := next(pages, None):
+        try:
+            await require_model(model, images=True)
+        except InputError as error:
+            raise InputError(f"{page}, is only a picture. {error}") from None

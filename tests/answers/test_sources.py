@@ -1,0 +1,86 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ripieno.answers.sources import read_sources
+from ripieno.tools.documents.quotes import find_quote
+from support.scripted import final
+
+TEXT = (
+    "It is unlawful to sub-\nlet the flat.\fThe fee is 1,250.50 for 10-12 weeks, at a change of -5%.\n"
+    "| Rent | 950 |\fThe tenant’s **well-known** duty — repair. 租金每月支付。Cafe\u0301 Roma"
+)
+FILES = {"a.pdf": {"kind": "pages", "text": TEXT}}
+REQUEST = {"files": FILES, "images": []}
+
+
+@pytest.mark.parametrize(
+    ("quote", "page"),
+    [
+        ("unlawful to sublet the flat", 1),
+        ("to sub-let  the flat. The fee", 1),
+        ("the fee is 1,250.50 for 10–12 weeks", 2),
+        ("The fee is … at a change of -5%.", 2),
+        ("Rent 950", 2),
+        ("The tenant's well known duty - repair", 3),
+        ("每月支付", 3),
+        ("Café Roma", 3),
+    ],
+)
+def test_a_quote_is_found_whatever_its_spacing_and_hyphens(quote, page):
+    assert find_quote(quote, FILES)["place"] == f"page {page}"
+
+
+@pytest.mark.parametrize(
+    "quote",
+    [
+        "lawful to sublet",
+        "The fee is 1,250",
+        "250.50 for",
+        "for 1012 weeks",
+        "change of 5%",
+        "Rent 95",
+        "…",
+        "-",
+    ],
+)
+def test_a_quote_that_changes_the_meaning_is_not_found(quote):
+    assert find_quote(quote, FILES) is None
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.text("abcé19-'.,(|*[\\漢", min_size=1, max_size=6), min_size=1, max_size=8), st.data())
+def test_any_run_of_a_files_words_is_found_but_not_with_another_digit(words, data):
+    start = data.draw(st.integers(0, len(words) - 1))
+    quote, files = " ".join(["on", *words[start:], "7"]), {}
+    files["a"] = {"kind": "text", "text": "\n".join([*words[:start], "on", *words[start:], "7"])}
+    assert find_quote(quote, files)["file"] == "a"
+    assert find_quote(quote[:-1] + "8", files) is None
+
+
+@pytest.mark.parametrize(
+    "listed",
+    [
+        "<sources>\nRent 950\n</sources>",
+        '<sources>\n- "Rent 950" (page 2)\n\nNone\n</sources>',
+        "<sources>[Page 2] Rent 950</sources>",
+        "<sources>\n1. “Rent 950”\n",
+    ],
+)
+def test_sources_are_taken_out_of_a_reply_as_models_write_them(listed):
+    text, citations = read_sources(f"Because.\n{listed}\n{final(1)}", REQUEST)
+    assert text == f"Because.\n\n{final(1)}"
+    assert citations == {"sources": [{"file": "a.pdf", "place": "page 2", "quote": "Rent | 950"}]}
+
+
+@pytest.mark.parametrize(
+    "reply", ["Add this:\n```xml\n<sources>src</sources>\n```", "Use the `<sources>` tag."]
+)
+def test_code_that_holds_the_tag_is_kept(reply):
+    assert read_sources(reply, REQUEST) == (reply, {})
+
+
+def test_words_that_may_come_from_a_picture_are_dropped_but_not_held_against_the_reply():
+    reply = "Yes.\n<sources>\nSigned on 3 May\n</sources>"
+    assert read_sources(reply, REQUEST).citations == {"sources": [], "misquotes": ["Signed on 3 May"]}
+    assert read_sources(reply, {**REQUEST, "images": ["data:"]}) == ("Yes.", {"sources": []})

@@ -1,0 +1,32 @@
+from itertools import pairwise
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ripieno.methods.parts import shown_tokens, split
+
+WORDS = st.sampled_from(["word ", "12,345.67", "\n", "A short page.\f", "漢字。", "🙂", "x" * 90, "слово "])
+TEXTS = st.tuples(st.lists(WORDS, max_size=8).map("".join), st.integers(1, 300)).map(
+    lambda two: two[0] * two[1]
+)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(TEXTS, min_size=1, max_size=4), st.integers(300, 5000))
+def test_the_parts_cover_every_text_and_each_fits(texts, room):
+    named = {f"{number}.txt": text for number, text in enumerate(texts)}
+    parts = split(named, room)
+    for name, text in named.items():
+        spans = [span for part in parts for span in part if span["file"] == name]
+        assert (spans[0]["start"], spans[-1]["end"]) == (0, len(text))
+        assert all(later["start"] < earlier["end"] < later["end"] for earlier, later in pairwise(spans))
+    for part in parts:
+        assert (
+            sum(shown_tokens(one["file"], named[one["file"]][one["start"] : one["end"]]) for one in part)
+            <= room
+        )
+
+
+def test_the_parts_are_of_like_size():
+    sizes = [part[0]["end"] - part[0]["start"] for part in split({"a": "Some words. " * 3500}, 10_000)]
+    assert len(sizes) == 2 and max(sizes) < 2 * min(sizes)
