@@ -14,7 +14,7 @@ from .options import FILE, check_options, complete_strategy, settings_options, w
 from .terminal import note, one_line, plain, plain_json
 
 if TYPE_CHECKING:
-    from ..state.result import Result
+    from ..runs.saved.store import SavedRun
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the whole result as JSON.")
 explain_option = click.option("--explain", is_flag=True, help="Print the reasoning after the answer.")
@@ -146,10 +146,12 @@ def _writing_to_file() -> bool:
     return False
 
 
-def _conclude(result: "Result", as_json: bool, explain: bool, save: Path | None) -> None:
+def _conclude(run: "SavedRun", as_json: bool, explain: bool, save: Path | None) -> None:
     from ..tools.documents.saving import save_outputs
     from .transcript import sides, sources, summary
 
+    result = run.result
+    assert result is not None
     if as_json:
         click.echo(plain_json(result))
     elif result["answer"] is not None:
@@ -168,7 +170,7 @@ def _conclude(result: "Result", as_json: bool, explain: bool, save: Path | None)
             note(f"Saved {path}", style="green")
     elif outputs:
         names = one_line(", ".join(outputs))
-        note(f"The program wrote {names}. Keep that with: ripieno resume --save DIR", style="yellow")
+        note(f"The program wrote {names}. Keep that with: ripieno resume {run.id} --save DIR", style="yellow")
     if result["answer"] is None:
         if explanation := result.get("explanation"):
             note(explanation, style="yellow")

@@ -7,25 +7,24 @@ from ..graphs.strategies import with_checkpointer
 from ..runs.saved.checkpoints import first_input, result_so_far, thread_of
 from ..runs.saved.store import SavedRun, Store, open_store
 from ..state.errors import InputError
-from ..state.result import Result
 from ..state.settings import Settings
 from ..state.state import Input
 from .terminal import note
 from .transcript import outcome
 
 
-async def start(strategy: str, given: dict[str, Any], settings: dict[str, Any]) -> Result:
+async def start(strategy: str, given: dict[str, Any], settings: dict[str, Any]) -> SavedRun:
     await preflight(strategy=strategy, **given, **settings)
     async with open_store() as store:
         return await _drive(store, await store.add(strategy, given["question"], settings), cast(Input, given))
 
 
-async def carry_on(name: str | None, changes: dict[str, Any]) -> Result:
+async def carry_on(name: str | None, changes: dict[str, Any]) -> SavedRun:
     async with open_store() as store:
         run = await store.find(name)
         if run.result is not None:
             note(f"Run {run.id} had already finished.")
-            return run.result
+            return run
         run.settings |= changes
         given = await first_input(store, run)
         await preflight(strategy=run.strategy, **given, **run.settings)
@@ -35,7 +34,7 @@ async def carry_on(name: str | None, changes: dict[str, Any]) -> Result:
         return await _drive(store, run, cast(Input, given))
 
 
-async def _drive(store: Store, run: SavedRun, given: Input | None) -> Result:
+async def _drive(store: Store, run: SavedRun, given: Input | None) -> SavedRun:
     graph = with_checkpointer(run.strategy, store.saver)
     settings = Settings(**run.settings)
     with store.claim(run):
@@ -55,7 +54,7 @@ async def _drive(store: Store, run: SavedRun, given: Input | None) -> Result:
             raise InputError(f"Another version of Ripieno began run {run.id}. Finish it with that one.")
         run.result = result
         await store.save(run)
-        return result
+        return run
 
 
 def _show(mode: str, event: dict[str, Any]) -> None:

@@ -29,6 +29,7 @@ _ONLY_DESCRIBED = (
     "You have not seen the rows of a file that is only described. Where your reply would need more of them "
     "than you were told, say so."
 )
+_NOT_CALCULATED = "No program could be run on the files, so nothing was worked out and no new file was made."
 _FILES_TO_MAKE = "If a chart or another file is asked for, the program saves it in its working folder."
 _MISQUOTED = (
     "These are not in the files:\n{}\n\nGive the whole reply again, resting only on what the files say."
@@ -59,6 +60,8 @@ def writer_prompt(context: Context, steps: Sequence[Step], form: Form) -> list[B
     """The request with what was found out for it, and then each earlier draft with what was wrong."""
     found = [shorten(part) if context.short else part for part in findings(steps)]
     notes = paragraphs("<notes>", _FINDINGS, *found, "</notes>") if found else ""
+    if not found and any(step["kind"] == "preparation" and step["method"] == CALCULATION for step in steps):
+        notes = _NOT_CALCULATED * bool(context.request["files"])
     partly = _ONLY_DESCRIBED * bool(context.described and form.has_sources)
     quoting = sources_request(context.request["files"]) * form.has_sources
     instruction = form.instruction() or _CHECKED * context.request["checked"]

@@ -31,6 +31,7 @@ _ROLES = {
     "Step back": "principles",
     "apply those principles": "step-back",
     "every figure that a reply": "calculation",
+    "the whole program again": "calculation",
     "program that works out": "program",
     "Work through this": "cot",
     "program that prints its result": "python",
