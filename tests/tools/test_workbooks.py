@@ -201,6 +201,16 @@ def test_too_many_cells_are_refused(monkeypatch):
         clean([HEADER, *ROWS])
 
 
+def test_a_long_text_in_many_cells_is_refused_before_it_is_copied(monkeypatch):
+    monkeypatch.delattr("ripieno.tools.documents.tables.workbook.CalamineWorkbook")
+    data = saved(book_of([["x"]]))
+    data = edited(data, b"</sheetData>", b'<row><c t="s"><v>0</v></c></row>' * 2000 + b"</sheetData>")
+    with zipfile.ZipFile(out := io.BytesIO(data), "a") as archive:
+        archive.writestr("xl/more/sharedStrings.xml", f"<sst><si><t>{'x' * 30_000}</t></si></sst>")
+    with pytest.raises(InputError, match=r"book\.xlsx holds more than 50,000,000 characters"):
+        tables.of_workbook("book.xlsx", out.getvalue())
+
+
 def test_a_damaged_workbook_is_refused():
     data = saved(book_of([HEADER, *ROWS]))
     for damaged in (

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrow import as_mask, matches, pc
+from .arrow import as_mask, pc
 from .categories import describe_text
 from .cells import Tally
 from .dates import describe_dates
 from .forms import FORMS, ISO_DATE, LOOSE_FORMS, PLAIN, Form, Meaning, form_of
-from .numbers import describe_numbers
+from .numbers import describe_numbers, read_at_once
 from .wording import listed, quoted, tallied
 
 FEW_VALUES = 12
@@ -63,9 +63,13 @@ def _sample_by_rows(cells: Tally) -> list[tuple[str, int]]:
 
 
 def _describe_values(cells: Tally, meaning: Meaning, usual: Form) -> tuple[str, list[str]]:
-    parts, strays = _by_form(cells, meaning, usual)
+    numbers = read_at_once(cells) if usual == PLAIN else None
+    if numbers is None:
+        parts, strays = _by_form(cells, meaning, usual)
+    else:
+        parts, strays = {PLAIN: cells}, Tally(cells.values[:0], None)
     if meaning == "number":
-        summary, notes = describe_numbers(parts)
+        summary, notes = describe_numbers(parts, numbers)
     elif meaning == "date":
         summary, notes = describe_dates(parts)
     else:
@@ -95,23 +99,10 @@ def _by_form(cells: Tally, meaning: Meaning, usual: Form) -> tuple[dict[Form, Ta
         forms.sort(key=lambda form: form != usual)
     for form in forms:
         if len(cells.values):
-            part, cells = _split(cells, form)
+            part, cells = cells.split(form.pattern)
             if part.total:
                 parts[form] = part
     return parts, cells
-
-
-def _split(cells: Tally, form: Form) -> tuple[Tally, Tally]:
-    if form != PLAIN or cells.counts is not None:
-        return cells.split(form.pattern)
-    # Digits alone, as in a column of ids, are told far more quickly than a pattern is matched.
-    if not pc.all(pc.ascii_is_decimal(cells.values[:100])).as_py():
-        return cells.split(form.pattern)
-    mask = as_mask(pc.and_(pc.ascii_is_decimal(cells.values), pc.invert(pc.starts_with(cells.values, "0"))))
-    if not mask.all():
-        mask = mask.copy()
-        mask[~mask] = matches(cells.values.filter(~mask), form.pattern)
-    return cells.only(mask), cells.only(~mask)
 
 
 def _examples(part: Tally) -> str:

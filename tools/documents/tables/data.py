@@ -9,7 +9,7 @@ import numpy as np
 from .arrow import texts
 from .cells import Cells
 from .columns import Profile, profile
-from .description import MAX_CHARACTERS, NAME_CHARACTERS, column_lines
+from .description import COLUMN_CHARACTERS, NAME_CHARACTERS, column_lines
 from .layout import BYTE_ORDER_MARK
 from .wording import counted, listed, quoted
 
@@ -95,7 +95,7 @@ def _records(items: list[Any]) -> list[str]:
     names = [
         "".join(f"[{quoted(key, NAME_CHARACTERS)}]" for key in path) or "the item itself" for path in paths
     ]
-    lines = column_lines(names, [_field(fields[path], len(items)) for path in paths], MAX_CHARACTERS)
+    lines = column_lines(names, [_field(fields[path], len(items)) for path in paths], COLUMN_CHARACTERS)
     more = [f"{counted(len(fields) - len(paths), 'more field')}."] if len(fields) > len(paths) else []
     return ["Fields, from every item (counts in brackets):", *lines, *more]
 

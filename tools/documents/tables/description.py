@@ -11,14 +11,14 @@ from .reading import read_grid
 from .rows import find_other_rows
 from .wording import counted, listed, quoted, shown_row, within
 
-MAX_CHARACTERS = 8_000
+COLUMN_CHARACTERS = 8_000
 """For the columns of one table."""
 MAX_COLUMNS = 2_000
 NAME_CHARACTERS = 120
 ROWS_SHOWN = 3
 
 
-def describe_table(text: str, characters: int = MAX_CHARACTERS) -> str | None:
+def describe_table(text: str, characters: int = COLUMN_CHARACTERS) -> str | None:
     """None if the text has no rows, or is too wide to be meant as a table."""
     layout = find_layout(text)
     return None if layout is None or layout.width > MAX_COLUMNS else describe_rows(text, layout, characters)

@@ -24,15 +24,25 @@ _AROUND = f"{string.ascii_letters}{CURRENCIES}{SPACES}{MINUS}()%°+-"
 _ENDS_IN_DECIMAL_COMMA = r".*(?:,\d\d?|,\d{4,}|\.\d{3},\d+)|0,\d+|\d+(?:\.\d{3}){2,}"
 
 
-def describe_numbers(parts: dict[Form, Tally]) -> tuple[str, list[str]]:
-    """The type and range, and what is odd."""
-    has_decimal_commas = _has_decimal_commas(parts)
-    pieces = []
-    for form, part in parts.items():
-        values = _parsed(part.values, form, has_decimal_commas)
-        pieces.append(values if part.counts is None else np.repeat(values, part.counts))
-    numbers = np.concatenate(pieces)
-    numbers.sort()
+def read_at_once(cells: Tally) -> np.ndarray | None:
+    """A long column's numbers, if all are plain. Reading them is quicker than matching a pattern."""
+    if cells.counts is not None:
+        return None
+    try:
+        numbers = _floats(cells.values)
+    except pa.ArrowInvalid:
+        return None
+    is_padded = as_mask(pc.starts_with(cells.values, "0")) & (numbers >= 1)
+    return numbers if np.isfinite(numbers).all() and not is_padded.any() else None
+
+
+def describe_numbers(parts: dict[Form, Tally], numbers: np.ndarray | None) -> tuple[str, list[str]]:
+    """The type and range, and what is odd. `numbers` are those of the parts, if they were read already."""
+    has_decimal_commas = list(parts) != [PLAIN] and _has_decimal_commas(parts)
+    if numbers is None:
+        numbers = np.concatenate([_every(part, form, has_decimal_commas) for form, part in parts.items()])
+    if (numbers[1:] < numbers[:-1]).any():
+        numbers = np.sort(numbers)
     numbers = numbers[np.searchsorted(numbers, -np.inf, "right") : np.searchsorted(numbers, np.inf)]
     if not len(numbers) or max(-numbers[0], numbers[-1]) >= EXACT_WHOLE_NUMBERS:
         longest = max((value for part in parts.values() for value in part.sample(50)), key=len)
@@ -54,6 +64,14 @@ def _has_decimal_commas(parts: dict[Form, Tally]) -> bool:
         for pattern, side in ((_ENDS_IN_DECIMAL_COMMA, 1), (r".*(?:\.\d\d?|\.\d{4,}|,\d{3}[.,]\d+)", -1)):
             votes += side * part.total * matches(sample, pattern).mean()
     return votes > 0
+
+
+def _every(part: Tally, form: Form, has_decimal_commas: bool) -> np.ndarray:
+    values = _parsed(part.values, form, has_decimal_commas)
+    if part.counts is None:
+        return values
+    order = np.argsort(values)
+    return np.repeat(values[order], part.counts[order])
 
 
 def _parsed(values: Texts, form: Form, has_decimal_commas: bool) -> np.ndarray:

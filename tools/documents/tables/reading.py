@@ -9,7 +9,7 @@ from .arrow import Texts, pa, pc, texts
 from .layout import WHITESPACE, Layout
 from .wording import counted, listed, quoted
 
-BLOCK_BYTES = 1 << 20
+BLOCK_BYTES = 1 << 19
 FAULTS_SHOWN = 3
 
 

@@ -13,6 +13,7 @@ RARER = 3
 
 # A plus, or a minus at the end, tells grades and languages apart, so those stay.
 _IGNORED = re.compile(r"[\s._,'\u2019\u200b-\u200d\ufeff\u0300-\u036f]+(?!\d)|(?<!\d)\s+|(?<=\D)-(?=\w)")
+_DIGIT = re.compile(r"\d")
 
 
 def spelling_groups(values: list[Counted]) -> list[list[Counted]]:
@@ -21,7 +22,7 @@ def spelling_groups(values: list[Counted]) -> list[list[Counted]]:
     for value, count in values:
         by_key[_key(value)].append((value, count))
     certain = [key for key, group in by_key.items() if len(group) > 1]
-    words = [key for key in by_key if 0 < len(key) <= 40 and not any(map(str.isdigit, key))]
+    words = [key for key in by_key if 0 < len(key) <= 40 and not _DIGIT.search(key)]
     common = [key for key in words[:MAX_COMPARED] if by_key[key][0][1] >= RARER]
     neighbours: dict[str, list[str]] = defaultdict(list)
     for key in common:
@@ -48,6 +49,8 @@ def spelling_groups(values: list[Counted]) -> list[list[Counted]]:
 
 
 def _key(value: str) -> str:
+    if value.isascii() and value.isalnum():
+        return value.lower()
     plain = value if value.isascii() else unicodedata.normalize("NFKD", value)
     return _IGNORED.sub("", plain.strip().casefold())
 

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cache
 from typing import IO
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element, fromstring, iterparse
 from xml.parsers.expat import ParserCreate
 from zipfile import ZipFile
 
@@ -18,6 +18,7 @@ from ....state.errors import InputError
 MAX_SHEETS = 200
 MAX_CELLS = 5_000_000
 """Filled cells, in all the sheets together."""
+MAX_CHARACTERS = 50_000_000
 MAX_AREA = 20_000_000
 """The cells between each sheet's first and last filled one, in all the sheets together."""
 
@@ -29,6 +30,8 @@ Place = tuple[int, int]
 class Survey:
     cells: int = 0
     area: int = 0
+    characters: int = 0
+    """Of long shared texts alone, which the file holds once and the reader copies into every cell."""
     uncalculated: dict[Place, str] = field(default_factory=dict)
     """The formulas that have no stored value."""
     zeros: dict[Place, str] = field(default_factory=dict)
@@ -57,12 +60,17 @@ def survey_workbook(name: str, archive: ZipFile) -> dict[str, Survey]:
     book, targets = fromstring(archive.read(parts[main])), links(main)
     if len(sheets := book.findall("{*}sheets/{*}sheet")) > MAX_SHEETS:
         raise InputError(f"{name} has more than {MAX_SHEETS} sheets. Save those that you need in a new file.")
+    long_texts: dict[str, int] = {}
+    for part in parts:
+        if part.endswith("sharedstrings.xml"):
+            with archive.open(parts[part]) as xml:
+                long_texts |= _long_texts(xml)
     surveys: dict[str, Survey] = {}
     for sheet in sheets:
         title = sheet.attrib["name"]
         if not (link := next((value for key, value in sheet.items() if key.endswith("}id")), "")):
             continue  # A sheet of macros has no part.
-        scanner = _Scanner(name, title, list(surveys.values()))
+        scanner = _Scanner(name, title, list(surveys.values()), long_texts)
         with archive.open(parts[targets[link]]) as xml:
             surveys[title] = survey = scanner.scan(xml)
         for part in links(targets[link]).values():
@@ -74,6 +82,21 @@ def survey_workbook(name: str, archive: ZipFile) -> dict[str, Survey]:
         for survey in surveys.values():
             survey.uncalculated |= survey.zeros
     return surveys
+
+
+def too_much_text(name: str) -> InputError:
+    return InputError(f"{name} holds more than {MAX_CHARACTERS:,} characters. Save a part of it.")
+
+
+def _long_texts(xml: IO[bytes]) -> dict[str, int]:
+    """Their lengths, by the number with which a cell refers to each."""
+    lengths = {}
+    items = (item for _, item in iterparse(xml) if item.tag.rpartition("}")[2] == "si")
+    for number, item in enumerate(items):
+        if (length := sum(map(len, item.itertext()))) > 50:
+            lengths[str(number)] = length
+        item.clear()
+    return lengths
 
 
 def _comments(root: Element) -> list[tuple[str, str]]:
@@ -101,14 +124,16 @@ def cell_name(row: int, column: int) -> str:
 class _Scanner:
     """Streams one sheet, and stops as soon as a limit is passed."""
 
-    def __init__(self, name: str, title: str, earlier: list[Survey]) -> None:
+    def __init__(self, name: str, title: str, earlier: list[Survey], long_texts: dict[str, int]) -> None:
+        self.long_texts = long_texts
+        self.characters_left = MAX_CHARACTERS - sum(survey.characters for survey in earlier)
         self.name, self.title, self.survey = name, title, Survey()
         self.cells_left = MAX_CELLS - sum(survey.cells for survey in earlier)
         self.area_left = MAX_AREA - sum(survey.area for survey in earlier)
         self.row = self.column = -1
         self.top = self.left = MAX_AREA
         self.bottom = self.right = -1
-        self.is_text = self.is_counted = False
+        self.kind, self.is_counted = "", False
         self.formula: list[str] | None = None
         self.value: list[str] | None = None
         self.parser = ParserCreate()
@@ -130,10 +155,12 @@ class _Scanner:
                 self.row, self.column = int(place[len(letters) :]) - 1, _column(letters)
             else:
                 self.column += 1
-            self.is_text, self.is_counted = attributes.get("t") in ("str", "inlineStr"), False
+            self.kind, self.is_counted = attributes.get("t", ""), False
         elif tag in ("v", "is", "f") and not self.is_counted:
             self.count()
-            if tag == "f":
+            if tag == "v" and self.kind == "s" and self.long_texts:
+                self.parser.CharacterDataHandler = self.add_text
+            elif tag == "f":
                 # Handlers for text and end tags would slow every cell, so they are set only for a formula.
                 self.formula, self.value = [], None
                 self.parser.CharacterDataHandler, self.parser.EndElementHandler = (
@@ -155,13 +182,17 @@ class _Scanner:
             return
         place, formula = (self.row, self.column), "".join(self.formula or []).strip()
         value = "".join(self.value or []).strip()
-        if not value and not (self.is_text and self.value is not None):
+        if not value and not (self.kind in ("str", "inlineStr") and self.value is not None):
             self.survey.uncalculated[place] = formula
         elif value == "0":
             self.survey.zeros[place] = formula
         else:
             self.survey.has_results = True
         self.formula = self.parser.CharacterDataHandler = self.parser.EndElementHandler = None
+
+    def add_text(self, number: str) -> None:
+        self.survey.characters += self.long_texts.get(number, 0)
+        self.parser.CharacterDataHandler = None
 
     def count(self) -> None:
         self.is_counted = True
@@ -171,6 +202,8 @@ class _Scanner:
             self.left, self.right = min(self.left, self.column), max(self.right, self.column)
 
     def check_limits(self) -> None:
+        if self.survey.characters > self.characters_left:
+            raise too_much_text(self.name)
         if self.survey.cells > self.cells_left:
             raise InputError(
                 f"{self.name} has more than {MAX_CELLS:,} filled cells. Save the sheet that you need as CSV."

@@ -14,12 +14,11 @@ from ....state.attachment import Attachment
 from ....state.errors import InputError
 from ..names import MAX_NAME_BYTES, MAX_PATH_BYTES
 from .layout import Layout
-from .survey import Survey, survey_workbook
+from .survey import MAX_CHARACTERS, Survey, survey_workbook, too_much_text
 from .tidying import Merge, Rows, Tidy, tidy
 from .values import rows_as_text
 from .wording import counted, listed, quoted, within
 
-MAX_CHARACTERS = 50_000_000
 DESCRIPTION_CHARACTERS = 16_000
 WHOLE_SHEET_CHARACTERS = 3_000
 UNCALCULATED = "#UNCALCULATED"
@@ -94,7 +93,7 @@ def _sheets(name: str, book: CalamineWorkbook, surveys: dict[str, Survey]) -> It
 def _cells(sheet: CalamineSheet, survey: Survey, name: str, room: int) -> tuple[Rows, list[Merge]]:
     found = rows_as_text(sheet.to_python(preserve_errors=True))
     if sum(sum(map(len, row)) for row in found) > room:
-        raise InputError(f"{name} holds more than {MAX_CHARACTERS:,} characters. Save a part of it.")
+        raise too_much_text(name)
     # A formula with no value may lie outside the rectangle that the reader returns.
     corners = [*survey.uncalculated, *(corner for corner in (sheet.start, sheet.end) if corner and found)]
     if not corners:
@@ -181,7 +180,7 @@ def _describe(tables: list[_Table]) -> str:
 
 
 def _describe_sheet(table: _Table, room: int) -> list[str]:
-    from .description import MAX_CHARACTERS, MAX_COLUMNS, describe_rows
+    from .description import COLUMN_CHARACTERS, MAX_COLUMNS, describe_rows
 
     lines, clean = [], table.tidy
     remarks = [
@@ -200,7 +199,7 @@ def _describe_sheet(table: _Table, room: int) -> list[str]:
     if body and len(first) <= MAX_COLUMNS:
         header = first if clean.has_header else None
         layout = Layout(",", False, [], 1, header, len(first), len(_csv([first])) if header else 0, body[:1])
-        described = describe_rows(table.csv, layout, min(MAX_CHARACTERS, room // 2))
+        described = describe_rows(table.csv, layout, min(COLUMN_CHARACTERS, room // 2))
         if len(described) <= max(room, 200) * 1.25:
             return [*lines, described]
         odd = [line for line in described.splitlines() if " Odd: " in line or line.startswith("Totals")]
