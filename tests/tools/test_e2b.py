@@ -31,7 +31,33 @@ async def test_a_program_runs_with_its_files_and_no_internet_and_the_machine_is_
     assert execution == Execution("hi\n", "ü", None)
     assert mock.created[0]["allow_internet_access"] is False
     assert mock.created[0]["timeout"] == 70
-    assert mock.killed == ["machine1"]
+    assert (mock.killed, mock.downloads) == (["machine1"], 0)
+
+
+async def test_files_go_and_come_back_exactly_even_if_a_download_fails(mock):
+    mock.faults["download"] = [502]
+    data = bytes(range(256)) * 4000 + b"\r\n\n\r"
+    code = "open('in/copy', 'wb').write(open('in/data', 'rb').read()[::-1]); open('note', 'w').write('x')"
+    execution = await run_program(code, E2B, {"in/data": data, "json.py": "1 / 0"})
+    assert execution == Execution("", None, None, {"in/copy": data[::-1], "note": b"x"})
+    assert [request["timeout"] for request in mock.created] == [72, 72]
+
+
+@pytest.mark.parametrize(
+    ("linking", "name"),
+    [
+        ("os.symlink(private + '/canary', 'link')", "link"),
+        ("os.symlink(private, 'link')", "link"),
+        ("os.mkfifo('pipe')", "pipe"),
+        ("here = os.getcwd(); os.rmdir(here); os.symlink(private, here)", "../work"),
+    ],
+)
+async def test_only_regular_files_come_back(tmp_path, linking, name):
+    (private := tmp_path / "private").mkdir()
+    (private / "canary").write_text("secret")
+    execution = await run_program(f"import os; ans, private = 1, {str(private)!r}\n{linking}", E2B)
+    assert (execution.result, execution.outputs) == ("1", {})
+    assert repr(name) in execution.left_out
 
 
 @pytest.mark.parametrize(

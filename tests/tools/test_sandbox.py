@@ -16,6 +16,7 @@ from ripieno.state.errors import InputError
 from ripieno.state.settings import Settings
 from ripieno.tools.checks import check_from_tests, rejection
 from ripieno.tools.sandbox import Execution, local, native, require_sandbox, run_program, wasm
+from ripieno.tools.sandbox.executors import outcome_of
 
 WASM = pytest.param(
     wasm,
@@ -134,6 +135,93 @@ async def test_each_program_gets_its_own_copy_of_the_files():
 async def test_a_name_that_would_leave_the_folder_is_refused(name):
     with pytest.raises(InputError, match="plain one"):
         await run("pass", {name: ""})
+
+
+async def test_files_keep_their_bytes_and_their_folders():
+    files = {"a/b/c.bin": bytes(range(256)), "a/marked.csv": "\ufeffé\r\n\r", "empty": b""}
+    execution = await run(f"ans = [open(name, 'rb').read() for name in {list(files)}]", files)
+    assert execution == Execution("", str([bytes(range(256)), b"\xef\xbb\xbf\xc3\xa9\r\n\r", b""]), None)
+
+
+async def test_a_name_cannot_be_both_a_file_and_a_folder():
+    with pytest.raises(InputError, match="both"):
+        await run("pass", {"a": "", "a/b": ""})
+
+
+async def test_attached_files_use_up_neither_the_programs_disk_nor_its_memory():
+    files = {"large": bytes(270 << 20)} | {f"{n % 50}/{n}": str(n) for n in range(1999)}
+    code = (
+        "import os, time; open('new', 'wb').write(bytes(2**20)); time.sleep(0.2)\n"
+        "ans = os.path.getsize('large') >> 20, open('48/1998').read()"
+    )
+    execution = await run(code, files, program_memory=200, program_seconds=60)
+    assert execution == Execution("", "(270, '1998')", None, {"new": bytes(2**20)})
+
+
+async def test_an_attached_module_replaces_none_that_the_harness_needs():
+    names = ["json", "traceback", "ast", "threading", "binascii", "numpy", "gmpy2", "workspace", "harness"]
+    files = {f"{name}.py": "raise SystemExit(3)" for name in names} | {"click.py": "N = 1"}
+    code = "import click, sympy  # No numpy.\nopen('out', 'w').write('x'); ans = click.N"
+    assert await run(code, files) == Execution("", "1", None, {"out": b"x"})
+
+
+async def test_what_a_program_made_or_changed_comes_back():
+    files = dict.fromkeys(["same", "rewritten", "edited", "replaced", "removed"], "ab") | {"moved": "cd"}
+    code = """
+import os, pathlib, tempfile, helper
+os.write(1, b' ')
+for name in ['new/deep/é.bin', '.hidden', '.cache/fonts', 'new/.hidden', '__pycache__/a.pyc']:
+    os.makedirs(os.path.dirname(name) or '.', exist_ok=True)
+    pathlib.Path(name).write_bytes(bytes(range(256)))
+pathlib.Path('rewritten').write_text('ab')
+pathlib.Path('empty').write_text('')
+with open('edited', 'r+') as file: file.write('x')
+os.replace('moved', 'replaced'); os.remove('removed'); os.mkdir('nothing')
+tempfile.mkstemp()
+with tempfile.NamedTemporaryFile(delete=False) as draft: draft.write(b'done')
+os.replace(draft.name, 'final')
+"""
+    execution = await run(code, files | {"helper.py": ""})
+    assert (execution.result, execution.error, execution.left_out) == (None, None, "")
+    assert execution.outputs == {
+        "new/deep/é.bin": bytes(range(256)),
+        "empty": b"",
+        "edited": b"xb",
+        "replaced": b"cd",
+        "final": b"done",
+    }
+
+
+@pytest.mark.parametrize("ending", ["1 / 0", "ans = len", "import os; os._exit(0)"])
+async def test_a_failed_program_returns_no_files(ending):
+    execution = await run(f"open('a', 'w').close()\n{ending}")
+    assert execution.error
+    assert execution.outputs == {}
+
+
+@pytest.mark.parametrize(
+    ("writing", "returned", "told"),
+    [
+        ("open('big', 'wb').write(bytes(51 << 20))", 1, "'big'."),
+        ("open('12:00.txt', 'w').close()", 1, "'12:00.txt'."),
+        ("for n in range(110): open(f'{n:03}', 'w').write('long')", 100, "'102', '103' and 6 more."),
+    ],
+)
+async def test_a_file_that_cannot_come_back_is_named_and_spoils_nothing(writing, returned, told):
+    execution = await run(f"open('chart', 'w').write('x'); print(1)\n{writing}", program_seconds=60)
+    assert (execution.result, execution.outputs["chart"], len(execution.outputs)) == ("1", b"x", returned)
+    assert told in execution.left_out
+    assert execution.output == f"1\n[{execution.left_out}]"
+
+
+@pytest.mark.parametrize("name", ["a:b", "../above"])
+async def test_it_is_an_error_if_nothing_that_a_program_made_can_come_back(name):
+    assert repr(name) in (await run(f"open({name!r}, 'w').close()")).error
+
+
+async def test_a_check_collects_no_files():
+    outcome = await outcome_of("open('a', 'w').write('x'); ans = 1", Settings(), None)
+    assert (outcome.ans, outcome.outputs) == ("1", {})
 
 
 async def test_a_blank_ans_is_no_result():

@@ -85,7 +85,9 @@ async def test_a_greedy_program_is_stopped_and_its_folder_removed(code, error):
     prelude = "import os, tempfile, threading, time; print(os.getcwd())"
     execution = await run(f"{prelude}\n{code}\ntime.sleep(60)", program_seconds=30)
     assert error in execution.error
-    assert not Path(execution.output.splitlines()[0]).exists()
+    async with asyncio.timeout(60):
+        while Path(execution.output.splitlines()[0]).parent.exists():
+            await asyncio.sleep(0.02)
 
 
 async def test_closing_its_streams_does_not_free_a_program():
@@ -112,6 +114,14 @@ async def test_only_the_packages_that_a_program_names_are_preloaded(monkeypatch)
     monkeypatch.setenv("RIPIENO_SANDBOX_PACKAGES", "pillow")
     code = "import sys; ans = [name for name in ('PIL', 'sym' + 'py') if name in sys.modules]"
     assert (await run(code)).result == "['PIL']"
+
+
+async def test_with_too_many_servers_a_programs_packages_are_still_preloaded(monkeypatch):
+    monkeypatch.setattr(native, "_servers", {})
+    monkeypatch.setattr(native, "MAX_SERVERS", 0)
+    for name in ("sympy", "pytest", "numpy"):
+        assert (await run(f"import sys; ans = {name!r} in sys.modules")).result == "True"
+    assert len([preload for _, preload in native._servers if preload]) == 1
 
 
 async def test_an_editable_package_is_refused(monkeypatch, tmp_path):

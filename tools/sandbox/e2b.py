@@ -41,8 +41,9 @@ MODULES = (
 # The machine is the confinement. A process of its own keeps the program clear of the notebook's kernel.
 MAIN = """
 from sandbox.parcel import pack
-from sandbox.supervisor import supervise
-line, *files = pack(supervise(open("job", "rb"), confine=lambda: None))
+from sandbox.supervisor import fresh_folder, supervise
+with fresh_folder() as folder:
+    line, *files = pack(supervise(open("job", "rb"), folder, confine=lambda: None))
 with open("outputs", "wb") as outputs:
     outputs.writelines(files)
 print(line.decode(), end="")

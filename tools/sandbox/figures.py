@@ -63,5 +63,7 @@ class _Screen:
 
     def savefig_current(self, *arguments: Any, **options: Any) -> None:
         # Right after `show`, pyplot would save a blank figure.
-        has_none = self.last is not None and not self.pyplot.get_fignums()
-        (self.last.savefig if has_none else self.save_current)(*arguments, **options)
+        if self.last is not None and not self.pyplot.get_fignums():
+            self.last.savefig(*arguments, **options)
+        else:
+            self.save_current(*arguments, **options)

@@ -6,12 +6,13 @@ import os
 import signal
 import socket
 import sys
+from contextlib import ExitStack
 from typing import NoReturn
 
 from . import parcel
 from .guards import Guards
 from .preloading import import_all
-from .supervisor import supervise
+from .supervisor import fresh_folder, supervise
 
 EMPTY_JOB = {"code": "", "seconds": 60, "megabytes": 64, "characters": 0, "wants_outputs": False}
 
@@ -23,7 +24,8 @@ def serve(packages: list[str], package_folders: list[str], preload: list[str]) -
     guards.hide_unreadable_modules()
     import_all(preload)
     sys.stdout.reconfigure(line_buffering=True, errors="replace")  # pyright: ignore[reportAttributeAccessIssue]
-    supervise(io.BytesIO(*parcel.pack(EMPTY_JOB)), guards.apply)  # Raises where the kernel lacks a guard.
+    with fresh_folder() as folder:  # Raises where the kernel lacks a guard.
+        supervise(io.BytesIO(*parcel.pack(EMPTY_JOB)), folder, guards.apply)
     gc.freeze()  # Or each collection would copy the pages that the forks share.
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     control = socket.socket(fileno=0)
@@ -44,13 +46,16 @@ def _answer(connection: socket.socket, guards: Guards) -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         signal.signal(signal.SIGCHLD, signal.SIG_DFL)
         connection.setblocking(True)
-        try:
-            outcome = supervise(connection.makefile("rb"), confine, connection.fileno())
-        except Exception as error:
-            outcome = {"failure": str(error)}
-        for piece in parcel.pack(outcome):
-            connection.sendall(piece)
-        connection.close()
+        with ExitStack() as afterwards:  # Removing a folder is slow, so the reply goes first.
+            try:
+                folder = afterwards.enter_context(fresh_folder())
+                with connection.makefile("rb") as request:
+                    outcome = supervise(request, folder, confine, connection.fileno())
+            except Exception as error:
+                outcome = {"failure": str(error)}
+            for piece in parcel.pack(outcome):
+                connection.sendall(piece)
+            connection.close()
     finally:
         os._exit(0)
 

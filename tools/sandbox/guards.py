@@ -16,6 +16,8 @@ from typing import Any
 import pyseccomp as seccomp
 from landlock import FSAccess, Ruleset
 
+from .workspace import TEMPORARY, WORK
+
 SYSTEM = "/lib /lib64 /usr/lib /usr/lib64 /etc/ld.so.cache /usr/share/zoneinfo /dev/urandom"
 # Landlock doesn't cover chmod, chown, utime or xattr, nor truncate on older kernels, so none is here.
 SYSCALLS = """
@@ -47,11 +49,11 @@ class Guards:
             if path.exists():
                 self.access[str(path)] = read if path.is_dir() else FSAccess.READ_FILE
         self.access[os.devnull] = FSAccess.READ_FILE | FSAccess.WRITE_FILE
-        self.access["."] = FSAccess.all() & ~FSAccess.EXECUTE
+        self.access[WORK] = self.access[TEMPORARY] = FSAccess.all() & ~FSAccess.EXECUTE
         self.filter = _compile_filter()
 
     def apply(self) -> None:
-        """Confine this process to its working folder, for good."""
+        """Confine this process for good to the program's two folders, which are in the current one."""
         # Root keeps its user id, but none of its powers.
         _check(libc.capset((ctypes.c_uint32 * 2)(CAPABILITY_VERSION_3, 0), (ctypes.c_uint32 * 6)()))
         _check(libc.prctl(PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL)))

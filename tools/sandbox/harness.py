@@ -9,6 +9,7 @@ from collections.abc import ItemsView, Iterator, KeysView, ValuesView
 from contextlib import suppress
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 PROGRAM = "<program>"
@@ -30,6 +31,8 @@ def run(code: str, characters: int) -> dict[str, str]:
     try:
         try:
             print_whole_arrays(code)
+            # Last and only now, so that no attached file is taken for a module that the sandbox needs.
+            sys.path.append(str(Path.cwd()))
             exec(compile(noting_caught_errors(code), PROGRAM, "exec", dont_inherit=True), vars(module))
         except SystemExit as ending:
             if ending.code not in (None, 0):

@@ -5,10 +5,10 @@ import os
 import select
 import signal
 import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 
@@ -21,35 +21,41 @@ STARTED = b"+"
 Job = dict[str, Any]
 
 
-def supervise(parcel: BinaryIO, confine: Callable[[], None], caller: int | None = None) -> dict[str, Any]:
-    """Run the parcel's job in a fresh folder and give its outcome. It ends early if `caller` hangs up."""
-    job = json.loads(parcel.readline())
+@contextmanager
+def fresh_folder() -> Iterator[Path]:
     folder = Path(tempfile.mkdtemp(prefix="ripieno-"))
     try:
-        workspace.fill(folder, job["files"], parcel)
-        stamps = workspace.stamp_all(folder, job["files"]) if job["wants_outputs"] else {}
-        job["disk_bytes"] = limits.disk_allowance(folder)
-        readers, writers = zip(os.pipe(), os.pipe(), os.pipe(), strict=True)
-        if (pid := os.fork()) == 0:
-            _become_program(job, folder, writers, confine)
-        for writer in writers:
-            os.close(writer)
-        streams = {reader: bytearray() for reader in readers}
-        try:
-            limit = _watch(job, pid, folder, streams, caller)
-        finally:
-            os.kill(pid, signal.SIGKILL)
-            status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-        written = {}
-        if job["wants_outputs"] and not limit and status == 0:
-            # The program may have ended between two inspections, leaving more than can be walked.
-            limit = limits.broken(pid, folder, job["disk_bytes"])
-            written = {} if limit else workspace.collect(folder, stamps)
+        yield folder
     finally:
         _remove(folder)
+
+
+def supervise(
+    parcel: BinaryIO, folder: Path, confine: Callable[[], None], caller: int | None = None
+) -> dict[str, Any]:
+    """Run the parcel's job in an empty folder and give its outcome. It ends early if `caller` hangs up."""
+    job = json.loads(parcel.readline())
+    workspace.fill(folder, job["files"], parcel)
+    stamps = workspace.stamp_all(folder, job["files"]) if job["wants_outputs"] else {}
+    job["disk_bytes"] = limits.disk_allowance(folder)
+    readers, writers = zip(os.pipe(), os.pipe(), os.pipe(), strict=True)
+    if (pid := os.fork()) == 0:
+        _become_program(job, folder, writers, confine)
+    for writer in writers:
+        os.close(writer)
+    streams = {reader: bytearray() for reader in readers}
+    try:
+        limit = _watch(job, pid, folder, streams, caller)
+        if job["wants_outputs"] and not limit:
+            # Since the last inspection, it may have left more than can be walked.
+            limit = limits.broken(pid, folder, job["disk_bytes"])
+    finally:
+        os.kill(pid, signal.SIGKILL)
+        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     stdout, stderr, report = (data.decode(errors="replace") for data in streams.values())
     if not limit and not report.startswith(STARTED.decode()):
         raise RuntimeError(stderr.strip() or f"the program's process ended with status {status}")
+    written = workspace.collect(folder, stamps) if job["wants_outputs"] and not limit else {}
     return dict(written, stdout=stdout, stderr=stderr, report=report[1:], limit=limit, status=status)
 
 
@@ -67,7 +73,6 @@ def _become_program(
         limits.impose(job["megabytes"], job["disk_bytes"])
         confine()
         os.chdir(workspace.WORK)
-        sys.path.append(str(folder / workspace.WORK))
         if job["wants_outputs"]:
             figures.save_when_shown(folder / workspace.WORK)
         os.write(REPORT, STARTED)

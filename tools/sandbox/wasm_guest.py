@@ -54,7 +54,6 @@ def set_up(code: str, folder: str, temporary: str, characters: int) -> None:
         del sys.modules["ctypes"]
     if "pytest" in code:
         import pytest  # noqa: F401
-    sys.path.append(folder)  # Only now, so that no attached file is taken for a module of theirs.
     sys.stderr.write("+")  # Starts the program's clock.
     sys.stdout, sys.stderr = (
         io.TextIOWrapper(_Capped(stream, 4 * (characters + 1)), "utf-8", "replace", line_buffering=True)

@@ -40,11 +40,12 @@ def copy(stream: BinaryIO, size: int, path: Path) -> None:
 
 def stamp_all(root: Path, names: Iterable[str]) -> Stamps:
     """What will show which of these files the program changed."""
+    # Files' clocks are coarse, so a change made at once could leave the present time as it is.
+    earlier = time.time() - 60
     stamps = {}
     for name in names:
         path = f"{root}/{WORK}/{name}"
-        # Files' clocks are coarse, so a change made at once could leave the present time as it is.
-        os.utime(path, (time.time() - 60,) * 2)
+        os.utime(path, (earlier, earlier))
         stamps[name] = _stamp(path)
     return stamps
 
@@ -71,15 +72,18 @@ def is_hidden(name: str) -> bool:
 
 def collect(root: Path, stamps: Stamps) -> dict[str, Any]:
     """The `files` that the program wrote, and how many are `left` behind, with the first `left_names`."""
-    written = []
+    written, left = [], []
     for path, status in walk(root):  # From the root, since the program's folder may have become a link.
-        top, _, name = path.partition("/")
-        if top != WORK or not name or stat.S_ISDIR(status.st_mode) or is_hidden(name):
+        name = path.removeprefix(f"{WORK}/")
+        if path.startswith(f"{TEMPORARY}/") or stat.S_ISDIR(status.st_mode) or is_hidden(name):
+            continue
+        if name == path:
+            left.append(f"../{path}")
             continue
         is_regular = stat.S_ISREG(status.st_mode)
         if not (is_regular and name in stamps and stamps[name] == _stamp(f"{root}/{path}")):
             written.append((status.st_size, name, is_regular))
-    files, left, room = {}, [], MAX_OUTPUT_BYTES
+    files, room = {}, MAX_OUTPUT_BYTES
     # The smallest first, so that a scratch file doesn't take the place of a chart.
     for size, name, is_regular in sorted(written):
         if is_regular and size <= room and len(files) < MAX_OUTPUTS:
