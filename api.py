@@ -11,10 +11,12 @@ from uuid import uuid4
 from langchain_core.messages import BaseMessage, MessageLikeRepresentation, convert_to_messages
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
+from pydantic import BaseModel
 
 from .graphs.strategies import compiled, find_strategy, with_checkpointer
 from .graphs.strategy import Graph
 from .runtime.admission import admit
+from .runtime.shape import is_data_class
 from .state.attachment import Attachment
 from .state.errors import InputError
 from .state.result import Result
@@ -37,6 +39,9 @@ class Keywords(SettingKeywords, total=False):
     images: Sequence[str] | None
     files: Files | None
     check: str | Callable[..., Any] | None
+    system: str | None
+    schema: dict[str, Any] | type[BaseModel] | None
+    choices: Sequence[str] | None
     checkpointer: BaseCheckpointSaver[Any] | None
     thread_id: str | None
 
@@ -44,11 +49,11 @@ class Keywords(SettingKeywords, total=False):
 def ask(question: str | None = None, *, strategy: str = "auto", **keywords: Unpack[Keywords]) -> Result:
     """Answer a question.
 
-    The keywords are the other inputs (`messages`, `images`, `files`, `check`), any settings, and a
-    `checkpointer` with a `thread_id` to keep the conversation.
+    The keywords are the other inputs (`messages`, `images`, `files`, `check`, `system`, `schema`,
+    `choices`), any settings, and a `checkpointer` with a `thread_id` to keep the conversation.
     """
     graph, given, config, settings = _prepare(question, strategy, **keywords)
-    return cast(Result, graph.invoke(given, config, context=settings))
+    return _with_instance(graph.invoke(given, config, context=settings), settings)
 
 
 async def aask(
@@ -58,7 +63,7 @@ async def aask(
     if files := keywords.get("files"):
         keywords["files"] = await asyncio.to_thread(_opened, files)
     graph, given, config, settings = _prepare(question, strategy, **keywords)
-    return cast(Result, await graph.ainvoke(given, config, context=settings))
+    return _with_instance(await graph.ainvoke(given, config, context=settings), settings)
 
 
 async def preflight(
@@ -77,12 +82,17 @@ def _prepare(
     images: Sequence[str] | None = None,
     files: Files | None = None,
     check: str | Callable[..., Any] | None = None,
+    system: str | None = None,
+    schema: Any = None,
+    choices: Sequence[str] | None = None,
     checkpointer: BaseCheckpointSaver[Any] | None = None,
     thread_id: str | None = None,
     **settings: Any,
 ) -> tuple[Graph, Input, RunnableConfig, Settings]:
     if callable(check):
         settings["check"], check = check, None
+    if is_data_class(schema):
+        settings["data_class"], schema = schema, None
     conversation = _conversation(messages or [])
     fields = {
         "question": question,
@@ -90,6 +100,9 @@ def _prepare(
         "images": images,
         "files": None if files is None else _opened(files),
         "check": check,
+        "system": system,
+        "schema": schema,
+        "choices": choices,
     }
     given = cast(Input, {name: value for name, value in fields.items() if value is not None})
     if checkpointer is None:
@@ -98,6 +111,13 @@ def _prepare(
         return compiled(strategy), given, {}, Settings(**settings)
     graph = with_checkpointer(strategy, checkpointer)
     return graph, given, {"configurable": {"thread_id": thread_id or str(uuid4())}}, Settings(**settings)
+
+
+def _with_instance(output: Any, settings: Settings) -> Result:
+    result = cast(Result, output)
+    if settings.data_class and result["answer"] is not None:
+        result["data"] = settings.data_class.model_validate_json(result["answer"])
+    return result
 
 
 def _opened(files: Files) -> dict[str, Any]:

@@ -1,14 +1,17 @@
 """The one view of a transcript that the policy, the judge, the briefing and the result share."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
 from ..state.result import Status
 from ..state.steps import Attempt, ConductorTurn, ProgramRun, Source, Step
 from .equality import better_spelling
 from .forms import Form
+from .structured.forms import Data
 
 CONDUCTOR = "conductor"
+MERGED = "merged"
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,11 @@ class Support:
 class Candidate:
     answer: str
     support: tuple[Support, ...]
+    """Empty for a value that was merged from others' fields."""
     passed: bool | None = None
     """None where there is no check."""
+    field_lead: float | None = None
+    """Where answers to a schema differ: the smallest lead that a field's value has."""
 
     @property
     def votes(self) -> int:
@@ -49,7 +55,7 @@ class Candidate:
 
     @property
     def methods(self) -> list[str]:
-        return list(dict.fromkeys(vote.method for vote in self.support))
+        return list(dict.fromkeys(vote.method for vote in self.support)) or [MERGED]
 
     @property
     def computed(self) -> bool:
@@ -68,7 +74,21 @@ def candidates_in(steps: Sequence[Step], form: Form, checked: bool) -> list[Cand
     for group in _grouped(_votes(steps), form):
         passed = [vote for vote in group if vote.answer in passing]
         found.append(Candidate(_spelling(passed or group), tuple(group), bool(passed) if checked else None))
-    return sorted(found, key=lambda candidate: (not candidate.passed, -candidate.weight))
+    found.sort(key=lambda candidate: (not candidate.passed, -candidate.weight))
+    if isinstance(form, Data) and len(found) > 1:
+        found = _by_field(found, form, passing if checked else None)
+    return found
+
+
+def _by_field(found: list[Candidate], form: Data, passing: set[str] | None) -> list[Candidate]:
+    """The value merged from each field's winner, if valid; then the attempts, by the fields they won."""
+    vote = form.vote([(one.answer, one.weight) for one in found])
+    ranked = [one for _, one in sorted(enumerate(found), key=lambda pair: vote.outvoted.count(pair[0]))]
+    with suppress(ValueError):
+        merged = form.valid_value(vote.value)
+        if not any(form.same(merged, one.answer) for one in found):
+            ranked.insert(0, Candidate(merged, (), None if passing is None else merged in passing))
+    return [replace(one, field_lead=vote.lead) for one in sorted(ranked, key=lambda one: not one.passed)]
 
 
 def status_of(chosen: Candidate, candidates: Sequence[Candidate], form: Form) -> Status:
@@ -83,6 +103,17 @@ def status_of(chosen: Candidate, candidates: Sequence[Candidate], form: Form) ->
         sum(bool(vote.computed) for vote in independent),
     )
     return "agreed" if max(opinions) > 1 else "answered"
+
+
+def standing(steps: Sequence[Step]) -> list[Step]:
+    """Without the invalid replies, and their programs' runs, that a later reply has replaced."""
+    last = {(step["round"], step["seat"]): at for at, step in enumerate(steps) if step["kind"] == "agent"}
+    return [
+        step
+        for at, step in enumerate(steps)
+        if step["kind"] not in ("agent", "program")
+        or at >= last.get((step["round"], step.get("seat", 0)), at)
+    ]
 
 
 def since_last_plan(steps: Sequence[Step]) -> Sequence[Step]:

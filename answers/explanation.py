@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..state.steps import ProgramRun, Step
-from .candidates import Candidate, Support, since_last_plan
+from .candidates import Candidate, Support, since_last_plan, standing
 from .reading import without_final_block
 
 
@@ -15,7 +15,7 @@ def explain(candidate: Candidate, steps: Sequence[Step]) -> str:
     reasoned = next((vote for vote in candidate.support if vote.computed is None), None)
     program = _best_program(candidate)
     parts = []
-    for step in steps:
+    for step in standing(steps):
         if step["kind"] in ("preparation", "agent") and _is_behind(step, reasoned):
             parts.append(without_final_block(step["text"]))
         elif step["kind"] == "program" and _is_behind(step, program):
@@ -41,19 +41,21 @@ def programs_behind(candidate: Candidate | None, steps: Sequence[Step]) -> list[
     vote = candidate and _best_program(candidate)
     helping = _helping_programs(steps)
     return [
-        step for step in steps if step["kind"] == "program" and (step in helping or _is_behind(step, vote))
+        step
+        for step in standing(steps)
+        if step["kind"] == "program" and (step in helping or _is_behind(step, vote))
     ]
 
 
 def _helping_programs(steps: Sequence[Step]) -> list[ProgramRun]:
     """Those that gave something but have no vote: an expert's, a calculation, or one before a new plan."""
-    standing = len(steps) - len(since_last_plan(steps))
+    replanned = len(steps) - len(since_last_plan(steps))
     return [
         step
         for place, step in enumerate(steps)
         if step["kind"] == "program"
         and (step["answer"] is not None or "wrote" in step)
-        and ("method" not in step or (place < standing and (step["computed"] or "wrote" in step)))
+        and ("method" not in step or (place < replanned and (step["computed"] or "wrote" in step)))
     ]
 
 

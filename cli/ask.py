@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..state.errors import InputError
-from .options import FILE, check_options, complete_strategy, settings_options, with_model
+from .options import FILE, check_options, complete_strategy, instruction_options, settings_options, with_model
 from .terminal import note, one_line, plain, plain_json
 
 if TYPE_CHECKING:
@@ -45,6 +45,7 @@ save_option = click.option(
     help="A text, PDF, Word or Excel file, or a folder, to ask about. Repeat it.",
 )
 @save_option
+@instruction_options
 @check_options
 @json_option
 @explain_option
@@ -55,6 +56,7 @@ def ask(
     images: tuple[Path, ...],
     files: tuple[Path, ...],
     save: Path | None,
+    inputs: dict[str, Any],
     check: str | None,
     as_json: bool,
     explain: bool,
@@ -76,6 +78,7 @@ def ask(
         "images": [read_image(path) for path in images],
         "files": _attachments(files),
         "check": check,
+        **inputs,
     }
     _require_room(save)
     _conclude(asyncio.run(start(strategy, given, with_model(settings))), as_json, explain, save)
@@ -165,6 +168,8 @@ def _conclude(run: "SavedRun", as_json: bool, explain: bool, save: Path | None) 
         note(side, style="yellow")
     for source in sources(result):
         note(source)
+    for left_out in dict.fromkeys(step["left_out"] for step in result["steps"] if "left_out" in step):
+        note(left_out, style="yellow")
     if (outputs := result.get("outputs")) and save:
         for path in save_outputs(outputs, save):
             note(f"Saved {path}", style="green")

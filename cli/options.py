@@ -1,5 +1,6 @@
 """Flags that several commands share. They restate `Settings`, whose import is too slow for `--help`."""
 
+import json
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -81,6 +82,33 @@ def check_options(command: Command) -> Command:
         return command(check=check_from_tests(source) if source and tests else source, **values)
 
     return with_check
+
+
+def instruction_options(command: Command) -> Command:
+    """Add --system, --schema and --choice. The command receives those that were given, as `inputs`."""
+
+    @click.option("--system", metavar="TEXT", help="Standing instructions, for every call that answers.")
+    @click.option("--schema", type=FILE, help="A JSON Schema that the answer must fit.")
+    @click.option("--choice", "choices", multiple=True, metavar="X", help="A possible answer. Repeat it.")
+    @wraps(command)
+    def with_inputs(system: str | None, schema: Path | None, choices: tuple[str, ...], **values: Any) -> Any:
+        inputs = {name: value for name, value in (("system", system), ("choices", list(choices))) if value}
+        return command(inputs=inputs | ({"schema": _read_schema(schema)} if schema else {}), **values)
+
+    return with_inputs
+
+
+def _read_schema(path: Path) -> Any:
+    from ..answers.structured.schemas import schema_text
+    from ..tools.documents.files import read_text
+
+    text = read_text(path)
+    try:
+        return json.loads(schema_text(json.loads(text)))
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}.") from None
 
 
 def complete_strategy(_context: click.Context, _flag: click.Parameter, typed: str) -> list[str]:

@@ -21,7 +21,9 @@ def summary(result: Result) -> str:
 
 
 def sides(result: Result) -> list[str]:
-    """A line for each answer in a dispute."""
+    """A line for each answer in a dispute, or the fields in which they differ."""
+    if fields := result.get("disputed_fields"):
+        return [f"The attempts differed on: {one_line(', '.join(fields), 500)}"]
     candidates = result["candidates"] if result["status"] == "disputed" else []
     return [
         f"{one['votes']:>3} for {one_line(one['answer'])} ({', '.join(one['methods'])})" for one in candidates
@@ -45,6 +47,8 @@ def outcome(step: Step) -> str:
     if step["kind"] == "check":
         verdict = "passed" if step["passed"] else f"rejected ({one_line(step['text'], 50)})"
         return f"{verdict}: {one_line(answer or '', 40)}"
+    if reason := step.get("invalid"):
+        return f"is not valid: {one_line(reason)}"
     if answer is not None:
         return f"→ {one_line(answer)}"
     if step["kind"] == "program" and step["text"]:

@@ -54,7 +54,8 @@ def builder(
     graph.add_node(
         "judge",
         node(partial(judge, panel, next_round=next_round), at_limit="finish"),
-        destinations={"finish": "last round"} | ({} if panel.one_round else {next_round: "next round"}),
+        destinations={"finish": "last round", "round": "an invalid reply"}
+        | ({} if panel.one_round else {next_round: "next round"}),
     )
     graph.add_node("finish", node(finish))
 

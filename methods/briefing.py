@@ -19,7 +19,7 @@ def brief(candidates: Sequence[Candidate], steps: Sequence[Step], short: bool) -
     length = SHORTENED if short else _LENGTH
     checks = {step["answer"]: check_report(step) for step in steps if step["kind"] == "check"}
     parts = []
-    for candidate in candidates:
+    for candidate in (one for one in candidates if one.support):
         who = f"{candidate.votes} by {' and '.join(candidate.methods)}"
         work = "" if short else f"<work>\n{shorten(explain(candidate, steps), length)}\n</work>"
         parts += [

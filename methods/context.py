@@ -64,6 +64,7 @@ class Context:
         """For a call that only needs to know what the question refers to."""
         earlier = [message for message in self.conversation if message.text]
         rules = [message for message in earlier if message.type == "system"][-1:]
+        rules = [SystemMessage(self.request["system"])] if self.request["system"] else rules
         turns = [message for message in earlier if message.type != "system"][-LAST_TURNS:]
         lines = "\n".join(f"{message.type}: {shorten(message.text)}" for message in (*rules, *turns))
         return lines and tagged("conversation", lines)
@@ -71,7 +72,7 @@ class Context:
     def opening(self, text: str, system: str = "", example: Sequence[BaseMessage] = ()) -> list[BaseMessage]:
         """A prompt up to the first message about this question, which says `text`."""
         own_rules = [message.text for message in self.conversation if message.type == "system"]
-        rules = paragraphs(system, *own_rules)
+        rules = paragraphs(system, *own_rules, self.request["system"])
         turns = [message for message in self.conversation if message.type in ("human", "ai") and message.text]
         earlier = [
             (HumanMessage if turn.type == "human" else AIMessage)(

@@ -7,6 +7,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
 from ..answers.forms import Form
 from ..answers.sources import sources_request
+from ..answers.structured.forms import Structured
 from ..state.state import Agent
 from ..state.steps import Attempt, Step
 from .context import Context, paragraphs, shorten
@@ -27,13 +28,16 @@ def agent_prompt(
 ) -> list[BaseMessage]:
     """The agent's history, ending in the request for its preparation or its solution."""
     method = METHODS[agent["method"]]
-    unaided = any(step["kind"] == "plan" and step["work"] == "computing" for step in steps)
+    shaped = isinstance(form, Structured)
+    unaided = not shaped and any(step["kind"] == "plan" and step["work"] == "computing" for step in steps)
     advice = (
         f"{_PRESENTABLE * unaided} {file_advice(context.request['files'])}".strip()
         if method.runs_program
         else ""
     )
-    quoting = sources_request(context.request["files"]) * form.has_sources
+    quoting = sources_request(context.request["files"]) * (
+        form.has_sources and not (shaped and method.is_direct)
+    )
     solving = paragraphs(quoting, f"{method.request(form)} {advice}".strip())
     if method.runs_program and quoting:
         solving += " Only the sources may follow the block."

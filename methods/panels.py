@@ -48,7 +48,7 @@ def usual_methods(request: Request, settings: Settings) -> list[str]:
     if request["images"]:
         return ["standard", "ccot", "ddcot"]
     # What a program prints is neither a text nor code.
-    if settings.sandbox == "off" or settings.form not in (None, "exact"):
+    if settings.sandbox == "off" or settings.form not in (None, "exact") or _only_extracts(request):
         return ["cot", "step-back"]
     return ["cot", "step-back", "program"]
 
@@ -82,6 +82,8 @@ def in_turn(request: Request, settings: Settings, work: Work = "reasoning") -> l
     methods = usual_methods(request, settings)
     if request["showing"]["described"]:
         methods = _METHODS_FOR["computing"]
+    elif request["shape"] and "program" not in methods:
+        methods = _METHODS_FOR["knowing"]
     elif "program" in methods:
         methods = _METHODS_FOR[work]
     return _able(_chosen(settings, methods), request)
@@ -101,7 +103,7 @@ def next_agents(request: Request, settings: Settings, steps: Sequence[Step], cou
     ):
         work = "reasoning"
     agents = in_turn(request, settings, work)
-    taken = sum(step["kind"] == "agent" for step in steps)
+    taken = len({step["seat"] for step in steps if step["kind"] == "agent"})
     return [{**agents[seat % len(agents)], "seat": seat} for seat in range(taken, taken + count)]
 
 
@@ -111,6 +113,11 @@ def require_usable(agents: Iterable[Agent], request: Request, settings: Settings
             raise InputError(f"{method.name} needs an image. Attach one, or choose another method.")
         if method.runs_program and settings.sandbox == "off":
             raise InputError(f"{method.name} needs a sandbox. Turn one on, or choose another method.")
+
+
+def _only_extracts(request: Request) -> bool:
+    """Fields and labels are found by reading, unless there is a table to work on."""
+    return bool(request["shape"]) and not any(file["kind"] == "table" for file in request["files"].values())
 
 
 def _able(agents: list[Agent], request: Request) -> list[Agent]:

@@ -52,6 +52,8 @@ class GiveUp:
 
 def decide(candidates: Sequence[Candidate], progress: Progress) -> Accept | Sample | Escalate | GiveUp:
     acceptable = [candidate for candidate in candidates if candidate.passed is not False]
+    if acceptable and acceptable[0].field_lead is not None:
+        return _decide_by_field(acceptable, acceptable[0].field_lead, progress)
     ranked = sorted(acceptable, key=lambda one: (one.ruled, one.weight, _wins_a_tie(one)), reverse=True)
     first, second, *_ = [*(candidate.weight for candidate in ranked), 0, 0]
     if ranked and (reason := _settles(ranked[0], first - second, progress)):
@@ -69,6 +71,24 @@ def decide(candidates: Sequence[Candidate], progress: Progress) -> Accept | Samp
             ranked[0], f"Nothing settled it. This answer leads {first:g} to {second:g}.", settled=False
         )
     return GiveUp()
+
+
+def _decide_by_field(
+    ranked: Sequence[Candidate], lead: float, progress: Progress
+) -> Accept | Sample | Escalate:
+    """Only a stronger model is asked to rule: a ruling replaces every field, the settled ones too."""
+    best = next((one for one in ranked if one.ruled), ranked[0])
+    if best.ruled or (best.passed and len(ranked) == 1):
+        return Accept(best, "It passed the check." if best.passed else "The conductor gave it.")
+    if lead >= LEAD:
+        return Accept(best, "The votes settled each field.")
+    if progress.calls_left and not progress.escalated:
+        most = ATTEMPTS_BEFORE_A_STRONGER_MODEL if progress.has_stronger_model else MOST_ATTEMPTS
+        if (needed := ceil(LEAD - lead)) <= most - progress.attempts:
+            return Sample(min(needed, progress.calls_left))
+        if progress.has_stronger_model:
+            return Escalate()
+    return Accept(best, "Some fields stay open, and have their leading values.", settled=False)
 
 
 def _wins_a_tie(candidate: Candidate) -> bool:

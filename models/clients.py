@@ -24,6 +24,8 @@ class SharedClient:
     quirks: Quirk = Quirk.NONE
     refused_temperatures: deque[float | None] = field(default_factory=lambda: deque(maxlen=32))
     """By value, since a model that refuses one may well take another."""
+    refused_schemas: deque[int] = field(default_factory=lambda: deque(maxlen=32))
+    """Their hashes. A server that refuses one may well take another."""
     refused_cap: float = inf
     """The smallest cap on a reply that was too large for the model."""
     _slots: dict[int, asyncio.Semaphore] = field(default_factory=dict)

@@ -46,18 +46,20 @@ async def call(
     concurrency: int,
     allowance: int | None = None,
     sample: int = 0,
+    schema: str | None = None,
     seconds: float | None = None,
     on_turn: Callable[[], None] = lambda: None,
 ) -> Reply:
     """Get one reply, from any event loop. Raises ServiceError when the provider can't give one.
 
     `allowance` is the most output tokens that the budget can afford. `sample` tells apart calls
-    with the same prompt. When the call leaves the queue, `on_turn` is called and its `seconds` begin.
+    with the same prompt. A provider that can holds its reply to `schema`, a JSON text.
+    When the call leaves the queue, `on_turn` is called and its `seconds` begin.
     """
     if is_local(model):
         reply_tokens = reply_tokens or LOCAL_REPLY_TOKENS
         concurrency = min(concurrency, LOCAL_CONCURRENCY)
-    wanted = Call(messages, temperature, reply_tokens, reasoning_effort, sample)
+    wanted = Call(messages, temperature, reply_tokens, reasoning_effort, sample, schema)
     caller = asyncio.get_running_loop()
 
     async def in_turn() -> Reply:

@@ -10,6 +10,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage, HumanMessage, merge_message_runs
 
 from .providers import is_openai
+from .structured import holding_to
 
 
 class Quirk(Flag):
@@ -28,6 +29,7 @@ class Call:
     reply_tokens: int | None
     reasoning_effort: str | None
     sample: int = 0
+    schema: str | None = None
 
 
 _REFUSED = re.compile(
@@ -42,6 +44,7 @@ _SUBJECTS = {
 _OUT_OF_TURN = re.compile(r"alternat(e|ing)\b|(successive|consecutive) .{0,30}messages|system message must")
 _CAP = re.compile(r"max_?(completion|output|new)?_?tokens", re.IGNORECASE)
 _TOO_LARGE = re.compile(r"too (large|big|high)|at most|less than|exceed|maximum|\brange\b|<=", re.IGNORECASE)
+_SCHEMA = re.compile(r"schema|grammar|response.format|structured", re.IGNORECASE)
 _LIMIT_FIELDS = ("max_tokens", "max_output_tokens", "num_predict")
 
 
@@ -54,6 +57,10 @@ def quirks_behind(reason: str) -> Quirk:
             if subject.search(reason):
                 found |= quirk
     return found
+
+
+def speaks_of_schema(reason: str) -> bool:
+    return _SCHEMA.search(reason) is not None
 
 
 def refuses_cap(reason: str) -> bool:
@@ -92,6 +99,8 @@ def fit_model(chat: BaseChatModel, call: Call, quirks: Quirk) -> BaseChatModel:
     }
     if call.reply_tokens:
         changes |= _limit(chat, call.reply_tokens, quirks)
+    if call.schema:
+        changes |= holding_to(chat.model_copy(update=changes), call.schema)
     if "streaming" in type(chat).model_fields:
         changes["streaming"] = False
     return chat.model_copy(update={**changes, "disable_streaming": True}) if changes else chat

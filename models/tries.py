@@ -14,7 +14,16 @@ from .clients import SharedClient
 from .faults import Fault, classify
 from .finishes import finish_of
 from .providers import call_seconds, is_local, local_client
-from .quirks import Call, Quirk, fit_messages, fit_model, quirks_behind, refuses_cap, stand_in_cap
+from .quirks import (
+    Call,
+    Quirk,
+    fit_messages,
+    fit_model,
+    quirks_behind,
+    refuses_cap,
+    speaks_of_schema,
+    stand_in_cap,
+)
 from .replies import Reply, find_fault, find_flaw, is_glitch, read_text
 from .samples import came_from_cache, numbered
 from .usage import read_usage
@@ -40,6 +49,7 @@ class Tries:
         self.quirks = Quirk.NONE
         self.refused_cap = self.overflowing_cap = inf
         self.usage = Usage(calls=1, input_tokens=0, output_tokens=0, cost=0.0)
+        self.schema = None if hash(call.schema) in shared.refused_schemas else call.schema
         self.glitches = 0
         self.cached = False
         """Whether the last reply came from the user's cache, and so cost nothing."""
@@ -94,7 +104,7 @@ class Tries:
                 self.quirks |= Quirk.NO_TEMPERATURE
             cap = self._cap()
             try:
-                message = await self._send(replace(self.call, reply_tokens=cap))
+                message = await self._send(replace(self.call, reply_tokens=cap, schema=self.schema))
             except Fault as fault:
                 if not self._adapt(fault, cap):
                     raise
@@ -110,9 +120,15 @@ class Tries:
             self.refused_cap = cap
         elif (suspected := quirks_behind(str(fault))) not in self.quirks:
             self.quirks |= suspected
+        elif self.schema and self._may_refuse_schema(fault):
+            self.schema = None  # The prompt asks for the same in words.
         else:
             return False
         return True
+
+    def _may_refuse_schema(self, fault: Fault) -> bool:
+        is_bad_request = fault.status in (400, 422) and fault.kind not in ("overflow", "filtered")
+        return is_bad_request or speaks_of_schema(str(fault))
 
     def _may_count_cap(self, overflow: Fault) -> bool:
         """Servers such as vLLM count the cap against the window. What room is left is then below the cap."""
@@ -123,6 +139,8 @@ class Tries:
         shared, temperature = self.shared, self.call.temperature
         shared.quirks |= self.quirks & ~Quirk.NO_TEMPERATURE
         shared.refused_cap = min(shared.refused_cap, self.refused_cap)
+        if self.schema != self.call.schema and hash(self.call.schema) not in shared.refused_schemas:
+            shared.refused_schemas.append(hash(self.call.schema))
         if Quirk.NO_TEMPERATURE in self.quirks and temperature not in shared.refused_temperatures:
             shared.refused_temperatures.append(temperature)
 

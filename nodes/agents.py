@@ -1,16 +1,22 @@
 """A round: who is called on, and each agent's preparation and solution."""
 
+import asyncio
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from langgraph.types import Command
 
+from ..answers.candidates import standing
 from ..answers.forms import FORMS
 from ..answers.programs import read_program
+from ..answers.structured.forms import Structured
+from ..methods.context import Context
 from ..methods.debate import agent_prompt
 from ..methods.panels import Panel
 from ..methods.reasoning.table import METHODS
+from ..methods.repairs import repair_turns
 from ..models.names import label
-from ..runtime.run import REFUSALS, Run, Update, fan_out
+from ..runtime.run import REFUSALS, Prompt, Run, Update, fan_out
 from ..state.errors import ServiceError
 from ..state.state import Agent
 from ..state.steps import Attempt, Citations, Heading, Preparation, Refusal
@@ -33,6 +39,9 @@ async def open_round(panel: Panel, run: Run, *, node: str | None = None) -> Comm
     if run.state["limits"]:
         return Command(goto="check")
     agents, update, preparing = run.state["panel"], {}, []
+    if invalid := run.to_repair():
+        again = (agent for agent in agents if agent["seat"] in invalid)
+        return Command(goto=fan_out((node or agent["method"], agent["seat"]) for agent in again))
     kinds = {step["kind"] for step in run.this_round()}
     if "preparation" not in kinds or "agent" in kinds:
         agents = agents if panel.seated_earlier else panel.agents(run.state["request"], run.settings)
@@ -66,6 +75,11 @@ async def attempt(run: Run) -> Update:
     if METHODS[agent["method"]].runs_program and request["form"] != "code":
         if code := read_program(readable):
             step["code"] = code
+    elif isinstance(form := run.form, Structured) and readable:
+        try:
+            step["answer"] = await asyncio.to_thread(form.valid_answer, readable)
+        except ValueError as reason:
+            step["answer"], step["invalid"] = None, str(reason)
     else:
         step["answer"] = run.form.read(readable)
         # `auto` loses no reply that might pass: with no answer marked, the check is given all of it.
@@ -84,11 +98,9 @@ async def _speak(run: Run, agent: Agent, *, preparing: bool) -> Speech:
     seats |= {step["seat"] for step in steps if step["kind"] == "agent" and step["method"] == method}
     repeated = len(seats) > 1
     speaker = f"{method} {agent['seat'] + 1}" if repeated else method
-    # Only a form that the user named changes a paper's prompt.
-    form = FORMS[run.settings.form or "exact"]
-    prompts = run.prompts(lambda context: agent_prompt(context, steps, agent, form, preparing=preparing))
+    prompts, schema = _prompts(run, agent, preparing)
     try:
-        reply = await run.ask(speaker, model, prompts, sampled=repeated)
+        reply = await run.ask(speaker, model, prompts, sampled=repeated, schema=schema)
     except ServiceError as error:
         refused: Refusal | None = next(
             (name for name, kind in REFUSALS.items() if isinstance(error, kind)), None
@@ -99,3 +111,31 @@ async def _speak(run: Run, agent: Agent, *, preparing: bool) -> Speech:
         return Speech(run.heading(speaker, f"[{error}]"), label(model), "", {}, refused)
     said, citations = await run.cited(reply)
     return Speech(run.heading(speaker, said), label(model), "" if reply.flaw else said, citations)
+
+
+def _prompts(run: Run, agent: Agent, preparing: bool) -> tuple[Iterator[Prompt], str | None]:
+    """With the schema to hold the reply to, if it is to be the answer alone."""
+    steps, round_steps, seat, method = (
+        standing(run.state["steps"]),
+        run.this_round(),
+        agent["seat"],
+        METHODS[agent["method"]],
+    )
+    if not isinstance(form := run.form, Structured):
+        # Only a form that the user named changes a paper's prompt.
+        form = FORMS[run.settings.form or "exact"]
+        return run.prompts(
+            lambda context: agent_prompt(context, steps, agent, form, preparing=preparing)
+        ), None
+
+    # One who corrects a reply is shown what they saw then, and nothing that others have said since.
+    before = [step for step in steps if step["round"] < run.state["round"] or step["kind"] == "preparation"]
+    again = "Give the whole program again." if method.runs_program else form.direct_instruction()
+
+    def write(context: Context) -> Prompt:
+        first = agent_prompt(context, before, agent, form, preparing=preparing)
+        return first + repair_turns(round_steps, seat, again, context.short)
+
+    repairing = any(step["kind"] == "agent" and step["seat"] == seat for step in round_steps)
+    direct = (method.is_direct or repairing) and not (preparing or method.runs_program)
+    return run.prompts(write), form.response_schema() if direct else None

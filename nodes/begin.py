@@ -8,6 +8,7 @@ from langgraph.types import Command, Overwrite
 from ..runtime.admission import admit
 from ..runtime.needs import NeedsOf
 from ..runtime.run import Run, fan_out
+from ..runtime.shape import is_data_class
 from ..state.result import no_usage
 from ..state.state import GRAPH_VERSION, Ending
 
@@ -19,6 +20,7 @@ async def begin(needs: NeedsOf, then: str, run: Run) -> Command[Any]:
         "version": GRAPH_VERSION,
         "request": request,
         "messages": [HumanMessage(request["question"])] if run.state.get("question") else [],
+        "data_class": schema if is_data_class(schema := run.state.get("schema")) else None,
         "round": 0,
         "panel": [],
         "stage": "answering",
@@ -29,6 +31,8 @@ async def begin(needs: NeedsOf, then: str, run: Run) -> Command[Any]:
         "stop": None,
         "candidates": [],
         "explanation": "",
+        "data": None,
+        "disputed_fields": [],
         "sources": [],
         "outputs": {},
         "written": Overwrite([]),

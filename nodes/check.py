@@ -16,8 +16,12 @@ async def check(run: Run) -> Update:
         return {}
     if not (test := request["check"] or run.settings.check):
         raise InputError("This run began with a check in its settings. Resume it with the same check.")
-    given = (step.get("answer") for step in voting_steps(run.this_round()))
-    answers = [answer for answer in dict.fromkeys(given) if answer is not None]
+    given = [step.get("answer") for step in voting_steps(run.this_round())]
+    if "schema" in request["shape"]:
+        candidates = await run.candidates(None if run.is_auto else run.this_round())
+        given += [merged.answer for merged in candidates if not merged.support]
+    done = {step["answer"] for step in run.this_round() if step["kind"] == "check"}
+    answers = [answer for answer in dict.fromkeys(given) if answer is not None and answer not in done]
     if not answers:
         return {}
     run.speaking("Check")

@@ -1,5 +1,6 @@
 """The conductor's turn."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,9 +8,11 @@ from typing import Any
 from langgraph.types import Command
 
 from ..answers.sources import sources_request
+from ..answers.structured.forms import Structured
 from ..methods.briefing import brief
 from ..methods.conductor import FORMAT_ERROR, conductor_prompt
 from ..methods.context import paragraphs
+from ..methods.repairs import objection
 from ..methods.turns import Turn, read_turn
 from ..methods.writing import GATHERING
 from ..models.names import label
@@ -53,13 +56,14 @@ class Conductor:
         reply = await run.ask("Conductor", run.model_in_charge, prompts)
         said, citations = await run.cited(reply)
         turn = Turn(said) if reply.flaw else read_turn(said)
+        answer, complaint = (None, FORMAT_ERROR) if gathering else await _read(run, turn)
         step = ConductorTurn(
             kind="conductor",
             **run.heading("Conductor", turn.text),
             model=label(run.model_in_charge),
             whole=not reply.flaw,
             consultations=[Consultation(expert=name, instruction=text) for name, text in turn.consultations],
-            answer=None if gathering or turn.answer is None else run.form.read_marked(turn.answer),
+            answer=answer,
             **citations,
         )
         if hurried:
@@ -76,8 +80,20 @@ class Conductor:
             return Command(update=update, goto=fan_out(("expert", n) for n in range(len(turn.consultations))))
         if self.gives_up and history and history[-1]["kind"] == "error":
             return Command(update=update, goto=then)
-        error = FormatError(kind="error", **run.heading("Format error", FORMAT_ERROR))
+        error = FormatError(kind="error", **run.heading("Format error", complaint))
         return Command(update=update | {"steps": [step, error]}, goto="conductor")
+
+
+async def _read(run: Run, turn: Turn) -> tuple[str | None, str]:
+    """The turn's answer, and what to say if it has none."""
+    if turn.answer is None:
+        return None, FORMAT_ERROR
+    if not isinstance(form := run.form, Structured):
+        return form.read_marked(turn.answer), FORMAT_ERROR
+    try:
+        return await asyncio.to_thread(form.valid_answer, turn.answer), FORMAT_ERROR
+    except ValueError as reason:
+        return None, objection(str(reason))
 
 
 async def _prompts(
@@ -90,6 +106,7 @@ async def _prompts(
     candidates = await run.candidates(earlier_work) if earlier_work else []
     context = run.context()
     quoting = sources_request(run.state["request"]["files"]) * run.form.has_sources
+    shape = form.shape() if isinstance(form := run.form, Structured) else ""
     ways = [(context, 0), (context, turns // 2), (context, turns - 1), (context, turns)]
     return (
         conductor_prompt(
@@ -99,7 +116,7 @@ async def _prompts(
             experts=experts,
             briefing=GATHERING
             if gathering
-            else paragraphs(brief(candidates, earlier_work, context.short), quoting),
+            else paragraphs(brief(candidates, earlier_work, context.short), quoting, shape),
             last=last,
             shortened=shortened,
         )

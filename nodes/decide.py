@@ -6,7 +6,7 @@ from typing import Any
 
 from langgraph.types import Command
 
-from ..answers.candidates import Candidate, since_last_plan
+from ..answers.candidates import Candidate, since_last_plan, standing
 from ..answers.values import differ_only_in_reasons, is_prose
 from ..methods import policy
 from ..methods.panels import next_agents
@@ -20,7 +20,7 @@ async def decide(run: Run) -> Command[Any]:
     run.require_a_reply()
     state, voted_on = run.state, run.form.voted_on
     progress = Progress(
-        attempts=sum(step["kind"] == "agent" for step in since_last_plan(state["steps"])),
+        attempts=sum(step["kind"] == "agent" for step in since_last_plan(standing(state["steps"]))),
         calls_left=run.calls_left,
         escalated=state["escalated"] or (voted_on and state["stage"] == "conducting"),
         has_stronger_model=run.settings.judge_model not in (None, run.model),
@@ -31,6 +31,9 @@ async def decide(run: Run) -> Command[Any]:
     settled = isinstance(decision, Accept) and decision.settled
     if await asyncio.to_thread(_wants_a_text_after_all, run, candidates, settled):
         return _to_the_writer(run, "The attempts gave no short value, so a whole reply is wanted.")
+
+    if not settled and run.to_repair():
+        return Command(goto="round")
 
     match decision:
         case Sample(count) if voted_on:
@@ -44,7 +47,7 @@ async def decide(run: Run) -> Command[Any]:
             return Command(update={"escalated": True}, goto="write")
         case Accept(candidate, reason):
             return Command(update=_conclusion(run, candidate.answer, reason, settled), goto="finish")
-        case GiveUp() if state["request"]["checked"]:
+        case GiveUp() if state["request"]["checked"] or state["request"]["shape"]:
             return Command(update=_conclusion(run, None, "No answer passed.", settled), goto="finish")
         case GiveUp():
             reply = _whole_reply(state["steps"], conductor_answers=voted_on)

@@ -3,6 +3,8 @@
 import asyncio
 
 from ..answers.programs import computes
+from ..answers.structured.forms import Structured
+from ..methods.repairs import objection
 from ..runtime.run import Run, Update
 from ..state.state import Written
 from ..state.steps import Attempt, ExpertReply, Preparation, ProgramRun
@@ -14,7 +16,11 @@ Author = Attempt | ExpertReply | Preparation
 
 
 async def interpreter(run: Run) -> Update:
-    authors = [step for step in run.this_round() if step["kind"] != "program" and "code" in step]
+    steps = run.this_round()
+    done = {step["seat"] for step in steps if step["kind"] == "program"}
+    authors = [
+        step for step in steps if step["kind"] != "program" and "code" in step and step["seat"] not in done
+    ]
     if not authors:
         return {}
     run.speaking("Python")
@@ -25,7 +31,7 @@ async def interpreter(run: Run) -> Update:
             *(run_program(author.get("code", ""), run.settings, files) for author in authors)
         )
     pairs = list(zip(authors, executions, strict=True))
-    update: Update = {"steps": [_step(run, author, ran) for author, ran in pairs]}
+    update: Update = {"steps": [await _step(run, author, ran) for author, ran in pairs]}
     if written := [_written(author, ran) for author, ran in pairs if ran.outputs]:
         update["written"] = written
     return update
@@ -36,7 +42,7 @@ def _written(author: Author, ran: Execution) -> Written:
     return Written(round=author["round"], seat=author["seat"], files=files)
 
 
-def _step(run: Run, author: Author, ran: Execution) -> ProgramRun:
+async def _step(run: Run, author: Author, ran: Execution) -> ProgramRun:
     code = author.get("code", "")
     step = ProgramRun(
         kind="program",
@@ -49,6 +55,13 @@ def _step(run: Run, author: Author, ran: Execution) -> ProgramRun:
     )
     if ran.outputs:
         step["wrote"] = list(ran.outputs)
+    if ran.left_out:
+        step["left_out"] = ran.left_out
     if author["kind"] == "agent":
         step["method"], step["model"] = author["method"], author["model"]
+        if isinstance(form := run.form, Structured) and ran.result is not None:
+            try:
+                step["answer"] = await asyncio.to_thread(form.valid_result, ran.result)
+            except ValueError as reason:
+                step["answer"], step["invalid"], step["text"] = None, str(reason), objection(str(reason))
     return step

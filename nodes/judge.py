@@ -17,6 +17,8 @@ from ..state.steps import Verdict
 
 async def judge(panel: Panel, run: Run, *, next_round: str = "round") -> Command[Any]:
     run.require_a_reply()
+    if run.to_repair():
+        return Command(goto="round")
     candidates = [one for one in await run.candidates(run.this_round()) if one.passed is not False]
     unanimous = len(candidates) == 1 and candidates[0].votes == len(run.state["panel"])
     last = run.state["round"] >= panel.rounds(run.settings) or (panel.until_agreed and unanimous)
@@ -39,6 +41,8 @@ def _count(panel: Panel, run: Run, candidates: list[Candidate]) -> Verdict | Non
     voters = len(run.state["panel"]) if run.state["limits"] else sum(sizes)
     if candidates[0].passed:
         reason = "It passed the check."
+    elif candidates[0].field_lead is not None and not run.state["limits"]:
+        reason = "It is the best supported, field by field."
     elif 2 * sizes[0] > voters or (panel.plurality and sizes[0] > sizes[1] and not run.state["limits"]):
         reason = f"It has {sizes[0]:g} of {voters:g} votes."
     else:

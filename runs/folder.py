@@ -35,7 +35,7 @@ def writing(folder: Path) -> Iterator[None]:
 
 def lasting_settings(settings: dict[str, Any]) -> Entry:
     """The settings that shape an answer, and so must stay the same for a folder."""
-    return Settings(**settings).model_dump(mode="json", exclude={"concurrency", "check"})
+    return Settings(**settings).model_dump(mode="json", exclude={"concurrency", "check", "data_class"})
 
 
 def read_settings(folder: Path) -> Entry:

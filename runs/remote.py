@@ -68,6 +68,8 @@ class Server:
         request = Request(
             question=question,
             images=list(images),
+            system="",
+            shape={},
             files={},
             showing=all_whole(),
             check=None,

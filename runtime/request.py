@@ -9,15 +9,16 @@ from pydantic import BaseModel, StrictBytes, StrictStr, ValidationError
 
 from ..state.attachment import Attachment
 from ..state.errors import InputError
-from ..state.request import Request, all_whole
+from ..state.request import Request, Shape, all_whole
 from ..state.settings import Settings
 from ..state.state import Input
 from ..tools.checks import is_from_tests
 from ..tools.documents.files import take_in
 from ..tools.documents.images import MAX_IMAGES, checked_url
+from .shape import is_data_class, read_shape
 
 MAX_QUESTION = 1_000_000
-"""Characters of a question, or of a check."""
+"""Characters of a question, a system text or a check."""
 MAX_CONVERSATION = 4_000_000
 
 
@@ -26,6 +27,8 @@ class _Given(BaseModel):
     images: list[str] | None = None
     files: dict[str, StrictStr | StrictBytes | Attachment] | None = None
     check: str | None = None
+    system: str | None = None
+    choices: list[str] | None = None
 
 
 async def read_request(given: Input, settings: Settings) -> Request:
@@ -44,6 +47,8 @@ async def read_request(given: Input, settings: Settings) -> Request:
         raise InputError(f"{len(images)} images are attached, and the limit is {MAX_IMAGES}. Send fewer.")
     if len(fields.check or "") > MAX_QUESTION:
         raise InputError(f"The check has more than {MAX_QUESTION:,} characters. Attach its data as a file.")
+    if len(fields.system or "") > MAX_QUESTION:
+        raise InputError(f"The system text has more than {MAX_QUESTION:,} characters. Attach it as a file.")
     if fields.check and settings.check:
         raise InputError("There are two checks, one in the input and one in the settings. Give only one.")
     tested = is_from_tests(fields.check or "")
@@ -51,15 +56,21 @@ async def read_request(given: Input, settings: Settings) -> Request:
         raise InputError(
             f"Tests need code for an answer, but the form is {settings.form}. Leave the form out."
         )
+    form, shape = "code" if tested else settings.form, Shape()
+    schema = settings.data_class or given.get("schema")
+    if schema is not None or fields.choices:
+        shape = await asyncio.to_thread(read_shape, schema, fields.choices, form, is_data_class(schema))
     images = [await asyncio.to_thread(checked_url, url, f"Image {n}") for n, url in enumerate(images, 1)]
     return Request(
         question=question,
+        system=fields.system or "",
+        shape=shape,
         images=images,
         files=await asyncio.to_thread(take_in, files) if files else {},
         showing=all_whole(),
         check=fields.check or None,
         checked=bool(fields.check or settings.check),
-        form="code" if tested else settings.form,
+        form="exact" if shape else form,
     )
 
 

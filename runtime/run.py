@@ -10,11 +10,12 @@ from typing import Any
 from langchain_core.messages import BaseMessage
 from langgraph.types import Send
 
-from ..answers.candidates import Candidate, candidates_in
-from ..answers.forms import FORMS, Form
+from ..answers.candidates import Candidate, candidates_in, standing
+from ..answers.forms import Form
 from ..answers.sources import Cited, read_sources
 from ..methods.context import Context
 from ..methods.notes import final_notes
+from ..methods.repairs import seats_to_repair
 from ..models import gate
 from ..models.faults import FilteredPromptError
 from ..models.names import default_model
@@ -25,6 +26,7 @@ from ..state.settings import Model, Settings
 from ..state.state import Branch, State
 from ..state.steps import Heading, Limit, Plan, Refusal, Step
 from .budget import LimitReached, allowance
+from .shape import form_of
 
 Update = dict[str, Any]
 Prompt = list[BaseMessage]
@@ -77,7 +79,9 @@ class Run:
 
     @property
     def form(self) -> Form:
-        return FORMS[plan["form"] if (plan := self.plan) else self.state["request"]["form"] or "exact"]
+        request = self.state["request"]
+        name = plan["form"] if (plan := self.plan) else request["form"] or "exact"
+        return form_of(request, name, self.settings.data_class or self.state.get("data_class"))
 
     @property
     def seconds(self) -> float:
@@ -97,7 +101,14 @@ class Run:
         return update
 
     def this_round(self) -> list[Step]:
+        return standing(self._whole_round())
+
+    def _whole_round(self) -> list[Step]:
         return [step for step in self.state["steps"] if step["round"] == self.state["round"]]
+
+    def to_repair(self) -> list[int]:
+        """The seats whose invalid replies go back to them, as far as the calls allow."""
+        return seats_to_repair(self._whole_round())[: self.calls_left]
 
     def require_a_reply(self) -> None:
         """Raise the provider's reason if it refused every agent of the round, and nothing else stands.
@@ -163,7 +174,13 @@ class Run:
         return left
 
     async def ask(
-        self, speaker: str, model: Model, prompts: Iterable[Prompt], *, sampled: bool = False
+        self,
+        speaker: str,
+        model: Model,
+        prompts: Iterable[Prompt],
+        *,
+        sampled: bool = False,
+        schema: str | None = None,
     ) -> gate.Reply:
         """Make one call within the budget, with the first of `prompts` that fits the model's window."""
         self.speaking(speaker)
@@ -171,7 +188,7 @@ class Run:
         for prompt in prompts:
             try:
                 if prompt != refused:
-                    return await self._call(model, prompt, sampled)
+                    return await self._call(model, prompt, sampled, schema)
             except ContextOverflowError as error:
                 refused, overflow = prompt, error
         advice = "Ask a shorter question"
@@ -182,7 +199,7 @@ class Run:
             f"{advice}, or use a model with a larger window. {overflow}"
         )
 
-    async def _call(self, model: Model, prompt: Prompt, sampled: bool) -> gate.Reply:
+    async def _call(self, model: Model, prompt: Prompt, sampled: bool, schema: str | None) -> gate.Reply:
         settings, seconds = self.settings, self._seconds_left()
         allowed = allowance(settings, self.state["usage"], model, prompt, self.branch)
         usual = default_temperature(model, published=not (self.is_auto or self.own_prompt), repeated=sampled)
@@ -201,6 +218,7 @@ class Run:
                 reasoning_effort=settings.reasoning_effort,
                 concurrency=settings.concurrency,
                 sample=self.branch["seat"],
+                schema=schema,
                 seconds=seconds,
                 on_turn=discount_the_wait,
             )

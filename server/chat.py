@@ -95,7 +95,9 @@ async def _answer(asked: ChatRequest, settings: Settings) -> Json:
     except Exception:
         logging.getLogger(__name__).exception("A run failed.")
         raise Refusal(500, "internal_error", "The run failed. The server's log has the cause.") from None
-    outcome: Json = {name: result[name] for name in ("status", "stop", "candidates", "explanation")}
+    outcome: Json = {
+        name: result[name] for name in ("status", "stop", "candidates", "explanation", "disputed_fields")
+    }
     outcome["usage"] = _usage(result["usage"])
     if result["answer"] is None:
         message = f"No answer was reached within the limit on {result['stop']}."

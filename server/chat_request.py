@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from ..models.tokens import text_tokens
 from ..state.settings import Count
@@ -24,7 +24,6 @@ NEUTRAL: dict[str, list[Any]] = {
     "tool_choice": ["none", "auto"],
     "parallel_tool_calls": [True, False],
     "modalities": [["text"]],
-    "response_format": [{"type": "text"}],
     "service_tier": ["auto", "default"],
 }
 LABELS = ("user", "metadata", "safety_identifier", "prompt_cache_key")
@@ -64,6 +63,28 @@ class StreamOptions(BaseModel):
     include_usage: bool | None = None
 
 
+class NamedSchema(BaseModel):
+    json_schema: dict[str, Any] = Field({"type": "object"}, alias="schema")
+    description: str | None = None
+
+
+class ResponseFormat(BaseModel):
+    type: Literal["text", "json_object", "json_schema"]
+    json_schema: NamedSchema | None = None
+
+    @model_validator(mode="after")
+    def has_its_schema(self) -> Self:
+        if self.type == "json_schema" and self.json_schema is None:
+            raise ValueError("the type json_schema needs the field json_schema")
+        return self
+
+    def wanted(self) -> dict[str, Any] | None:
+        if self.type != "json_schema" or self.json_schema is None:
+            return None if self.type == "text" else {"type": "object"}
+        about = {"description": self.json_schema.description} if self.json_schema.description else {}
+        return about | self.json_schema.json_schema
+
+
 class ChatRequest(BaseModel):
     model_config = ConfigDict(extra="allow")
 
@@ -73,6 +94,7 @@ class ChatRequest(BaseModel):
     stream_options: StreamOptions | None = None
     temperature: float | None = None
     reasoning_effort: str | None = None
+    response_format: ResponseFormat | None = None
     max_tokens: Count | None = None
     max_completion_tokens: Count | None = None
     stop: Annotated[Annotated[list[str], Field(max_length=4)] | None, BeforeValidator(_as_list)] = None
@@ -100,7 +122,8 @@ class ChatRequest(BaseModel):
             messages.append(("system" if message.role == "developer" else message.role, text))
             images += [part.image_url.url for part in message.content if isinstance(part, Image)]
         settings = self.model_dump(include={"temperature", "reasoning_effort"}, exclude_none=True)
-        return {"strategy": self.model, "messages": messages, "images": images, **settings}
+        schema = self.response_format and self.response_format.wanted()
+        return {"strategy": self.model, "messages": messages, "images": images, "schema": schema, **settings}
 
     def cut(self, answer: str) -> tuple[str, Literal["stop", "length"]]:
         """As much of the answer as was asked for, and why it ends there."""

@@ -20,7 +20,7 @@ CEILINGS = (
 
 def operator_settings(**flags: Any) -> Settings:
     """From `flags`, else from variables such as RIPIENO_MAX_CALLS."""
-    names = Settings.model_fields.keys() - {"experts", "check"}
+    names = Settings.model_fields.keys() - {"experts", "check", "data_class"}
     values: dict[str, Any] = {name: variable(f"RIPIENO_{name.upper()}") for name in names}
     values["agents"] = listed("RIPIENO_AGENTS")
     with suppress(NoModelError):

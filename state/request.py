@@ -32,8 +32,20 @@ def all_whole() -> Showing:
     return Showing(described=[], all_fit=True, parts=[], room_for_notes=0)
 
 
+class Shape(TypedDict, total=False):
+    """A schema or choices. It is empty where there are neither."""
+
+    schema: str
+    """As JSON text."""
+    has_class: bool
+    """Whether it came from a Pydantic class, whose validators must run too."""
+    choices: list[str]
+
+
 class Request(TypedDict):
     question: str
+    system: str
+    shape: Shape
     images: list[str]
     files: dict[str, Attachment]
     showing: Showing
@@ -41,4 +53,4 @@ class Request(TypedDict):
     checked: bool
     """Whether there is a check, as source here or as a function in the settings."""
     form: FormName | None
-    """The form that the user named, or that their tests imply."""
+    """The form that the user named, or that their tests or shape imply."""

@@ -1,6 +1,6 @@
 """What a run returns."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
@@ -32,6 +32,9 @@ class Result(TypedDict):
     stop: Stop
     candidates: list[Tally]
     explanation: str
+    data: Any
+    """With a schema, the answer's value."""
+    disputed_fields: list[str]
     sources: list[Source]
     outputs: dict[str, str]
     """The files that the answer's program wrote: each one's text, or else a data URL."""

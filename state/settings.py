@@ -63,6 +63,8 @@ class Settings(BaseModel):
     """How many characters of a program's output are kept."""
     check: SkipJsonSchema[Callable[..., Any] | None] = None
     """A function that an answer must pass. It runs in this process."""
+    data_class: SkipJsonSchema[type[BaseModel] | None] = None
+    """A Pydantic class, in place of the input `schema`. Unlike an input, it need not be stored."""
 
     max_calls: Count = 100
     """The most model calls in one run."""
@@ -82,7 +84,7 @@ class Settings(BaseModel):
 
 
 class SettingKeywords(TypedDict, total=False):
-    """The settings as the keywords of `ask`, for editors and type checkers. `check` is one of its own."""
+    """The settings as the keywords of `ask`, less those that its `check` and `schema` fill in."""
 
     model: str | BaseChatModel | None
     expert_model: str | BaseChatModel | None

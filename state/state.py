@@ -2,10 +2,10 @@
 
 import operator
 from collections.abc import Sequence
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from langchain_core.messages import AnyMessage
-from langgraph.channels import DeltaChannel, EphemeralValue
+from langgraph.channels import DeltaChannel, EphemeralValue, UntrackedValue
 from langgraph.graph.message import _messages_delta_reducer
 from typing_extensions import TypedDict
 
@@ -72,11 +72,16 @@ class Input(TypedDict, total=False):
     images: Annotated[list[str], EphemeralValue]
     files: Annotated[dict[str, str | bytes | Attachment], EphemeralValue]
     check: Annotated[str, EphemeralValue]
+    system: Annotated[str, EphemeralValue]
+    schema: Annotated[dict[str, Any], EphemeralValue]
+    choices: Annotated[list[str], EphemeralValue]
 
 
 class State(Input):
     version: int
     request: Annotated[Request, DeltaChannel(_latest)]
+    data_class: Annotated[Any, UntrackedValue]
+    """The Pydantic class, where the input held one. No checkpoint can."""
     round: int
     panel: list[Agent]
     """Who debates in this round."""
@@ -96,6 +101,8 @@ class State(Input):
     stop: Stop
     candidates: list[Tally]
     explanation: str
+    data: Any
+    disputed_fields: list[str]
     sources: list[Source]
     outputs: dict[str, str]
     usage: Annotated[Usage, add_usage]

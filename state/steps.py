@@ -80,6 +80,8 @@ class Attempt(Heading, Citations):
     """Whether the reply was neither cut off, blocked nor empty."""
     answer: NotRequired[str | None]
     code: NotRequired[str]
+    invalid: NotRequired[str]
+    """Why its answer doesn't fit the schema or the choices."""
     refused: NotRequired[Refusal]
     """Why the provider did not take the prompt. The text holds its reason."""
 
@@ -92,8 +94,11 @@ class ProgramRun(Heading):
     answer: str | None
     computed: bool
     """Whether the program worked its result out, and did not only state it."""
+    invalid: NotRequired[str]
     wrote: NotRequired[list[str]]
     """The names of the files that it made."""
+    left_out: NotRequired[str]
+    """Says which of them could not be returned."""
     method: NotRequired[str]
     """Set where the program is an agent's solution, so that its result is a vote."""
     model: NotRequired[str]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...answers.forms import Form
+from ...answers.structured.forms import Structured
 
 
 @dataclass(frozen=True)
@@ -23,5 +24,14 @@ class Method:
     def prepares_in(self, round_number: int) -> bool:
         return self.preparation is not None and round_number >= self.prepares_from_round
 
+    @property
+    def is_direct(self) -> bool:
+        """Whether its reply may be the answer alone, with no room to reason."""
+        return not self.instruction
+
     def request(self, form: Form) -> str:
+        if isinstance(form, Structured) and self.runs_program:
+            return f"{self.instruction} {form.program_instruction()}"
+        if isinstance(form, Structured) and self.is_direct:
+            return form.direct_instruction()
         return self.instruction if self.runs_program else f"{self.instruction} {form.instruction()}".strip()

@@ -51,6 +51,8 @@ async def result_so_far(store: Store, run: SavedRun) -> Result:
         stop=cast(Stop, values.get("stop")),  # None until the run ends.
         candidates=values.get("candidates", []),
         explanation=values.get("explanation", ""),
+        data=values.get("data"),
+        disputed_fields=values.get("disputed_fields", []),
         sources=values.get("sources", []),
         outputs=values.get("outputs", {}),
         usage=usage,

@@ -168,11 +168,11 @@ def test_runs_from_a_newer_format_are_left_alone():
 
 
 def test_every_setting_has_a_flag_of_its_name():
-    assert {flag.name for flag in SETTINGS} == set(Settings.model_fields) - {"check"}
+    assert {flag.name for flag in SETTINGS} == set(Settings.model_fields) - {"check", "data_class"}
 
 
 def test_every_setting_is_a_typed_keyword_of_ask():
-    assert set(Keywords.__annotations__) >= set(Settings.model_fields)
+    assert set(Keywords.__annotations__) >= set(Settings.model_fields) - {"data_class"}
 
 
 def test_help_has_examples_and_imports_nothing_heavy():

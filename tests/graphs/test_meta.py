@@ -24,6 +24,8 @@ def test_a_program_really_runs_and_its_output_reaches_the_conductor():
         "stop",
         "candidates",
         "explanation",
+        "data",
+        "disputed_fields",
         "sources",
         "outputs",
         "usage",

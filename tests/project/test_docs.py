@@ -32,6 +32,8 @@ def reply(body):
         return "problem"
     if role == "conductor" and "Expert Stock:" in heard:
         return final(250) if "nuts: 950" in heard else consult("Stock", "Bolts and nuts?")
+    if "Invoice 17" in heard:
+        return '{"number": "17", "total": 75}'
     if "orders.csv" in heard:
         total = "import csv\nans = sum(int(row['quantity']) for row in csv.DictReader(open('orders.csv')))"
         return program(total) if role == "program" else final(912)

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from openai import APIError, APIStatusError, AsyncOpenAI, BadRequestError, NotFoundError, OpenAI
+from pydantic import BaseModel
 
 from ripieno.graphs.strategies import STRATEGIES
 from ripieno.models.tokens import text_tokens
@@ -104,7 +105,7 @@ def test_what_cannot_be_honoured_is_refused_before_any_call(ask, openai):
     for options, cause in [
         ({"n": 2}, "honour n"),
         ({"tools": [tool]}, "honour tools"),
-        ({"response_format": {"type": "json_object"}}, "honour response_format"),
+        ({"response_format": {"type": "grammar"}}, "response_format.type"),
         ({"extra_body": {"max_calls": 1000}}, "honour max_calls"),
         ({"temperature": 3}, "temperature"),
         ({"max_tokens": 0}, "max_tokens"),
@@ -222,3 +223,25 @@ def test_a_body_that_is_no_request_is_refused(body):
     with pytest.raises(Refusal) as raised:
         ChatRequest.read(body)
     assert raised.value.response().status_code == 400
+
+
+class Pet(BaseModel):
+    name: str
+    age: int | None
+
+
+def test_the_official_clients_parse_works(client, openai):
+    openai.reply = lambda body: (
+        '{"name": "Rex", "age": 3}' if "response_format" in body else 'So: {"name": "Rex", "age": 4}'
+    )
+    parsed = client.chat.completions.parse(model="auto", messages=ASKED, response_format=Pet)
+    assert parsed.choices[0].message.parsed.name == "Rex" and parsed.model_extra["disputed_fields"] == ["age"]
+
+
+def test_a_json_object_is_honoured_and_a_bad_schema_is_refused(ask, openai):
+    openai.reply = lambda body: 'Here:\n```json\n{"a": 1}\n```'
+    assert ask(response_format={"type": "json_object"}).choices[0].message.content == '{"a": 1}'
+    for wrong in ({}, {"json_schema": {"name": "a", "schema": {"$ref": "file:///a.json"}}}):
+        with pytest.raises(BadRequestError, match="schema"):
+            ask(response_format={"type": "json_schema", **wrong})
+    assert len(openai.requests) == 1

@@ -1,0 +1,138 @@
+"""Votes among JSON values, field by field."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..values import is_prose
+
+Path = tuple[str | int, ...]
+
+OPINIONS_OF_AN_OPEN_FIELD = 4
+"""A field with this many values, no two alike, is free text, and more attempts won't settle it."""
+
+
+class Ballot(NamedTuple):
+    value: Any
+    weight: float
+    voter: int
+
+
+@dataclass
+class FieldVote:
+    """The outcome for all fields. Of values with equal support, the earlier voter's wins."""
+
+    declared: Collection[str]
+    lead: float
+    """The smallest lead among the fields that votes can settle."""
+    value: Any = None
+    disputed: list[str] = field(default_factory=list)
+    outvoted: list[int] = field(default_factory=list)
+    """A voter, for each field that they lost."""
+
+
+def vote_by_field(ballots: Sequence[Ballot], declared: Collection[str]) -> FieldVote:
+    """`declared` are the names that the schema has. Other keys come and go with the first ballot."""
+    vote = FieldVote(declared, lead=_weight(ballots))
+    vote.value = _elect(vote, ballots, ())
+    return vote
+
+
+def same_data(first: Any, second: Any) -> bool:
+    """But for the order of keys, spacing, the spelling of numbers, and a null for a missing key."""
+    if isinstance(first, dict) and isinstance(second, dict):
+        return all(same_data(first.get(key), second.get(key)) for key in first.keys() | second.keys())
+    if isinstance(first, list) and isinstance(second, list):
+        return len(first) == len(second) and all(map(same_data, first, second))
+    if isinstance(first, str) and isinstance(second, str):
+        return first.split() == second.split()
+    return first == second and isinstance(first, bool) == isinstance(second, bool)
+
+
+def path_name(path: Iterable[str | int]) -> str:
+    """Such as `items[2].price`. The whole value is `$`."""
+    name = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in path)
+    return name.removeprefix(".") or "$"
+
+
+def depth_of(value: Any, most: int) -> int:
+    depth, level = 0, [value]
+    while depth < most and (
+        level := list({id(one): one for one in level if isinstance(one, dict | list)}.values())
+    ):
+        level = [item for one in level for item in (one.values() if isinstance(one, dict) else one)]
+        depth += 1
+    return depth
+
+
+def _elect(vote: FieldVote, ballots: Sequence[Ballot], path: Path) -> Any:
+    winners, *losers = sorted(_grouped(ballots, _comparable), key=_weight, reverse=True)
+    if losers:
+        vote.disputed.append(path_name(path))
+        vote.outvoted += [ballot.voter for group in losers for ballot in group]
+        if not _is_open(ballots, 1 + len(losers)):
+            vote.lead = min(vote.lead, _weight(winners) - _weight(losers[0]))
+    first = winners[0].value
+    if isinstance(first, dict):
+        return _elect_keys(vote, winners, path)
+    if _is_rows(first):
+        rows = ([one._replace(value=one.value[place]) for one in winners] for place in range(len(first)))
+        return [_elect(vote, row, (*path, place)) for place, row in enumerate(rows)]
+    return first
+
+
+def _elect_keys(vote: FieldVote, ballots: Sequence[Ballot], path: Path) -> dict[str, Any]:
+    elected = {}
+    for key in dict.fromkeys(key for ballot in ballots for key in ballot.value):
+        cast = [one._replace(value=one.value.get(key)) for one in ballots]
+        if key in vote.declared or all(key in one.value for one in ballots):
+            if (value := _elect(vote, cast, (*path, key))) is not None or key in ballots[0].value:
+                elected[key] = value
+            continue
+        # Attempts name a free key as they like, so a majority against each name would lose its value.
+        if key in ballots[0].value:
+            elected[key] = ballots[0].value[key]
+        if any(one.value is not None for one in cast):
+            vote.disputed.append(path_name((*path, key)))
+    return elected
+
+
+def _comparable(first: Any, second: Any) -> bool:
+    """Objects are voted on by key, and lists of them by row if their rows line up. All else is one value."""
+    if _is_rows(first) and _is_rows(second):
+        return len(first) == len(second) and all(
+            _stays_in_place(first, second, at) for at in range(len(first))
+        )
+    return (isinstance(first, dict) and isinstance(second, dict)) or same_data(first, second)
+
+
+def _stays_in_place(ours: list[dict[str, Any]], theirs: list[dict[str, Any]], place: int) -> bool:
+    """Whether no other of their rows is more like ours than the one in its place."""
+
+    def likeness(row: dict[str, Any]) -> int:
+        return sum(same_data(value, row.get(key)) for key, value in ours[place].items())
+
+    own = likeness(theirs[place])
+    return own == len(ours[place]) or all(likeness(row) <= own for row in theirs)
+
+
+def _is_rows(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and all(isinstance(item, dict) for item in value)
+
+
+def _is_open(ballots: Sequence[Ballot], opinions: int) -> bool:
+    is_wording = all(isinstance(one.value, str) and is_prose(one.value) for one in ballots)
+    return is_wording or opinions == len(ballots) >= OPINIONS_OF_AN_OPEN_FIELD
+
+
+def _grouped(ballots: Sequence[Ballot], alike: Callable[[Any, Any], bool]) -> list[list[Ballot]]:
+    groups: list[list[Ballot]] = []
+    for ballot in ballots:
+        if (group := next((one for one in groups if alike(one[0].value, ballot.value)), None)) is None:
+            groups.append(group := [])
+        group.append(ballot)
+    return groups
+
+
+def _weight(ballots: Iterable[Ballot]) -> float:
+    return sum(ballot.weight for ballot in ballots)

@@ -1,0 +1,113 @@
+"""A user's JSON Schema, checked once. Validating against it opens nothing and always ends soon."""
+
+import json
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import islice
+from typing import Any
+
+from jsonschema import Draft202012Validator, SchemaError, validators
+from referencing import Registry, Specification
+from referencing.exceptions import Unresolvable
+from referencing.jsonschema import specification_with
+
+from ...state.errors import InputError
+from .bounded import TooSlowError, bounded, compiled_pattern, within_time
+from .fields import depth_of, path_name
+
+MAX_CHARACTERS = 100_000
+MAX_DEPTH = 40
+MOST_REASONS = 8
+_REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
+
+
+class Schema:
+    def __init__(self, text: str) -> None:
+        schema = json.loads(text)
+        draft = validators.validator_for(schema, default=Draft202012Validator)
+        parts = list(_parts(schema, draft))
+        for part in parts:
+            part.pop("$schema", None)  # Where it stands, the library would return to its unbounded class.
+            for pattern in (part.get("pattern", ""), *part.get("patternProperties", ())):
+                compiled_pattern(pattern)
+        if any("patternProperties" in part for part in parts) and '"unevaluatedProperties"' in text:
+            raise InputError("The schema can't have both patternProperties and unevaluatedProperties.")
+        self.names = frozenset(name for part in parts for name in part.get("properties", ()))
+        """Of the fields that it declares, at any level."""
+        self._validator = bounded(draft)(schema, registry=Registry(), format_checker=draft.FORMAT_CHECKER)
+        for trial in (None, {}, []):
+            list(self._validator.iter_errors(trial))  # References that only lead to each other show here.
+
+    def objection(self, value: Any) -> str | None:
+        try:
+            with within_time():
+                errors = list(islice(self._validator.iter_errors(value), MOST_REASONS))
+        except (TooSlowError, RecursionError, ArithmeticError, Unresolvable):
+            return "It could not be checked against the schema in time."
+        return "\n".join(f"{path_name(one.absolute_path)}: {_brief(one.message)}" for one in errors) or None
+
+
+def schema_text(schema: Any) -> str:
+    """The schema as JSON. Raises InputError unless it is sound. Blocks."""
+    if not isinstance(schema, dict):
+        raise InputError('The schema must be a JSON object, such as {"type": "object", …}.')
+    if depth_of(schema, MAX_DEPTH + 1) > MAX_DEPTH:
+        raise InputError(f"The schema is nested over {MAX_DEPTH} levels deep. Move parts into $defs.")
+    try:
+        (text := json.dumps(schema, ensure_ascii=False, allow_nan=False)).encode()
+    except (TypeError, ValueError) as error:
+        raise InputError(f"The schema is not JSON: {error}.") from None
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"The schema has over {MAX_CHARACTERS:,} characters. Ask for fewer fields.")
+    load_schema(text)
+    return text
+
+
+@lru_cache(maxsize=64)
+def load_schema(text: str) -> Schema:
+    try:
+        with within_time():
+            return Schema(text)
+    except SchemaError as error:
+        place = path_name(error.absolute_path)
+        raise InputError(f"The schema is not valid at {place}: {_brief(error.message)}.") from None
+    except (TooSlowError, RecursionError):
+        raise InputError(
+            "The schema's references or patterns take too long to follow. Simplify it."
+        ) from None
+    except InputError:
+        raise
+    except (TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"The schema is not valid: {_brief(str(error))}.") from None
+
+
+def _parts(schema: dict[str, Any], draft: Any) -> Iterator[dict[str, Any]]:
+    """The schema and every schema in it, also those that only a reference leads to."""
+    specification: Specification[Any] = specification_with(draft.ID_OF(draft.META_SCHEMA))
+    draft.check_schema(schema, format_checker=None)
+    root = specification.create_resource(schema)
+    waiting, referred, seen = [(root, Registry().resolver_with_root(root))], [], set()
+    while waiting or referred:
+        is_checked = bool(waiting)
+        resource, resolver = (waiting or referred).pop()
+        if isinstance(part := resource.contents, bool) or id(part) in seen:
+            continue
+        seen.add(id(part))
+        if not is_checked:
+            draft.check_schema(part, format_checker=None)
+        yield part
+        waiting += [(inner, resolver.in_subresource(inner)) for inner in resource.subresources()]
+        for reference in (part[keyword] for keyword in _REFERENCES if keyword in part):
+            try:
+                found = resolver.lookup(reference)
+            except Unresolvable:
+                raise InputError(
+                    f"The schema refers to {reference[:100]!r}, which is not in it. No URL or file is ever "
+                    "opened: put that part under $defs."
+                ) from None
+            referred.append((specification.create_resource(found.contents), found.resolver))
+
+
+def _brief(message: str) -> str:
+    """The library's messages begin with the value, which may be long, and end with the rule."""
+    return message if len(message) <= 300 else f"{message[:100]} … {message[-200:]}"

@@ -1,0 +1,50 @@
+"""Reads the inputs that say what shape the answer takes, and gives the form that they make."""
+
+from collections.abc import Sequence
+from typing import Any, TypeGuard
+
+from pydantic import BaseModel, PydanticUserError
+
+from ..answers.forms import FORMS, Form
+from ..answers.structured.choices import require_choices
+from ..answers.structured.forms import Choices, Data
+from ..state.errors import InputError
+from ..state.request import FormName, Request, Shape
+
+
+def is_data_class(schema: object) -> TypeGuard[type[BaseModel]]:
+    return isinstance(schema, type) and issubclass(schema, BaseModel)
+
+
+def json_schema_of(data_class: type[BaseModel]) -> dict[str, Any]:
+    try:
+        return data_class.model_json_schema()
+    except PydanticUserError as error:
+        raise InputError(f"{data_class.__name__} has no JSON Schema: {error.message}") from None
+
+
+def read_shape(schema: Any, choices: Sequence[str] | None, form: FormName | None, has_class: bool) -> Shape:
+    """Blocks."""
+    from ..answers.structured.schemas import schema_text
+
+    if schema is not None and choices:
+        raise InputError("Give a schema or choices, not both. A schema's `enum` lists a field's choices.")
+    if form not in (None, "exact"):
+        raise InputError(f"A schema or choices can't go with tests or the form {form}. Leave one out.")
+    if choices:
+        require_choices(choices)
+        return Shape(choices=list(choices))
+    return Shape(
+        schema=schema_text(json_schema_of(schema) if is_data_class(schema) else schema), has_class=has_class
+    )
+
+
+def form_of(request: Request, name: FormName, data_class: type[BaseModel] | None) -> Form:
+    shape = request["shape"]
+    if shape.get("has_class") and data_class is None:
+        raise InputError(
+            "This run began with a Pydantic class. Resume it with that as the setting data_class."
+        )
+    if "schema" in shape:
+        return Data(shape["schema"], data_class)
+    return Choices(shape["choices"]) if "choices" in shape else FORMS[name]
