@@ -4,7 +4,18 @@ import importlib
 import subprocess
 import sys
 
-NAMES = ["startup", "debates", "long_runs", "scoring", "runner_memory", "serve_load", "peer", "embedded"]
+NAMES = [
+    "startup",
+    "debates",
+    "long_runs",
+    "scoring",
+    "runner_memory",
+    "serve_load",
+    "peer",
+    "embedded",
+    "pdfs",
+    "tables",
+]
 
 
 def main(names: list[str]) -> int:

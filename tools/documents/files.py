@@ -1,46 +1,177 @@
-"""Text files attached to a question."""
+"""Turns the files that come with a question into attachments, and those into files for programs."""
 
-from collections.abc import Iterable, Mapping
+import base64
+from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
-from ...state.errors import InputError
+from pydantic import TypeAdapter, ValidationError
 
-MAX_FILES = 20
-MAX_CHARACTERS = 50_000_000
-"""For all the files of a question together."""
-MAX_NAME_BYTES = 200
+from ...state.attachment import Attachment
+from ...state.errors import InputError
+from . import images, limits, tables
+from .archives import require_archive
+from .contents import unpacked
+from .formats import format_of, why_unsupported
+from .names import require_names
+from .paths import read_bytes
+
+
+def take_in(files: Mapping[str, str | bytes | Attachment]) -> dict[str, Attachment]:
+    """Reads each file by its format. It blocks, may be called from any thread, and opens no path."""
+    contents: dict[str, str | bytes | Attachment] = {}
+    size = 0
+    for name, given in files.items():
+        require_names([name])
+        contents[name] = content = _content(name, given)
+        size += _own_size(name, content)
+        limits.require_room(name, len(contents), size)
+
+    taken: dict[str, Attachment] = {}
+    pictures = drawn = 0
+    for name, content in contents.items():
+        if isinstance(content, str):
+            file = _of_text(name, content)
+        elif isinstance(content, bytes):
+            file = _of_bytes(name, content, pictures)
+        else:
+            file = _checked(name, content, pictures)
+        pictures += len(file.get("pictures", ()))
+        limits.require_room_for_pictures(name, pictures)
+        texts = (file["text"], file.get("description", ""), *file.get("sheets", {}).values())
+        drawn += sum(_size(name, text) for text in texts)
+        if drawn > limits.MAX_UNPACKED_BYTES:
+            most = limits.MAX_UNPACKED_BYTES // 10**6
+            raise InputError(f"With {name}, the files unpack to more than {most} MB of text. Attach less.")
+        taken[name] = file
+    _require_distinct_names(taken)
+    return taken
+
+
+def for_programs(files: Mapping[str, Attachment]) -> dict[str, str | bytes]:
+    """Each file as it came, with a document's text and a workbook's sheets beside it."""
+    given: dict[str, str | bytes] = {}
+    for name, file in files.items():
+        given[name] = base64.b64decode(file["base64"]) if "base64" in file else file["text"]
+        given.update(_beside(name, file))
+    return given
+
+
+def text_name(name: str) -> str:
+    """Where a program finds the text of a file that is not itself text."""
+    return f"{name}.txt"
 
 
 def read_text(path: Path) -> str:
+    """A source file, such as a check, as Python's `open` would read it."""
+    text = _decoded(str(path), read_bytes(path))
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _content(name: str, given: str | bytes | Attachment) -> str | bytes | Attachment:
+    if isinstance(given, str):
+        return unpacked(given)
+    if isinstance(given, bytes):
+        return given
     try:
-        with path.open(encoding="utf-8-sig") as file:
-            text = file.read(MAX_CHARACTERS + 1)
-    except OSError as error:
-        raise InputError(f"Can't read {path}: {error.strerror}.") from None
+        return _attachments().validate_python(given, strict=True)
+    except ValidationError:
+        raise InputError(f"{name} must be given as its text, its bytes or a data URL.") from None
+
+
+@cache
+def _attachments() -> TypeAdapter[Attachment]:
+    return TypeAdapter(Attachment)
+
+
+def _own_size(name: str, content: str | bytes | Attachment) -> int:
+    if isinstance(content, bytes):
+        return len(content)
+    if isinstance(content, str):
+        return _size(name, content)
+    if "base64" in content:
+        return len(content["base64"]) * 3 // 4 - content["base64"][-2:].count("=")
+    return _size(name, content["text"])
+
+
+def _size(name: str, text: str) -> int:
+    try:
+        return len(text) if text.isascii() else len(text.encode())
+    except UnicodeEncodeError:
+        raise _not_text(name) from None
+
+
+def _of_text(name: str, text: str) -> Attachment:
+    if "\0" in text:
+        raise _not_text(name)
+    return tables.of_text(name, text) or {"kind": "text", "text": text}
+
+
+def _of_bytes(name: str, data: bytes, pictures_so_far: int) -> Attachment:
+    file: Attachment
+    match format_of(name, data):
+        case "text":
+            return _of_text(name, _decoded(name, data))
+        case "unsupported":
+            raise InputError(why_unsupported(name))
+        case "pdf":
+            from .pdf.reader import read_pdf
+
+            file = read_pdf(name, data, pictures_so_far)
+        case "word":
+            from .word.reader import read_word
+
+            file = {"kind": "text", "text": read_word(name, data)}
+        case "workbook":
+            require_archive(name, data)
+            file = tables.of_workbook(name, data)
+        case "picture":
+            file = {"kind": "pages", "text": "", "pictures": {"page 1": images.image_url(data, name)}}
+    if "base64" not in file:
+        file["base64"] = base64.b64encode(data).decode()
+    return file
+
+
+def _checked(name: str, file: Attachment, pictures_so_far: int) -> Attachment:
+    """An attachment that was read before, or that a server's caller made up."""
+    try:
+        base64.b64decode(file.get("base64", ""), validate=True)
+    except ValueError:
+        raise InputError(f"{name} is not valid base64. Encode the file again.") from None
+    if pictures := file.get("pictures"):
+        limits.require_room_for_pictures(name, pictures_so_far + len(pictures))
+        if not all(place.isprintable() and len(place) <= 40 for place in pictures):
+            raise InputError(f"A picture of {name} has no place such as 'page 3'. Give the file itself.")
+        file["pictures"] = {
+            place: images.checked_url(url, f"{name}, {place},") for place, url in pictures.items()
+        }
+    return file
+
+
+def _decoded(name: str, data: bytes) -> str:
+    try:
+        return data.decode()
     except UnicodeDecodeError:
-        raise InputError(f"{path} is binary, or text in another encoding. Save it as UTF-8 text.") from None
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"{path} has more than {MAX_CHARACTERS:,} characters. Give a part of it.")
-    return text
+        raise _not_text(name) from None
 
 
-def read_files(paths: Iterable[Path]) -> dict[str, str]:
-    files: dict[str, str] = {}
-    for path in paths:
-        if path.name in files:
-            raise InputError(f"Two files are named {path.name}. Programs open files by name: rename one.")
-        files[path.name] = read_text(path)
-    return files
+def _not_text(name: str) -> InputError:
+    return InputError(f"{name} is binary, or text in another encoding. Save it as UTF-8 text.")
 
 
-def require_files(files: Mapping[str, str]) -> None:
-    if len(files) > MAX_FILES:
-        raise InputError(f"{len(files)} files are attached, and the limit is {MAX_FILES}. Join some.")
-    if sum(map(len, files.values())) > MAX_CHARACTERS:
-        raise InputError(f"The files hold more than {MAX_CHARACTERS:,} characters. Attach less.")
-    for name, text in files.items():
-        has_folder = name.strip(".") == "" or any(separator in name for separator in "/\\:")
-        if has_folder or not name.isprintable() or len(name.encode()) > MAX_NAME_BYTES:
-            raise InputError(f"{name[:80]!r} can't be a file's name. Give a plain one, such as data.csv.")
-        if "\0" in text:
-            raise InputError(f"{name} is binary, or text in another encoding. Save it as UTF-8 text.")
+def _beside(name: str, file: Attachment) -> list[tuple[str, str]]:
+    text = [(text_name(name), file["text"])] if "base64" in file else []
+    return [*text, *file.get("sheets", {}).items()]
+
+
+def _require_distinct_names(files: Mapping[str, Attachment]) -> None:
+    names = set(files)
+    for name, file in files.items():
+        for beside, _ in _beside(name, file):
+            if beside in names:
+                raise InputError(
+                    f"Programs are given the text of {name} as {beside}, and another file has that name. "
+                    "Rename one."
+                )
+            names.add(beside)
+    require_names(names)

@@ -1,0 +1,152 @@
+"""PDFs and Word files that tests write for themselves."""
+
+import io
+import random
+import zipfile
+import zlib
+
+WORDS = "the tenant shall keep all rooms in good repair and pay any rent when it falls due under this lease"
+SCAN = "q 612 0 0 792 0 0 cm /Scan Do Q\n"
+"""A picture that fills the page."""
+
+
+def text(x, y, words, size=10, font="Latin"):
+    """Draws a line. `Hebrew` has its alphabet at a to z and {, and `Unmapped` names no letters."""
+    if font == "Unmapped":
+        return f"BT /{font} {size} Tf {x} {y} Td <{''.join(f'{ord(c) - 29:04x}' for c in words)}> Tj ET\n"
+    return f"BT /{font} {size} Tf {x} {y} Td <{words.encode('cp1252').hex()}> Tj ET\n"
+
+
+def lines(x, y, texts, **options):
+    return "".join(text(x, y - 12 * n, line, **options) for n, line in enumerate(texts))
+
+
+def cells(rows, lefts=(72, 200, 300, 400, 500), y=700):
+    """The drawing of each cell, by row."""
+    return [
+        [text(left, y - 14 * n, cell) if cell else "" for left, cell in zip(lefts, row, strict=False)]
+        for n, row in enumerate(rows)
+    ]
+
+
+def prose(count, words=16, seed=0):
+    chance = random.Random(seed)
+    return [" ".join(chance.choices(WORDS.split(), k=words)) for _ in range(count)]
+
+
+def pdf(*pages, annotations=(), page_entries="", form_entries="", white_scan=False):
+    """A page is its drawing. The annotations, with the fields among them, go on the last page."""
+    objects = [b"", b""]
+
+    def add(content):
+        objects.append(content if isinstance(content, bytes) else content.encode("latin-1"))
+        return f"{len(objects)} 0 R"
+
+    def stream(data, entries=""):
+        data = zlib.compress(data)
+        return add(
+            f"<<{entries}/Filter/FlateDecode/Length {len(data)}>>stream\n".encode() + data + b"\nendstream"
+        )
+
+    pixels = b"\xff" * 64 if white_scan else random.Random(0).randbytes(64)
+    scan = stream(pixels, "/Subtype/Image/Width 8/Height 8/ColorSpace/DeviceGray/BitsPerComponent 8")
+    hebrew = stream(b"begincmap 1 beginbfrange <61> <7b> <05d0> endbfrange endcmap")
+    latin = "/Type/Font/Subtype/Type1/BaseFont/Helvetica"
+    resources = add(
+        f"<</XObject<</Scan {scan}>>/Font<<"
+        f"/Latin {add(f'<<{latin}/Encoding<</BaseEncoding/WinAnsiEncoding/Differences[1/fi/fl]>>>>')}"
+        f"/Hebrew {add(f'<<{latin}/Encoding/WinAnsiEncoding/ToUnicode {hebrew}>>')}"
+        "/Unmapped<</Type/Font/Subtype/Type0/BaseFont/X/Encoding/Identity-H/DescendantFonts[<</Type/Font"
+        "/Subtype/CIDFontType2/BaseFont/X/DW 500/CIDToGIDMap/Identity>>]>>>>>>"
+    )
+    added = [add(f"<</Type/Annot/Rect[300 300 400 320]{entries}>>") for entries in annotations]
+    kids = [
+        add(
+            f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources {resources}{page_entries}"
+            f"/Contents {stream(page.encode())}/Annots[{' '.join(added) if n == len(pages) else ''}]>>"
+        )
+        for n, page in enumerate(pages, 1)
+    ]
+    fields = " ".join(name for name, entries in zip(added, annotations, strict=True) if "/FT" in entries)
+    form = f"/AcroForm<</Fields[{fields}]{form_entries}>>" if fields or form_entries else ""
+    needs_rendering = "/NeedsRendering true" if "/XFA" in form and not fields else ""
+    objects[0] = f"<</Type/Catalog/Pages 2 0 R{form}{needs_rendering}>>".encode()
+    objects[1] = f"<</Type/Pages/Count {len(kids)}/Kids[{' '.join(kids)}]>>".encode()
+
+    file = io.BytesIO()
+    file.write(b"%PDF-1.7\n")
+    table = f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
+    for number, content in enumerate(objects, 1):
+        table += f"{file.tell():010} 00000 n \n"
+        file.write(b"%d 0 obj\n%s\nendobj\n" % (number, content))
+    file.write(
+        f"{table}trailer<</Size {len(objects) + 1}/Root 1 0 R>>\nstartxref\n{file.tell()}\n%%EOF".encode()
+    )
+    return file.getvalue()
+
+
+_OFFICE = "http://schemas.openxmlformats.org"
+_NAMESPACES = " ".join(
+    f'xmlns:{prefix}="{_OFFICE}/{path}"'
+    for prefix, path in {
+        "w": "wordprocessingml/2006/main",
+        "r": "officeDocument/2006/relationships",
+        "m": "officeDocument/2006/math",
+        "mc": "markup-compatibility/2006",
+        "pic": "drawingml/2006/picture",
+        "c": "drawingml/2006/chart",
+    }.items()
+)
+
+
+def run(words):
+    return f'<w:r><w:t xml:space="preserve">{words}</w:t></w:r>'
+
+
+def paragraph(content, properties=""):
+    return f"<w:p><w:pPr>{properties}</w:pPr>{content if content.startswith('<') else run(content)}</w:p>"
+
+
+def item(words, level=0, of_list=1):
+    return paragraph(words, f'<w:numPr><w:ilvl w:val="{level}"/><w:numId w:val="{of_list}"/></w:numPr>')
+
+
+def word(body, **parts):
+    """`parts` holds the XML inside `styles`, `numbering`, `header`, `footnotes` and so on."""
+    parts = {"document": f"<w:body>{body}</w:body>", **parts}
+    types = {name: f"wordprocessingml.{name}" for name in parts}
+    types |= {"document": "wordprocessingml.document.main", "chart": "drawingml.chart"}
+    roots = {name: name for name in parts} | {"header": "hdr", "footer": "ftr"}
+
+    def links(targets):
+        each = "".join(
+            f'<Relationship Id="{kind}" Type="{_OFFICE}/officeDocument/2006/relationships/{kind}" '
+            f'Target="/word/{name}.xml"/>'
+            for kind, name in targets.items()
+        )
+        return f'<Relationships xmlns="{_OFFICE}/package/2006/relationships">{each}</Relationships>'
+
+    overrides = "".join(
+        f'<Override PartName="/word/{name}.xml" '
+        f'ContentType="application/vnd.openxmlformats-officedocument.{types[name]}+xml"/>'
+        for name in parts
+    )
+    return archive(
+        {
+            "[Content_Types].xml": f'<Types xmlns="{_OFFICE}/package/2006/content-types">{overrides}</Types>',
+            "_rels/.rels": links({"officeDocument": "document"}),
+            "word/_rels/document.xml.rels": links({name: name for name in parts if name != "document"}),
+            **{
+                f"word/{name}.xml": f"<w:{roots[name]} {_NAMESPACES}>{xml}</w:{roots[name]}>"
+                for name, xml in parts.items()
+            },
+        }
+    )
+
+
+def archive(members):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as packed:
+        for name, content in members.items():
+            packed.writestr(name, content)
+    return file.getvalue()

@@ -1,0 +1,1 @@
+"""Reads PDFs with PDFium."""
