@@ -13,10 +13,7 @@ _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 
 def require_archive(name: str, data: bytes, max_xml_bytes: int | None = None) -> None:
-    is_container = data.startswith(_OLE_SIGNATURE)
-    if is_container and suffix_of(name) == ".xls":  # The old format, which is not packed.
-        return
-    if is_container:
+    if data.startswith(_OLE_SIGNATURE):
         raise InputError(
             f"{name} is protected by a password, or is an older Office file under a new name. "
             "Open it, and save a copy without a password."

@@ -17,7 +17,7 @@ _HYPHENS = "-\u00ad\u2010\u2011"
 _ALIKE = ("'\"\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb", _HYPHENS + "\u2013\u2014\u2212")
 _CLASSES = {mark: f"[{re.escape(marks)}]" for marks in _ALIKE for mark in marks}
 # A model that quotes leaves out a table's bars, Markdown's emphasis, and the marks that begin wrapped lines.
-_LAYOUT = r"\s|*_`#>"
+_LAYOUT = r"\s|*_`#>^"
 _CHARACTER = re.compile(rf"([{_LAYOUT}]*+)([^{_LAYOUT}])")
 _INNER_HYPHEN = re.compile(rf"(?<=[^\W\d_])[{_HYPHENS}]\s*+(?=[^\W\d_])")
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
