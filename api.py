@@ -19,7 +19,7 @@ from .runtime.admission import admit
 from .runtime.shape import is_data_class
 from .state.attachment import Attachment
 from .state.errors import InputError
-from .state.result import Result
+from .state.result import Result, no_extras
 from .state.settings import SettingKeywords, Settings
 from .state.state import Input
 from .tools.documents.paths import describe_left_out, read_bytes, read_paths
@@ -53,7 +53,7 @@ def ask(question: str | None = None, *, strategy: str = "auto", **keywords: Unpa
     `choices`), any settings, and a `checkpointer` with a `thread_id` to keep the conversation.
     """
     graph, given, config, settings = _prepare(question, strategy, **keywords)
-    return _with_instance(graph.invoke(given, config, context=settings), settings)
+    return _completed(graph.invoke(given, config, context=settings), settings)
 
 
 async def aask(
@@ -63,7 +63,7 @@ async def aask(
     if files := keywords.get("files"):
         keywords["files"] = await asyncio.to_thread(_opened, files)
     graph, given, config, settings = _prepare(question, strategy, **keywords)
-    return _with_instance(await graph.ainvoke(given, config, context=settings), settings)
+    return _completed(await graph.ainvoke(given, config, context=settings), settings)
 
 
 async def preflight(
@@ -113,8 +113,8 @@ def _prepare(
     return graph, given, {"configurable": {"thread_id": thread_id or str(uuid4())}}, Settings(**settings)
 
 
-def _with_instance(output: Any, settings: Settings) -> Result:
-    result = cast(Result, output)
+def _completed(output: Any, settings: Settings) -> Result:
+    result = cast(Result, output | {name: one for name, one in no_extras().items() if name not in output})
     if settings.data_class and result["answer"] is not None:
         result["data"] = settings.data_class.model_validate_json(result["answer"])
     return result

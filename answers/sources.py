@@ -24,6 +24,9 @@ _REQUEST = (
 _OPENING, _CLOSING = "<sources>", "</sources>"
 _END_OF_UNCLOSED = re.compile(rf"(?<=\S)\n\s*\n|(?={re.escape(FINAL_MARKER)})|\Z")
 _QUOTED = re.compile('["\u201c\u201e\u00ab](.+)["\u201d\u201c\u00bb]')
+_EDITS = re.compile(r"</?\w{1,12}>|\[([A-Za-z])\]")
+_LABELLED = re.compile(r"[^:]{1,80}: (.+)")
+_NONE = re.compile(r"\W{0,3}(?:none|no (?:\w+ )?(?:passage|quote|source)s?)\b", re.IGNORECASE)
 _PLACE = re.compile(r"^\[[^\[\]]{1,80}\]:?|\([^()]{1,80}\)$|\[[^\[\]]{1,80}\]$")
 
 
@@ -72,6 +75,8 @@ def _is_code(reply: str, place: int) -> bool:
 
 
 def _claims_a_quote(line: str) -> bool:
+    if _NONE.match(line):
+        return False
     return len(line.split()) >= FEWEST_WORDS or not line.isascii() or _QUOTED.search(line) is not None
 
 
@@ -80,11 +85,13 @@ def _find(line: str, files: Mapping[str, Attachment]) -> Source | None:
 
 
 def _readings(line: str) -> Iterator[str]:
-    """The line, and then what is left of it without a bullet, quotation marks or a note of the place."""
+    """The line, and then the line without a bullet, tags, quotation marks or a note of the place."""
     yield line
     line = line[bullet.end() :] if (bullet := BULLET.match(line)) else line
     yield line
-    yield (line := _PLACE.sub("", line).strip())
+    yield (line := _PLACE.sub("", _EDITS.sub(r"\1", line)).strip())
+    if (labelled := _LABELLED.fullmatch(line)) and _claims_a_quote(labelled[1]):
+        yield (line := labelled[1])
     # A few quoted words in a sentence of the model's own don't vouch for that sentence.
     if (quoted := _QUOTED.search(line[:3000])) and 2 * len(quoted[0]) >= len(line):
         yield quoted[1]

@@ -42,6 +42,7 @@ _EXAMPLE_NOTE = "The first question and its answer are an example of the form. T
 _NEXT = "Consult an expert, or give the final answer."
 _LAST_ROUND = "This is your last round: no expert can reply any more. Give the final answer now."
 
+ROWS_UNSEEN = f"No program has read the described file yet. Have {PYTHON} work on it before you answer."
 FORMAT_ERROR = paragraphs(
     "That turn held no complete consultation and no complete final answer. Write either",
     _CONSULT,

@@ -40,12 +40,16 @@ class Context:
     def described(self) -> list[str]:
         return [] if self.with_rows else self.request["showing"]["described"]
 
+    @property
+    def in_parts(self) -> set[str]:
+        return {span["file"] for part in self.request["showing"]["parts"] for span in part}
+
     def question(self) -> str:
         return paragraphs(self.request["question"], self.files(self.request["files"]))
 
     def files(self, names: Collection[str]) -> str:
         described = set(self.described)
-        in_parts = {span["file"] for part in self.request["showing"]["parts"] for span in part}
+        in_parts = self.in_parts
         shown = [
             (show_description if name in described else show_file)(name, self.request["files"][name])
             for name in names
@@ -62,17 +66,18 @@ class Context:
 
     def last_turns(self) -> str:
         """For a call that only needs to know what the question refers to."""
-        earlier = [message for message in self.conversation if message.text]
-        rules = [message for message in earlier if message.type == "system"][-1:]
-        rules = [SystemMessage(self.request["system"])] if self.request["system"] else rules
-        turns = [message for message in earlier if message.type != "system"][-LAST_TURNS:]
-        lines = "\n".join(f"{message.type}: {shorten(message.text)}" for message in (*rules, *turns))
+        turns = [one for one in self.conversation if one.text and one.type != "system"][-LAST_TURNS:]
+        lines = "\n".join(f"{turn.type}: {shorten(turn.text)}" for turn in turns)
         return lines and tagged("conversation", lines)
+
+    def own_rules(self) -> str:
+        """The user's standing instructions."""
+        earlier = (message.text for message in self.conversation if message.type == "system")
+        return paragraphs(*earlier, self.request["system"])
 
     def opening(self, text: str, system: str = "", example: Sequence[BaseMessage] = ()) -> list[BaseMessage]:
         """A prompt up to the first message about this question, which says `text`."""
-        own_rules = [message.text for message in self.conversation if message.type == "system"]
-        rules = paragraphs(system, *own_rules, self.request["system"])
+        rules = paragraphs(system, self.own_rules())
         turns = [message for message in self.conversation if message.type in ("human", "ai") and message.text]
         earlier = [
             (HumanMessage if turn.type == "human" else AIMessage)(

@@ -1,12 +1,14 @@
 """Reading in parts: what each reader is told, and which parts are still to be read."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import NamedTuple
 
 from langchain_core.messages import BaseMessage, HumanMessage
 
+from ..answers.structured.forms import shape_in_words
 from ..models.tokens import likely_tokens
-from ..state.request import Request
+from ..state.request import Request, Showing
 from ..state.steps import Notes, Step
 from .context import Context, paragraphs, show_notes
 from .files import show_span, tagged
@@ -68,6 +70,16 @@ def notes_tokens(request: Request, count: int) -> int:
     return min(max(share, FEWEST_WORDS * TOKENS_FOR_A_WORD), MOST_WORDS * TOKENS_FOR_A_WORD)
 
 
+def fewest_calls(showing: Showing) -> int:
+    """The readers, and the condensers that even their shortest notes will need."""
+    shortest = FEWEST_WORDS * TOKENS_FOR_A_WORD + NOTE_HEADING_TOKENS
+    calls = notes = len(showing["parts"])
+    while notes > (fitting := max(showing["room_for_notes"] // shortest, 2)):
+        notes = ceil(notes / fitting)
+        calls += notes
+    return calls
+
+
 def reader_prompt(context: Context, reading: Reading, seat: int, *, again: bool = False) -> list[BaseMessage]:
     request, count = context.request, len(reading.groups)
     if reading.level:
@@ -79,7 +91,11 @@ def reader_prompt(context: Context, reading: Reading, seat: int, *, again: bool 
             for span in request["showing"]["parts"][seat]
         ]
     task = task.format(number=seat + 1, count=count, words=notes_tokens(request, count) // TOKENS_FOR_A_WORD)
-    asked = tagged("request", request["question"])
+    elsewhere = {*context.in_parts, *context.described}
+    # A short file may hold the questions, and a schema tells which facts are wanted.
+    whole = context.files([name for name in request["files"] if name not in elsewhere])
+    wanted = paragraphs(context.own_rules(), request["question"], whole, shape_in_words(request["shape"]))
+    asked = tagged("request", wanted)
     return [HumanMessage(paragraphs(*material, context.last_turns(), asked, task, _AGAIN * again))]
 
 

@@ -58,6 +58,7 @@ def plan_prompt(context: Context, experts: Iterable[str]) -> list[BaseMessage]:
     attached = ", ".join([*context.request["files"], *["an image"] * bool(context.request["images"])])
     names = ", ".join(experts)
     asked = paragraphs(
+        (rules := context.own_rules()) and f"Standing instructions: {shorten(rules)}",
         context.last_turns(),
         _to_sort(context.request["question"]),
         attached and f"Attached: {shorten(attached, joint=' … ')}",

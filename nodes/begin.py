@@ -9,7 +9,7 @@ from ..runtime.admission import admit
 from ..runtime.needs import NeedsOf
 from ..runtime.run import Run, fan_out
 from ..runtime.shape import is_data_class
-from ..state.result import no_usage
+from ..state.result import no_extras, no_usage
 from ..state.state import GRAPH_VERSION, Ending
 
 
@@ -31,10 +31,7 @@ async def begin(needs: NeedsOf, then: str, run: Run) -> Command[Any]:
         "stop": None,
         "candidates": [],
         "explanation": "",
-        "data": None,
-        "disputed_fields": [],
-        "sources": [],
-        "outputs": {},
+        **{name: empty for name, empty in no_extras().items() if name in run.state},
         "written": Overwrite([]),
         "limits": Overwrite([]),
         "seconds": Overwrite(0.0),

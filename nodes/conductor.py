@@ -8,9 +8,9 @@ from typing import Any
 from langgraph.types import Command
 
 from ..answers.sources import sources_request
-from ..answers.structured.forms import Structured
+from ..answers.structured.forms import Structured, shape_in_words
 from ..methods.briefing import brief
-from ..methods.conductor import FORMAT_ERROR, conductor_prompt
+from ..methods.conductor import FORMAT_ERROR, ROWS_UNSEEN, conductor_prompt
 from ..methods.context import paragraphs
 from ..methods.repairs import objection
 from ..methods.turns import Turn, read_turn
@@ -88,6 +88,9 @@ async def _read(run: Run, turn: Turn) -> tuple[str | None, str]:
     """The turn's answer, and what to say if it has none."""
     if turn.answer is None:
         return None, FORMAT_ERROR
+    programs = (step for step in run.state["steps"] if step["kind"] == "program")
+    if run.state["request"]["showing"]["described"] and not any(step["computed"] for step in programs):
+        return None, ROWS_UNSEEN
     if not isinstance(form := run.form, Structured):
         return form.read_marked(turn.answer), FORMAT_ERROR
     try:
@@ -106,7 +109,7 @@ async def _prompts(
     candidates = await run.candidates(earlier_work) if earlier_work else []
     context = run.context()
     quoting = sources_request(run.state["request"]["files"]) * run.form.has_sources
-    shape = form.shape() if isinstance(form := run.form, Structured) else ""
+    shape = shape_in_words(run.state["request"]["shape"])
     ways = [(context, 0), (context, turns // 2), (context, turns - 1), (context, turns)]
     return (
         conductor_prompt(

@@ -50,7 +50,9 @@ async def decide(run: Run) -> Command[Any]:
         case GiveUp() if state["request"]["checked"] or state["request"]["shape"]:
             return Command(update=_conclusion(run, None, "No answer passed.", settled), goto="finish")
         case GiveUp():
-            reply = _whole_reply(state["steps"], conductor_answers=voted_on)
+            # Of those who speak for an exact answer, none has seen a described table's rows.
+            guessed = voted_on and state["request"]["showing"]["described"]
+            reply = None if guessed else _whole_reply(state["steps"], conductor_answers=voted_on)
             if reply is None and voted_on and run.calls_left:
                 return _to_the_writer(run, "Nobody gave an answer, so the writer is asked.")
             reason = "No answer was marked, so a whole reply stands." if reply else "No answer was reached."

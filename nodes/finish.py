@@ -7,7 +7,7 @@ from langchain_core.messages import AIMessage
 
 from ..answers.candidates import Candidate, status_of
 from ..answers.explanation import explain, programs_behind
-from ..answers.sources import distinct
+from ..answers.sources import distinct, sources_request
 from ..answers.structured.forms import Data
 from ..methods.context import paragraphs
 from ..runtime.run import Run, Update
@@ -17,37 +17,34 @@ _MERGED = "Each field has its best-supported value. The attempt that came closes
 
 
 async def finish(run: Run) -> Update:
-    ending, steps, form = run.state["ending"], run.state["steps"], run.form
+    request, ending, steps, form = run.state["request"], run.state["ending"], run.state["steps"], run.form
     answer, stop = ending["answer"], next(iter(run.state["limits"]), ending["stop"])
     given = [one for one in await run.candidates() if one.support]
     chosen = basis = next((one for one in given if any(vote.answer == answer for vote in one.support)), None)
-    explanation, structured = run.state["explanation"], {}
-    if isinstance(form, Data) and answer is not None:
-        vote = await asyncio.to_thread(form.vote, [(one.answer, one.weight) for one in given])
-        structured = {"data": json.loads(answer), "disputed_fields": vote.disputed}
-        if chosen is None:
+    explanation, extras = run.state["explanation"], {}
+    if isinstance(form, Data):
+        vote = given and await asyncio.to_thread(form.vote, [(one.answer, one.weight) for one in given])
+        extras |= {"data": answer and json.loads(answer), "disputed_fields": vote.disputed if vote else []}
+        if chosen is None and answer is not None:
             # A merged value is returned only once it has passed any check.
-            chosen, basis, explanation = (
-                Candidate(answer, (), run.state["request"]["checked"]),
-                given[0],
-                _MERGED,
-            )
+            chosen, basis, explanation = Candidate(answer, (), request["checked"]), given[0], _MERGED
+    if sources_request(request["files"]):
+        extras["sources"] = distinct([one for vote in basis.support for one in vote.sources] if basis else [])
+    if answer is not None and (outputs := _outputs(run, basis)):
+        extras["outputs"] = outputs
+
     candidates = [*filter(None, [chosen]), *(one for one in given if one is not chosen)]
-    return structured | {
+    unsupported = "unanswered" if answer is None else "answered"
+    # The extras are written only where they apply, since a parent graph may have keys of the same names.
+    return extras | {
         "answer": answer,
-        "status": status_of(chosen, candidates, form)
-        if chosen
-        else "unanswered"
-        if answer is None
-        else "answered",
+        "status": status_of(chosen, candidates, form) if chosen else unsupported,
         "stop": stop,
         "candidates": [
             Tally(answer=(one is chosen and answer) or one.answer, votes=one.votes, methods=one.methods)
             for one in candidates
         ],
         "explanation": paragraphs(explanation, basis and explain(basis, steps)),
-        "sources": distinct([source for vote in basis.support for source in vote.sources]) if basis else [],
-        "outputs": {} if answer is None else _outputs(run, basis),
         "messages": [AIMessage(answer or f"No answer was reached within the limit on {stop}.")],
     }
 
@@ -56,5 +53,5 @@ def _outputs(run: Run, chosen: Candidate | None) -> dict[str, str]:
     """Of two programs that wrote a file, the later one corrected the other."""
     written = {(one["round"], one["seat"]): one["files"] for one in run.state["written"]}
     programs = programs_behind(chosen, run.state["steps"]) if written else []
-    made = (written.get((program["round"], program["seat"]), {}) for program in programs)
+    made = (written[program["round"], program["seat"]] for program in programs if "wrote" in program)
     return {name: content for files in made for name, content in files.items()}

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from ..answers.programs import computes
+from ..answers.programs import computes, may_read
 from ..answers.structured.forms import Structured
 from ..methods.repairs import objection
 from ..runtime.run import Run, Update
@@ -51,7 +51,9 @@ async def _step(run: Run, author: Author, ran: Execution) -> ProgramRun:
         code=code,
         output=ran.output,
         answer=ran.result,
-        computed=ran.result is not None and computes(code),
+        computed=ran.result is not None
+        and computes(code)
+        and may_read(code, run.state["request"]["showing"]["described"]),
     )
     if ran.outputs:
         step["wrote"] = list(ran.outputs)

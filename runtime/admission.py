@@ -3,6 +3,7 @@
 import asyncio
 from typing import NamedTuple
 
+from ..methods.notes import fewest_calls
 from ..models.names import label, require_model
 from ..models.prices import price
 from ..state.errors import InputError
@@ -40,7 +41,7 @@ async def admit(needs_of: NeedsOf, given: Input, settings: Settings) -> Admitted
         await require_sandbox(settings)
     if check := request["check"] or settings.check:
         await require_check(check, settings, await asyncio.to_thread(for_programs, request["files"]))
-    return Admitted(request, needs.calls + len(request["showing"]["parts"]))
+    return Admitted(request, needs.calls + fewest_calls(request["showing"]))
 
 
 async def _require_sight(model: Model, request: Request) -> None:

@@ -5,8 +5,9 @@ from math import ceil
 
 from langchain_core.messages import AnyMessage
 
+from ..answers.structured.forms import shape_in_words
 from ..methods.context import Context
-from ..methods.notes import FEWEST_WORDS, TOKENS_FOR_A_WORD, reader_prompt, reading_so_far
+from ..methods.notes import FEWEST_WORDS, TOKENS_FOR_A_WORD, fewest_calls, reader_prompt, reading_so_far
 from ..methods.parts import shown_tokens, split
 from ..models.names import default_model
 from ..models.tokens import estimate_tokens, likely_tokens
@@ -33,8 +34,14 @@ def with_showing(
     window = settings.context_tokens or min(map(window_of, needs.models))
     pictures = len(request["images"]) + sum(len(one.get("pictures", ())) for one in request["files"].values())
     # A long conversation is shortened where it must be; a file never is.
-    earlier = min(sum(likely_tokens(message.text) for message in conversation), window // 4)
-    taken = INSTRUCTION_TOKENS + likely_tokens(request["question"]) + earlier + PICTURE_TOKENS * pictures
+    turns = (message.text for message in conversation if message.type != "system")
+    earlier = min(sum(map(likely_tokens, turns)), window // 4)
+    asked = (
+        request["question"],
+        Context(request, conversation).own_rules(),
+        shape_in_words(request["shape"]),
+    )
+    taken = INSTRUCTION_TOKENS + sum(map(likely_tokens, asked)) + earlier + PICTURE_TOKENS * pictures
     room = window - min(window // 4, KEPT_FOR_THE_REPLY) - taken
     request = {**request, "showing": _showing(request, needs, settings, window, room)}
     _require_budget(Context(request, conversation), settings)
@@ -61,23 +68,24 @@ def _showing(request: Request, needs: Needs, settings: Settings, window: int, ro
             f"{' and the descriptions of its tables' * bool(described)}. Attach less or ask more briefly. "
             "If the model's window is larger, set context_tokens."
         )
-    # Short files stay whole: one may be the template or the list that the answer follows.
+    # Short files stay whole, for the readers too: one may be a template, or hold the questions.
     spare = left // 4
     for name in sorted(documents, key=documents.__getitem__):
         if documents[name] <= spare:
             spare -= documents[name]
-            left -= documents.pop(name)
+            room, left = room - documents[name], left - documents.pop(name)
     _require_calls(ceil(sum(documents.values()) / room), needs, settings, window)
     parts = split({name: files[name]["text"] for name in documents}, room)
-    _require_calls(len(parts), needs, settings, window)
-    return Showing(described=list(described), all_fit=False, parts=parts, room_for_notes=left)
+    showing = Showing(described=list(described), all_fit=False, parts=parts, room_for_notes=left)
+    _require_calls(fewest_calls(showing), needs, settings, window)
+    return showing
 
 
-def _require_calls(parts: int, needs: Needs, settings: Settings, window: int) -> None:
-    if parts + needs.calls > settings.max_calls:
+def _require_calls(readers: int, needs: Needs, settings: Settings, window: int) -> None:
+    if readers + needs.calls > settings.max_calls:
         raise InputError(
             f"Reading the files in a window of {window:,} tokens, and answering, takes at least "
-            f"{parts + needs.calls:,} calls, but max_calls is {settings.max_calls:,}. Raise it or attach "
+            f"{readers + needs.calls:,} calls, but max_calls is {settings.max_calls:,}. Raise it or attach "
             "less. If the model's window is larger, set context_tokens."
         )
 

@@ -42,6 +42,11 @@ class Result(TypedDict):
     steps: list[Step]
 
 
+def no_extras() -> dict[str, Any]:
+    """The keys that a graph gives only where they apply."""
+    return {"data": None, "disputed_fields": [], "sources": [], "outputs": {}}
+
+
 def no_usage() -> Usage:
     return Usage(calls=0, input_tokens=0, output_tokens=0, cost=0.0)
 

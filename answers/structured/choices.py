@@ -12,10 +12,16 @@ from ..reading import read_answer
 
 MAX_CHOICES = 2000
 MAX_LENGTH = 500
+SHORT = 2
+"""In a choice of so few letters, such as A or IT, their case tells it from a common word."""
 
 _NEGATION = re.compile(
-    r"\b(?:not|no|non|never|neither|nor|none|cannot|except|unless)\b|n['\u2019]t\b", re.IGNORECASE
+    r"\b(?:not|no|non|never|neither|nor|none|cannot|except|unless|unlikely|hardly|doubt|false)\b|n['\u2019]t\b",
+    re.IGNORECASE,
 )
+_CLAUSE_END = re.compile(r"[.;!\n(]|\b(?:because|since|as|but)\b", re.IGNORECASE)
+# Before most words, a short choice is itself a word: "A hard one", "no way to tell".
+_AS_A_WORD = re.compile(r"\0 (?!(?:because|since|as|is|here)\b)[a-z]")
 _JOINT = re.compile(r"(?<=\w)(?:[\s_]|(?<=\D)-)++(?=\w)")
 _DRESS = " \t\r\n.!\"'`*_\u201c\u201d\u2018\u2019"
 
@@ -42,14 +48,15 @@ def read_choice(reply: str, choices: Sequence[str]) -> str:
     for spell in (str.strip, _undressed, lambda text: _undressed(text).casefold()):
         if len(equal := [choice for choice in choices if spell(choice) == spell(said) != ""]) == 1:
             return equal[0]
-    named, rest = _mentions(_undressed(said), choices)
+    named, rest = _mentions("\n".join(map(_undressed, said.splitlines())), choices)
     if len(named) > 1:
         raise ValueError(f"The reply names more than one choice: {', '.join(named[:5])}.")
-    # "Not spam" names a choice too. After a choice that opens the reply, a negation is in its reasons.
-    if named and (re.match(r"\0\s?[.,:;(\u2013\u2014-]", rest) or not _NEGATION.search(rest)):
-        if not (len(named[0]) == 1 and re.search(r"\0 [a-z]", rest)):
+    if named:
+        # "Not spam" and "Spam: no" name a choice too.
+        clause = next(clause for clause in _CLAUSE_END.split(rest) if "\0" in clause)
+        if not _NEGATION.search(clause) and not (len(named[0]) <= SHORT and _AS_A_WORD.search(clause)):
             return named[0]
-    elif not named and len(equal := [choice for choice in choices if same_vote(choice, said)]) == 1:
+    elif "/" not in said and len(equal := [choice for choice in choices if same_vote(choice, said)]) == 1:
         return equal[0]
     raise ValueError("The reply does not plainly name one of the choices.")
 
@@ -63,8 +70,9 @@ def _mentions(text: str, choices: Sequence[str]) -> tuple[list[str], str]:
     by_spelling: dict[str, list[str]] = {}
     for choice in choices:
         words = _undressed(choice) or choice
-        # In "a" or "IT", letter case is all that tells a choice from a common word.
-        spelling = re.escape(words) if len(words) <= 2 else f"(?i:{re.escape(words.lower())})"
+        spelling = f"(?i:{re.escape(words.lower())})"
+        if len(words) <= SHORT:
+            spelling = f"(?:{re.escape(words)}|{spelling}(?! \\w|['\u2019]))"
         by_spelling.setdefault(spelling, []).append(choice)
     named = []
     # The longest first, so that "very good" does not also name "good".

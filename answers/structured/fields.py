@@ -1,5 +1,6 @@
 """Votes among JSON values, field by field."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -7,7 +8,9 @@ from typing import Any, NamedTuple
 from ..values import is_prose
 
 Path = tuple[str | int, ...]
+Row = dict[str, Any]
 
+MOST_RIVALS = 20
 OPINIONS_OF_AN_OPEN_FIELD = 4
 """A field with this many values, no two alike, is free text, and more attempts won't settle it."""
 
@@ -85,8 +88,9 @@ def _elect_keys(vote: FieldVote, ballots: Sequence[Ballot], path: Path) -> dict[
     elected = {}
     for key in dict.fromkeys(key for ballot in ballots for key in ballot.value):
         cast = [one._replace(value=one.value.get(key)) for one in ballots]
+        has_null = any(key in one.value and one.value[key] is None for one in ballots)
         if key in vote.declared or all(key in one.value for one in ballots):
-            if (value := _elect(vote, cast, (*path, key))) is not None or key in ballots[0].value:
+            if (value := _elect(vote, cast, (*path, key))) is not None or has_null:
                 elected[key] = value
             continue
         # Attempts name a free key as they like, so a majority against each name would lose its value.
@@ -100,20 +104,27 @@ def _elect_keys(vote: FieldVote, ballots: Sequence[Ballot], path: Path) -> dict[
 def _comparable(first: Any, second: Any) -> bool:
     """Objects are voted on by key, and lists of them by row if their rows line up. All else is one value."""
     if _is_rows(first) and _is_rows(second):
-        return len(first) == len(second) and all(
-            _stays_in_place(first, second, at) for at in range(len(first))
-        )
+        return len(first) == len(second) and _line_up(first, second)
     return (isinstance(first, dict) and isinstance(second, dict)) or same_data(first, second)
 
 
-def _stays_in_place(ours: list[dict[str, Any]], theirs: list[dict[str, Any]], place: int) -> bool:
-    """Whether no other of their rows is more like ours than the one in its place."""
+def _line_up(ours: list[Row], theirs: list[Row]) -> bool:
+    """Whether none of our rows is more like another of theirs than the one in its place."""
+    holding: defaultdict[tuple[str, str], list[Row]] = defaultdict(list)
+    for row in theirs:
+        for key, value in row.items():
+            holding[key, repr(value)].append(row)
+    for row, beside in zip(ours, theirs, strict=True):
+        differing = _differing(row, beside)
+        # A likelier row has one of the values that this one lacks. A value that many have tells little.
+        rivals = (other for key in differing for other in holding[key, repr(row[key])][:MOST_RIVALS])
+        if any(len(_differing(row, other)) < len(differing) for other in rivals):
+            return False
+    return True
 
-    def likeness(row: dict[str, Any]) -> int:
-        return sum(same_data(value, row.get(key)) for key, value in ours[place].items())
 
-    own = likeness(theirs[place])
-    return own == len(ours[place]) or all(likeness(row) <= own for row in theirs)
+def _differing(row: Row, other: Row) -> list[str]:
+    return [key for key, value in row.items() if not same_data(value, other.get(key))]
 
 
 def _is_rows(value: Any) -> bool:

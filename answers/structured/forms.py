@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from ...state.request import Shape
 from ..reading import YOUR_ANSWER, final_block
 from .choices import read_choice
 from .fields import Ballot, FieldVote, path_name, same_data, vote_by_field
@@ -139,6 +140,12 @@ class Data(Structured):
         except ValidationError as error:
             return "\n".join(f"{path_name(one['loc'])}: {one['msg']}" for one in error.errors()[:8])
         return None
+
+
+def shape_in_words(shape: Shape) -> str:
+    if "schema" in shape:
+        return Data(shape["schema"]).shape()
+    return Choices(shape["choices"]).shape() if "choices" in shape else ""
 
 
 def _is_json(text: str) -> bool:

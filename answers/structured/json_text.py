@@ -2,8 +2,9 @@
 
 import json
 import re
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..markdown import fences, unfence
 from ..reading import read_answer
@@ -16,6 +17,7 @@ _WHERE = r"^|(?<=[^\W\d][:.] )|(?<=\*\* )|(?<=\bis )|(?<=`)"
 # A list of numbers must end its line, which a citation such as [1] seldom does.
 _WHAT = r"""\{\s*+["'}]|\[\s*+[\[\]{"']|\[[-\d.,\s]++\]\.?$"""
 _START = re.compile(f"(?:{_WHERE})(?={_WHAT})", re.MULTILINE)
+_LINE_END = re.compile(r"[ .\r]*+$", re.MULTILINE)
 _BLANK_LINE = re.compile(r"\n\s*\n|\n```|\Z")
 
 
@@ -40,38 +42,48 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, strict=False)
 
 
+class _Found(NamedTuple):
+    stands_apart: bool
+    """A value inside a sentence is only spoken of, and counts only where there is no other."""
+    place: int
+    value: Any
+    """Or the error in it."""
+
+
 def _find(reply: str) -> Any:
     with suppress(json.JSONDecodeError):
         return _DECODER.decode(unfence(reply))
-    # A block or a fence that ends the reply may hold a bare number or text, or be indented.
-    last = fences(reply)[-1:]
-    closing = [
-        fence.code for fence in last if not _START.search(reply, fence.end) and fence.language in ("json", "")
-    ]
-    scanned = _scan(reply)
-    for marked in filter(None, closing):
-        with suppress(json.JSONDecodeError):
-            return _DECODER.decode(marked)
-    if isinstance(scanned, json.JSONDecodeError):
-        raise ValueError(f"The JSON is not valid: {scanned.msg}.")
-    if scanned is not None:
-        return scanned
-    with suppress(json.JSONDecodeError):
-        return _DECODER.decode(read_answer(reply) or "")
-    raise ValueError("The reply holds no JSON value.")
-
-
-def _scan(reply: str) -> Any:
-    """The last object or list, or the error in it. None if there is none."""
-    found, place = None, 0
-    while start := _START.search(reply, place):
+    found = list(_scan(reply))
+    # A fence may hold a bare number or text, or be indented.
+    for fence in fences(reply):
         try:
-            found, place = _DECODER.raw_decode(reply, start.start())
+            found.append(_Found(True, fence.end, _DECODER.decode(fence.code)))
+        except json.JSONDecodeError as error:
+            found += [_Found(True, fence.end, error)] * (fence.language == "json")
+    if not found:
+        with suppress(json.JSONDecodeError):
+            return _DECODER.decode(read_answer(reply) or "")
+        raise ValueError("The reply holds no JSON value.")
+    last = max(found, key=lambda one: (one.stands_apart, one.place)).value
+    if isinstance(last, json.JSONDecodeError):
+        raise ValueError(f"The JSON is not valid: {last.msg}.")
+    return last
+
+
+def _scan(reply: str) -> Iterator[_Found]:
+    """Each object or list that is not inside another."""
+    place = 0
+    while match := _START.search(reply, place):
+        start = match.start()
+        introduced = start == 0 or reply.endswith(("\n", ": ", ":** "), 0, start)
+        try:
+            value, place = _DECODER.raw_decode(reply, start)
+            yield _Found(introduced and _LINE_END.match(reply, place) is not None, start, value)
         except json.JSONDecodeError as error:
             # Past the broken value, so that a part of it is not taken for the whole.
-            blank = _BLANK_LINE.search(reply, max(error.pos, start.start() + 1))
-            found, place = error, blank.end() if blank else len(reply)
-    return found
+            blank = _BLANK_LINE.search(reply, max(error.pos, start + 1))
+            place = blank.end() if blank else len(reply)
+            yield _Found(introduced, start, error)
 
 
 def _sound(value: Any) -> Any:

@@ -8,7 +8,7 @@ from support.scripted import final
 
 TEXT = (
     "It is unlawful to sub-\nlet the flat.\fThe fee is 1,250.50 for 10-12 weeks, at a change of -5%.\n"
-    "| Rent | 950 |\fThe tenant’s **well-known** duty — repair. 租金每月支付。Cafe\u0301 Roma"
+    "| Rent | 950 |\fThe tenant’s **well-known** duty — repair. 租金每月支付。Cafe\u0301 Roma, the ﬁrst oﬃce"
 )
 FILES = {"a.pdf": {"kind": "pages", "text": TEXT}}
 REQUEST = {"files": FILES, "images": []}
@@ -22,6 +22,7 @@ REQUEST = {"files": FILES, "images": []}
         ("the fee is 1,250.50 for 10–12 weeks", 2),
         ("The fee is … at a change of -5%.", 2),
         ("Rent 950", 2),
+        ("the first office", 3),
         ("The tenant's well known duty - repair", 3),
         ("每月支付", 3),
         ("Café Roma", 3),
@@ -64,6 +65,7 @@ def test_any_run_of_a_files_words_is_found_but_not_with_another_digit(words, dat
         "<sources>\nRent 950\n</sources>",
         '<sources>\n- "Rent 950" (page 2)\n\nNone\n</sources>',
         "<sources>[Page 2] Rent 950</sources>",
+        "<sources><quote>[r]ent 950</quote>\nNo other passages found.</sources>",
         "<sources>\n1. “Rent 950”\n",
     ],
 )
@@ -78,6 +80,13 @@ def test_sources_are_taken_out_of_a_reply_as_models_write_them(listed):
 )
 def test_code_that_holds_the_tag_is_kept(reply):
     assert read_sources(reply, REQUEST) == (reply, {})
+
+
+def test_a_label_before_a_quote_is_passed_over():
+    cited = read_sources("<sources>\na.pdf: to sublet the flat\n</sources>", REQUEST)
+    assert [one["place"] for one in cited.citations["sources"]] == [
+        "page 1"
+    ] and "misquotes" not in cited.citations
 
 
 def test_words_that_may_come_from_a_picture_are_dropped_but_not_held_against_the_reply():

@@ -8,6 +8,7 @@ from ripieno import InputError
 from ripieno.answers.structured import bounded
 from ripieno.answers.structured.choices import read_choice
 from ripieno.answers.structured.fields import Ballot, same_data, vote_by_field
+from ripieno.answers.structured.forms import Choices
 from ripieno.answers.structured.json_text import read_json
 from ripieno.answers.structured.schemas import load_schema, schema_text
 from support.scripted import final
@@ -48,6 +49,9 @@ def test_no_part_of_a_broken_value_is_taken_for_the_whole(value, indent, data):
         ('From ["x"] we get:\n```json\n[1, 2]\n```', [1, 2]),
         ("The list is [1, 2]", [1, 2]),
         (final("12.5"), 12.5),
+        ('```json\n["milk"]\n```\nI would have returned `[]` if none.', ["milk"]),
+        ('{"a": {}}\n\nNote: {} means none, and `extra` is `{}`', {"a": {}}),
+        ('It is `{"a": 1}`.', {"a": 1}),
         ('{"a": "Final answer: 3"}', {"a": "Final answer: 3"}),
     ],
 )
@@ -103,6 +107,10 @@ def test_rows_in_another_order_are_never_mixed():
     assert (outcome.value, outcome.disputed) == (rows, ["$"])
 
 
+def test_an_outvoted_key_is_left_out_and_not_made_null():
+    assert vote({"a": 1, "b": "x"}, {"a": 1}, {"a": 1}).value == {"a": 1}
+
+
 def test_a_free_key_keeps_its_value_although_each_attempt_names_it_otherwise():
     assert vote({"name": "Ann"}, {"full_name": "Ann"}, {"who": "Ann"}).value == {"name": "Ann"}
 
@@ -127,6 +135,9 @@ LABELS = ["spam", "not spam", "credit_card", "C", "C++", "1", "urgent"]
         ("I would use C++ here", "C++"),
         ("(C)", "C"),
         ("1.0", "1"),
+        ("Answer: spam\n\nThe sender is not known.", "spam"),
+        ("The answer is C because nothing else compiles.", "C"),
+        *((reply, None) for reply in ("Spam: no", "Spam - false", "unlikely to be spam", "10/10")),
         ("Urgent. It can't wait.", "urgent"),
         (f"It is either spam or urgent.\n{final('`urgent`')}", "urgent"),
         *(
@@ -149,6 +160,13 @@ def test_a_reply_names_exactly_one_choice(reply, choice):
 )
 def test_a_choice_that_is_given_as_it_stands_is_always_read(choices):
     assert [read_choice(json.dumps({"answer": choice}), choices) for choice in choices] == choices
+
+
+@pytest.mark.parametrize(
+    ("reply", "choice"), [("The answer is No.", "no"), ("There is no way to tell.", None)]
+)
+def test_a_short_choice_is_told_from_a_common_word(reply, choice):
+    assert Choices(["yes", "no"]).read(reply) == choice
 
 
 def nested(depth):

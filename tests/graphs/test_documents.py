@@ -6,6 +6,7 @@ import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 
 from ripieno import InputError, ServiceError, ask
+from ripieno.api import preflight
 from ripieno.graphs import meta
 from ripieno.graphs.auto import build, graph
 from ripieno.models.tokens import likely_tokens
@@ -78,12 +79,24 @@ def test_the_window_comes_from_the_models_profile():
         assert bool(model.heard("reader")) == is_read_in_parts
 
 
-def test_a_short_file_stays_whole_beside_a_long_one():
-    model = scripted("A letter.", plan="text", reader=facts_in)
-    files = {"a.txt": planted()[0], "template.txt": "Dear NAME,"}
-    ask("Fill in the template.", model=model, files=files, context_tokens=WINDOW)
-    assert ["Dear NAME," in prompt.text for prompt in model.prompts].count(True) == 1
-    assert "Dear NAME," in model.prompts[-1].text
+def test_readers_are_told_all_that_is_asked_and_it_counts_against_the_window():
+    system, schema = (
+        CLAUSE * 20 + "Be brief.",
+        {"properties": {"boiler_serial": {"description": CLAUSE * 20}}},
+    )
+    model, files = scripted("{}", reader=facts_in), {"a.txt": planted()[0], "questions.txt": "Which boiler?"}
+    ask("Answer these.", model=model, files=files, system=system, schema=schema, context_tokens=WINDOW)
+    for prompt in model.prompts:
+        assert all(words in prompt.text for words in (system, "boiler_serial", "Which boiler?"))
+        assert likely_tokens(prompt.text) < 0.8 * WINDOW
+
+
+def test_the_calls_that_are_asked_for_suffice_where_notes_must_be_condensed():
+    model, text = scripted("Done.", reader="word " * 80, condenser="word " * 80), planted(windows=25)[0]
+    calls = asyncio.run(
+        preflight("How many safes?", model=model, files={"a.txt": text}, context_tokens=WINDOW)
+    )
+    assert ask_of(text, model, max_calls=calls)["answer"] == "Done." and model.heard("condenser")
 
 
 def test_notes_that_are_too_long_are_condensed():
@@ -240,10 +253,14 @@ def test_only_programs_answer_from_a_large_table_and_they_are_told_of_its_odd_va
 
 
 def test_prose_gets_no_vote_on_a_large_table_when_the_programs_fail():
-    model = scripted(
-        final("a guess"), plan="fact", program=program("1 / 0"), conductor=consult("Python", "Go.")
-    )
-    assert ask("How many?", model=model, files=sales(4000), form="exact", max_calls=5)["answer"] is None
+    model = scripted("I could not count them.", program=program("1 / 0"), conductor=final("a guess"))
+    result = ask("How many?", model=model, files=sales(4000), form="exact")
+    assert [one["answer"] for one in result["candidates"]] == ["I could not count them."]
+
+
+def test_programs_that_never_open_a_large_table_do_not_agree():
+    result = ask("How many?", model=scripted(program("ans = 4000 // 2")), files=sales(4000), form="exact")
+    assert result["status"] == "answered"
 
 
 @pytest.mark.parametrize("options", [{"sandbox": "off"}, {"strategy": "cot"}, {"agents": ["cot"]}])

@@ -1,9 +1,11 @@
 import asyncio
 import json
 from random import Random
+from typing import TypedDict
 
 import pytest
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import StateGraph
 from pydantic import BaseModel, field_validator
 
 from ripieno import InputError, ServiceError, aask, ask
@@ -203,3 +205,17 @@ async def test_noisy_attempts_give_nearly_every_field_right_and_name_the_wrong_o
     ]
     assert len(wrong) <= 0.02 * 600 and all(wrong)
     assert sum(bool(one["disputed_fields"]) for one in results) > 40
+
+
+def test_a_parent_graph_keeps_its_own_keys_where_ours_do_not_apply():
+    own = {"data": [1], "sources": ["mine"], "outputs": 2}
+    parent = StateGraph(TypedDict("Parent", dict.fromkeys(["question", "answer", *own], object)))
+    parent.add_node("ripieno", graph).set_entry_point("ripieno")
+    result = parent.compile().invoke({"question": "q", **own}, context={"model": scripted("Hi.")})
+    assert result == {"question": "q", "answer": "Hi.", **own}
+
+
+def test_the_files_of_a_replaced_program_do_not_come_back():
+    model = scripted([program("open('a.txt', 'w').write('x')\nans = 1"), program(f"ans = {RIGHT}")])
+    result = ask("q", strategy="program", schema=SCHEMA, model=model)
+    assert (result["data"], result["outputs"]) == (RIGHT, {})

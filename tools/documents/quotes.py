@@ -14,12 +14,18 @@ LONGEST_OMISSION = 1000
 """Characters that an ellipsis may stand for."""
 
 _HYPHENS = "-\u00ad\u2010\u2011"
-_ALIKE = ("'\"\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb", _HYPHENS + "\u2013\u2014\u2212")
+# Quotation marks, dashes, and each mark with its full-width form.
+_ALIKE = (
+    "'\"\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb",
+    _HYPHENS + "\u2013\u2014\u2212",
+    *(mark + chr(ord(mark) + 0xFEE0) for mark in ",:;!?()"),
+)
 _CLASSES = {mark: f"[{re.escape(marks)}]" for marks in _ALIKE for mark in marks}
 # A model that quotes leaves out a table's bars, Markdown's emphasis, and the marks that begin wrapped lines.
 _LAYOUT = r"\s|*_`#>^"
 _CHARACTER = re.compile(rf"([{_LAYOUT}]*+)([^{_LAYOUT}])")
 _INNER_HYPHEN = re.compile(rf"(?<=[^\W\d_])[{_HYPHENS}]\s*+(?=[^\W\d_])")
+_LIGATURES = {unicodedata.normalize("NFKC", one): one for one in "\ufb03\ufb04\ufb00\ufb01\ufb02"}
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
 _SPACED_SCRIPTS_END = "\u0e00"
 """From Thai on, many scripts have no spaces, so a quote may begin anywhere in a run of letters."""
@@ -31,7 +37,10 @@ def find_quote(quote: str, files: Mapping[str, Attachment]) -> Source | None:
     if not (pieces := [piece for piece in pieces if any(map(str.isalnum, piece))]):
         return None
     spellings = (tuple(unicodedata.normalize(form, piece) for piece in pieces) for form in ("NFC", "NFD"))
-    for spelling in dict.fromkeys([tuple(pieces), *spellings]):
+    with_ligatures = tuple(
+        re.sub("|".join(_LIGATURES), lambda found: _LIGATURES[found[0]], piece) for piece in pieces
+    )
+    for spelling in dict.fromkeys([tuple(pieces), *spellings, with_ligatures]):
         # Atomic groups, so that many ellipses can't make the search try every way to place them.
         first, *others = map(_pattern, spelling)
         later = "".join(f"(?>.{{0,{LONGEST_OMISSION}}}?{other})" for other in others)
