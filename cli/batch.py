@@ -7,16 +7,19 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from .options import check_options, complete_strategy, settings_options, with_model
+from .options import check_options, complete_strategy, instruction_options, settings_options, with_model
 from .progress import conclude, progress, runner_options, spending
+from .tables import table_options
 from .terminal import note
 
 if TYPE_CHECKING:
+    from ..runs.tables.source import TableOptions
     from ..runs.totals import Amounts
 
 EXAMPLE = """\b
 Example:
   ripieno batch questions.csv --out answers.csv --total-cost 5
+  ripieno batch invoices/ --template "Read this invoice." --schema invoice.json --out invoices.csv
 """
 
 
@@ -38,6 +41,8 @@ Example:
     shell_complete=complete_strategy,
     help="How to answer.",
 )
+@table_options
+@instruction_options
 @check_options
 @runner_options
 @settings_options
@@ -45,14 +50,17 @@ def batch(
     source: Path,
     output: Path,
     strategy: str,
+    options: TableOptions,
+    inputs: dict[str, Any],
     check: str | None,
     workers: int,
     totals: Amounts,
     settings: dict[str, Any],
 ) -> None:
-    """Answer every row of a CSV or JSON Lines file that has a question column.
+    """Answer every row of a CSV, JSON Lines or Excel file, or every file of a folder.
 
-    The output has the input's rows and columns, and answer, status, calls, tokens and cost.
+    The question is in a question column, or is made by --template. The output has the input's rows and
+    columns, a column for each field of a --schema, and answer, status, calls, tokens and cost.
     Run the same command again to continue after any interruption.
     """
     import asyncio
@@ -61,14 +69,17 @@ def batch(
     from ..runs.runner import Runner
     from ..state.result import Status
 
-    work = Batch(source, output, strategy, with_model(settings), check)
-    for name, column in work.added.items():
-        if column != name and name != "error":
-            note(f"The input has a column {name} of its own, so the new one is {column}.")
+    work = Batch(source, output, strategy, with_model(settings), check, inputs, options)
+    for remark in work.source.remarks:
+        note(remark)
+    for column, name in work.added.renamed.items():
+        if column != work.added.own["error"]:
+            note(f"There is already a column {name}, so the new one is {column}.")
     with progress(spending) as watch:
         tally = asyncio.run(work.run(Runner(workers, totals, watch)))
     counts = {status: tally.statuses[status] for status in get_args(Status)}
     counts |= {"failed": tally.failed, "pending": tally.wanted - tally.finished - tally.failed}
+    counts["skipped"] = work.skipped
     for status, count in counts.items():
         if count:
             click.echo(f"{status:<10} {count:>7,}")

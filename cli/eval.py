@@ -8,18 +8,21 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..state.errors import InputError
-from .options import complete_strategy, settings_options, with_model
+from .options import complete_strategy, instruction_options, settings_options, with_model
 from .progress import conclude, progress, runner_options, spending
 from .report import show_report
+from .tables import table_options
 from .terminal import note
 
 if TYPE_CHECKING:
     from ..runs.jobs import SampleTally
+    from ..runs.tables.source import TableOptions
     from ..runs.totals import Amounts
 
 EXAMPLE = """\b
 Example:
   ripieno eval game-of-24 --generate 20 -s cot -s auto -s mad:agents=program --out results
+  ripieno eval mail.csv --template "Sort: {text}" --choice spam --choice ham -s auto --out results
 """
 
 
@@ -60,6 +63,9 @@ Example:
 )
 @click.option("--grader", metavar="MODEL", help="In your own file, this model marks answers in other words.")
 @click.option("--server", "url", metavar="URL", help="Let this LangGraph server's workers answer.")
+@click.option("--target-column", metavar="COLUMN", help="In your own file, the column of right answers.")
+@table_options
+@instruction_options
 @runner_options
 @settings_options
 def evaluate(
@@ -69,6 +75,9 @@ def evaluate(
     url: str | None,
     list_targets: str | None,
     grader: str | None,
+    target_column: str | None,
+    options: TableOptions,
+    inputs: dict[str, Any],
     workers: int,
     totals: Amounts,
     settings: dict[str, Any],
@@ -76,18 +85,30 @@ def evaluate(
 ) -> None:
     """Measure strategies on benchmarks, or on your own questions.
 
-    TASK is a benchmark's name, or a CSV or JSON Lines file with question and answer columns.
+    TASK is a benchmark's name, or a CSV, JSON Lines or Excel file with question and answer columns.
+    With --template any table will do, and with --schema each field is scored.
     Run the same command again to continue after any interruption.
     """
     import asyncio
 
     from ..evals.evaluation import Evaluation
     from ..evals.tasks import find_tasks
+    from ..evals.tasks.own_questions import OwnQuestions
     from ..runs.runner import Runner
 
-    tasks = [task for name in names for task in find_tasks(name, list_targets=list_targets, grader=grader)]
-    if grader and not any(task.grader for task in tasks):
-        raise InputError("--grader is for a file of your own questions. A benchmark has its own scorer.")
+    shape = {name: inputs.get(name) for name in ("schema", "choices")}
+    scoring = {"list_targets": list_targets, "grader": grader, "target_column": target_column}
+    tasks = [task for name in names for task in find_tasks(name, options=options, **scoring, **shape)]
+    own = [task for task in tasks if isinstance(task, OwnQuestions)]
+    for name, value in {**vars(options), "grader": grader, "target_column": target_column}.items():
+        if value is not None and not own:
+            flag = f"--{name.replace('_', '-')}"
+            raise InputError(f"{flag} is for a file of your own questions. Leave it out for a benchmark.")
+    if any(value is not None for value in shape.values()) and len(own) < len(tasks):
+        raise InputError("A benchmark has its own form of answer. Leave out --schema and --choice.")
+    for task in own:
+        for remark in task.source.remarks:
+            note(remark)
     asking: dict[str, Any] = {}
     if url is not None:
         from ..runs.remote import Server
@@ -95,7 +116,9 @@ def evaluate(
 
         server = Server(url, next(iter(server_keys()), None))
         settings, asking = server.settings() | settings, {"ask": server.ask, "preflight": server.preflight}
-    evaluation = Evaluation(tasks, list(strategies), with_model(settings), **selection)
+    evaluation = Evaluation(
+        tasks, list(strategies), with_model(settings), inputs=inputs, template=options.template, **selection
+    )
     if evaluation.with_check and (unchecked := [task.name for task in tasks if not task.check]):
         note(f"These tasks have no check, and run without one: {', '.join(unchecked)}.")
     with progress(_describe) as watch:

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from .terminal import console, note, plain
+from .terminal import console, note, one_line, plain
 
 if TYPE_CHECKING:
     from rich.table import Table
 
-    from ..evals.report.outcomes import Section
+    from ..evals.report.outcomes import Entrant, Section
 
 
 @click.command(epilog="Example: ripieno report results")
@@ -34,15 +34,14 @@ def show_report(folder: Path) -> None:
     if not output.is_terminal:
         output.width = 200
     for section in results.sections:
-        output.print(_table(section))
-        output.print()
+        details = (view(entrant) for view in (_fields, _confusions) for entrant in section.ranking)
+        for table in (_table(section), *filter(None, details)):
+            output.print(table)
+            output.print()
     note(f"Wrote {write_page(folder, results)}.")
 
 
 def _table(section: Section) -> Table:
-    from rich import box
-    from rich.table import Table
-
     from ..evals.report import wording
     from ..evals.report.analysis import difference
 
@@ -69,20 +68,64 @@ def _table(section: Section) -> Table:
 
     shared = len(leader.outcomes) if leader else 0
     gap_note = f" Gap: points from the best, on {shared:,} shared problems; ~ is within noise."
+    return _laid_out(section.title, rows, "Calls, tokens and cost are per problem." + gap_note * bool(gaps))
+
+
+def _fields(entrant: Entrant) -> Table | None:
+    from ..evals.report import wording
+    from ..evals.report.structured import by_field
+
+    rows = [
+        {
+            "Field": one_line(name),
+            "Right": f"{field.accuracy.right}/{field.accuracy.count}",
+            "Accuracy": wording.percent(field.accuracy.share),
+            "Disputed": str(field.disputed),
+            "Mistakes disputed": f"{field.caught} of {field.wrong}" if field.wrong else "",
+        }
+        for name, field in by_field(entrant)
+    ]
+    return _laid_out(f"By field: {entrant.label}", rows) if rows else None
+
+
+def _confusions(entrant: Entrant) -> Table | None:
+    from ..evals.report import wording
+    from ..evals.report.structured import confusion
+
+    if not (found := confusion(entrant)) or not found.mistakes:
+        return None
+    rows = [
+        {
+            "Expected": one_line(expected),
+            "Given": one_line(wording.label(given)),
+            "Times": f"{count} of {found.total(expected)}",
+        }
+        for expected, given, count in found.mistakes
+    ]
+    return _laid_out(f"Confused labels: {entrant.label}", rows, texts=2)
+
+
+def _laid_out(title: str, rows: list[dict[str, str]], caption: str | None = None, texts: int = 1) -> Table:
+    """The first `texts` columns hold words, and the rest figures. An empty column is left out."""
+    from rich import box
+    from rich.table import Table
+
     table = Table(
-        title=plain(section.title),
+        title=plain(title),
         title_justify="left",
         title_style="bold",
-        caption="Calls, tokens and cost are per problem." + gap_note * bool(gaps),
+        caption=caption,
         caption_justify="left",
         box=box.SIMPLE_HEAD,
         show_edge=False,
         pad_edge=False,
         collapse_padding=True,
+        min_width=min(len(title), 60),
     )
     headings = [heading for heading in rows[0] if any(row.get(heading) for row in rows)]
-    table.add_column(headings[0], overflow="fold")
-    for heading in headings[1:]:
+    for heading in headings[:texts]:
+        table.add_column(heading, overflow="fold")
+    for heading in headings[texts:]:
         table.add_column(heading, justify="right", no_wrap=True)
     for row in rows:
         table.add_row(*(row.get(heading, "") for heading in headings))

@@ -10,7 +10,8 @@ from typing import Any
 from ..runs.folder import lasting_settings, merge_settings, writing
 from ..runs.jobs import SampleJob, SampleTally
 from ..runs.runner import Runner
-from ..runs.tables.reading import Table, read_table
+from ..runs.tables.reading import read_table
+from ..runs.tables.table import Table
 from ..runs.variants import parse_variants
 from ..state.errors import InputError
 from ..state.settings import Settings
@@ -33,6 +34,10 @@ class Evaluation:
     seed: int = 0
     with_check: bool = False
     images_only: bool = False
+    inputs: dict[str, Any] = field(default_factory=dict)
+    """The system text, schema or choices."""
+    template: str | None = None
+    """As the user's own tasks were given it."""
     _read: Callable[[Path], Table] = field(default_factory=lambda: cache(read_table), init=False)
     """Every pass over a file reads one snapshot of it."""
 
@@ -48,7 +53,7 @@ class Evaluation:
     async def run(self, folder: Path, runner: Runner) -> SampleTally:
         source = "generated" if self.generate else "read"
         lasting = {
-            **lasting_settings(self.settings),
+            **lasting_settings(self.settings, template=self.template, **self.inputs),
             "seed": self.seed,
             **{f"problems of {task.name}": source for task in self.tasks},
         }
@@ -78,6 +83,8 @@ class Evaluation:
                         target=problem.target,
                         images=problem.images,
                         earlier=problem.earlier,
+                        file=problem.file,
+                        inputs=self.inputs,
                         check=check,
                         # The other strategies keep their published prompts.
                         form=task.form if variant.strategy == "auto" else None,

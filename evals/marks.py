@@ -24,6 +24,8 @@ async def mark(task: Task, problem: Problem, settings: Settings, by_round: bool,
     marks: Entry = {"correct": final.correct}
     if final.credit is not None:
         marks["credit"] = final.credit
+    if fields := task.score_fields(problem, result["answer"]):
+        marks["correct_by_field"] = fields
     if by_round:
         marks["correct_by_round"] = [scores[answer].correct for answer in rounds]
     if task.grader:

@@ -70,4 +70,4 @@ def _due(
 
 
 def _fingerprint(problem: Problem, target: str | None = None) -> str:
-    return fingerprint(problem.question, problem.images, problem.earlier, target)
+    return fingerprint(problem.question, problem.images, problem.earlier, problem.file, target)

@@ -1,4 +1,4 @@
-"""A task poses problems and scores answers to them. A graph sees a problem's question and images alone."""
+"""A task poses problems and scores answers to them. A graph sees a problem's question, never its target."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -7,8 +7,10 @@ from random import Random
 from typing import Any
 
 from ..runs.tables.questions import Turns
-from ..runs.tables.reading import Table, read_table
+from ..runs.tables.reading import read_table
 from ..runs.tables.records import Record, records_of
+from ..runs.tables.row_files import RowFile
+from ..runs.tables.table import Table
 from ..state.errors import InputError
 from ..state.request import FormName
 from ..state.result import Usage
@@ -28,6 +30,7 @@ class Problem:
     images: tuple[str, ...] = ()
     earlier: Turns = ()
     """The conversation before the question."""
+    file: RowFile | None = None
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,10 @@ class Task:
 
     async def score(self, problem: Problem, answer: str | None, settings: Settings) -> Score:
         return Score(answer is not None and self.is_correct(problem, answer))
+
+    def score_fields(self, problem: Problem, answer: str | None) -> dict[str, bool]:
+        """Where answers have fields: whether each one that the target gives is right."""
+        return {}
 
     def problems(
         self,

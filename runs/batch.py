@@ -7,55 +7,66 @@ from pathlib import Path
 from typing import Any
 
 from ..state.errors import InputError
-from ..state.result import total_tokens
 from ..tools.checks import check_digests
 from . import log
+from .columns import AddedColumns
 from .drafts import PRIVATE, written_whole
-from .folder import lasting_settings, read_settings, writing
+from .folder import lasting_settings, merge_settings, read_settings, writing
 from .jobs import History, SampleJob, SampleTally
 from .runner import Runner
-from .tables.questions import read_question
-from .tables.reading import Row, read_table
 from .tables.records import Record
-from .tables.writing import SUFFIXES, Additions, write_rows
+from .tables.source import Source, TableOptions
+from .tables.writing import JSON_SUFFIXES, SUFFIXES, Additions, write_rows
 from .variants import parse_variant
 
-ADDED_COLUMNS = ("answer", "status", "calls", "tokens", "cost", "error")
 WRITTEN = "written.txt"
 """The digest of each output that this batch wrote. Only such a file is ever replaced."""
 
 
 class Batch:
     def __init__(
-        self, source: Path, output: Path, strategy: str, settings: dict[str, Any], check: str | None = None
+        self,
+        source: Path,
+        output: Path,
+        strategy: str,
+        settings: dict[str, Any],
+        check: str | None = None,
+        inputs: dict[str, Any] | None = None,
+        options: TableOptions | None = None,
     ) -> None:
         if output.suffix.lower() not in SUFFIXES:
             raise InputError(
                 f"Can't tell what format {output} should have. End it with .csv, .tsv or .jsonl."
             )
-        self.table = read_table(source)
+        if Path(os.path.realpath(source)) in Path(os.path.realpath(output)).parents:
+            raise InputError(f"{output} is inside {source}, and would become a row. Choose another --out.")
+        self.options, self.inputs = options or TableOptions(), inputs or {}
+        self.source = Source(source, self.options)
+        self.table = self.source.table
         if _exists(output) and output.samefile(source):
             raise InputError(f"{output} is the input. Choose another --out.")
         self.output = output
         self.folder = output.with_name(f"{output.name}.ripieno")
-        self.table.question_column()  # Refuses a table that has none.
         # A new output is no more open than the input.
         self.mode = source.stat().st_mode & 0o666 | PRIVATE
         self.variant = parse_variant(strategy, settings)
         self.check = check
-        self.added = {name: self._free_name(name) for name in ADDED_COLUMNS}
+        self.added = AddedColumns(self.table.columns, self.inputs.get("schema"))
+        self.skipped = 0
+        """The rows that have nothing for the template. It is known once the batch has run."""
 
     async def run(self, runner: Runner) -> SampleTally:
         self._require_own_output()
         lasting = {
-            **lasting_settings(self.variant.settings),
+            **lasting_settings(self.variant.settings, template=self.options.template, **self.inputs),
             "strategy": self.variant.label,
             "check": self._check_digest(),
         }
         with writing(self.folder):
             self.folder.chmod(0o700)  # An older Ripieno left it open to all.
+            merge_settings(self.folder, lasting)  # Another template is the likelier cause of other rows.
             self._require_every_answered_row()
-            tally = await runner.run(lambda: (job for _, job in self._jobs()), self.folder, lasting)
+            tally = await runner.run(self._jobs, self.folder, lasting)
             self._write()
         return tally
 
@@ -66,25 +77,31 @@ class Batch:
         digests, stored = check_digests(self.check), read_settings(self.folder).get("check")
         return stored if stored in digests else digests[0]
 
-    def _jobs(self) -> Iterator[tuple[Row, SampleJob]]:
-        number = 0
-        for number, row in enumerate(self.table.rows(), 1):
-            place = f"{self.table.path}, line {row.line}"
-            record = Record(self.table.path, self.table, row, str(number))
-            with record.located():
-                question, images = read_question(record), record.images()
+    def _jobs(self) -> Iterator[SampleJob]:
+        return filter(None, map(self._job, self.source.records()))
+
+    def _job(self, record: Record) -> SampleJob | None:
+        with record.located():
+            if self.source.is_blank(record):
+                return None
+            question = self.source.question(record)
+        return SampleJob(
+            task="batch",
+            id=record.id,
+            place=self.table.place(record.row),
+            variant=self.variant,
             # Saving the file on another system changes its line ends, but none of its questions.
-            text = question.text.replace("\r\n", "\n")
-            job = SampleJob(
-                "batch", record.id, place, self.variant, text, None, images, question.earlier, self.check
-            )
-            yield row, job
-        if not number:
-            raise InputError(f"{self.table.path} has a header, but no questions.")
+            question=question.text.replace("\r\n", "\n"),
+            images=question.images,
+            earlier=question.earlier,
+            check=self.check,
+            file=question.file,
+            inputs=self.inputs,
+        )
 
     def _write(self) -> None:
         history = History(self.folder)
-        added = [column for name, column in self.added.items() if name != "error" or history.failed]
+        added = self.added.names(with_error=bool(history.failed))
         with written_whole(self.output, "The answers are kept: run the command again.", self.mode) as draft:
             write_rows(draft, self.output.suffix.lower(), self.table, added, self._answered_rows(history))
             self._require_own_output()
@@ -92,17 +109,17 @@ class Batch:
                 file.write(f"{_digest(draft)}\n")
 
     def _answered_rows(self, history: History) -> Additions:
-        for row, job in self._jobs():
+        as_json = self.output.suffix.lower() in JSON_SUFFIXES
+        for record in self.source.records():
+            if (job := self._job(record)) is None:
+                yield record.row, self.added.without_sample("skipped")
+                continue
             history.require_unchanged(job)
             if sample := history.sample(job.key):
-                usage = sample["usage"]
-                cost = usage["cost"] and round(usage["cost"], 10)
-                values = (sample["answer"], sample["status"], usage["calls"], total_tokens(usage), cost)
-            elif job.key in history.failed:
-                values = (None, "failed", None, None, None, history.failed[job.key])
+                yield record.row, self.added.of_sample(sample, as_json)
             else:
-                values = (None, "pending", None, None, None)
-            yield row, dict(zip(self.added.values(), values, strict=False))
+                error = history.failed.get(job.key)
+                yield record.row, self.added.without_sample("pending" if error is None else "failed", error)
 
     def _require_own_output(self) -> None:
         if not _exists(self.output) or (self.output.is_file() and self.output.stat().st_size == 0):
@@ -116,19 +133,23 @@ class Batch:
             )
 
     def _require_every_answered_row(self) -> None:
-        answered = max(
-            (int(sample["id"]) for _, sample in log.read_log(self.folder / log.SAMPLES)), default=0
-        )
-        if sum(1 for _ in self.table.rows()) < answered:
+        missing = {str(sample["id"]) for _, sample in log.read_log(self.folder / log.SAMPLES)}
+        rows = self.skipped = 0
+        for record in self.source.records():
+            rows += 1
+            with record.located():
+                if self.source.is_blank(record):
+                    self.skipped += 1
+                else:
+                    missing.discard(record.id)
+        if rows == self.skipped:
+            raise InputError(f"{self.table.path} has a header, but no questions.")
+        if missing:
+            row = min(missing, key=lambda id: (len(id), id))
             raise InputError(
-                f"{self.table.path} has fewer rows than the batch in {self.folder}. Choose another --out."
+                f"{self.table.path} has fewer rows than the batch in {self.folder}: "
+                f"row {row} is gone or empty. Put it back, or choose another --out."
             )
-
-    def _free_name(self, name: str) -> str:
-        taken = {column.casefold() for column in self.table.columns}
-        while name in taken:
-            name = f"ripieno_{name}"
-        return name
 
 
 def _exists(path: Path) -> bool:

@@ -15,6 +15,7 @@ from .log import FORMAT, SAMPLES, SETBACKS, Entry, read_log
 
 SETTINGS = "settings.json"
 REPORT = "report.html"
+LASTING_INPUTS = ("template", "system", "schema", "choices")
 
 
 @contextmanager
@@ -33,9 +34,10 @@ def writing(folder: Path) -> Iterator[None]:
         yield
 
 
-def lasting_settings(settings: dict[str, Any]) -> Entry:
-    """The settings that shape an answer, and so must stay the same for a folder."""
-    return Settings(**settings).model_dump(mode="json", exclude={"concurrency", "check", "data_class"})
+def lasting_settings(settings: dict[str, Any], **inputs: Any) -> Entry:
+    """The settings and inputs that shape every answer, and so must stay the same for a folder."""
+    dumped = Settings(**settings).model_dump(mode="json", exclude={"concurrency", "check", "data_class"})
+    return dumped | dict.fromkeys(LASTING_INPUTS) | inputs
 
 
 def read_settings(folder: Path) -> Entry:
@@ -66,10 +68,15 @@ def merge_settings(folder: Path, settings: Entry) -> Entry:
     for name, value in settings.items():
         if stored.get(name, value) != value:
             raise InputError(
-                f"{folder} was run with other settings: {name} was {json.dumps(stored[name])} and is now "
-                f"{json.dumps(value)}. Use the same settings to continue, or choose another --out."
+                f"{folder} was run with other settings: {name} was {_brief(stored[name])} and is now "
+                f"{_brief(value)}. Use the same settings to continue, or choose another --out."
             )
     return stored | settings
+
+
+def _brief(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= 120 else f"{text[:120]}…"
 
 
 def write_settings(folder: Path, settings: Entry) -> None:

@@ -14,12 +14,16 @@ from ..state.result import Result, Usage, add_usage, no_usage
 from ..state.state import GRAPH_VERSION
 from .log import SAMPLES, SETBACKS, Entry, Key, key_of, read_entry, read_log, version_of
 from .tables.questions import Turns
+from .tables.row_files import RowFile
 from .variants import Variant
 
 
-def fingerprint(question: str, images: tuple[str, ...], earlier: Turns, target: str | None = None) -> str:
+def fingerprint(
+    question: str, images: tuple[str, ...], earlier: Turns, file: RowFile | None, target: str | None = None
+) -> str:
     """Of all in a problem that can change its answer. Samples of the first version included the target."""
-    content = json.dumps([question, target, images, *earlier])
+    attached = [{file.name: file.digest}] if file else []
+    content = json.dumps([question, target, images, *earlier, *attached])
     return blake2b(content.encode(), digest_size=8).hexdigest()
 
 
@@ -39,6 +43,9 @@ class SampleJob:
     """The form that the task knows its answers to have, unless the settings name another."""
     mark: Callable[[Result], Awaitable[Entry]] | None = None
     """Scores a result, giving further fields of its sample."""
+    file: RowFile | None = None
+    inputs: dict[str, Any] = field(default_factory=dict)
+    """The system text, schema or choices. They are the same for a whole folder, whose settings hold them."""
 
     def __post_init__(self) -> None:
         try:
@@ -51,7 +58,7 @@ class SampleJob:
         return self.task, self.id, self.variant.label, self.check is not None
 
     def fingerprint(self, target: str | None = None) -> str:
-        return fingerprint(self.question, self.images, self.earlier, target)
+        return fingerprint(self.question, self.images, self.earlier, self.file, target)
 
     def heading(self) -> Entry:
         return {
@@ -61,16 +68,18 @@ class SampleJob:
             "checked": self.check is not None,
             "id": self.id,
             "fingerprint": self.fingerprint(),
+            **({"file": self.file.name} if self.file else {}),
         }
 
     def arguments(self) -> dict[str, Any]:
-        """All that a graph is given besides the question. The target is not among it."""
+        """All that a graph is given besides the question and its file. The target is not among it."""
         return {
             "strategy": self.variant.strategy,
             "images": self.images,
             **({"messages": list(self.earlier)} if self.earlier else {}),
             "check": self.check,
             "form": self.form,
+            **self.inputs,
             **self.variant.settings,
         }
 

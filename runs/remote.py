@@ -12,12 +12,12 @@ from tenacity import retry, retry_if_exception, stop_after_delay, wait_exponenti
 from ..graphs.strategies import find_strategy
 from ..models.names import NoModelError
 from ..runtime.needs import needs_within_budget
+from ..runtime.request import read_request
 from ..state.errors import InputError, RipienoError, ServiceError
-from ..state.request import Request, all_whole
 from ..state.result import Result, no_usage
 from ..state.settings import Settings
+from ..state.state import Input
 from .failures import SpentBeforeFailing
-from .tables.questions import Turns
 
 POLL_SECONDS = 0.5
 OUTAGE_SECONDS = 120
@@ -60,29 +60,15 @@ class Server:
             raise InputError("--server must be the URL of a LangGraph server that runs Ripieno.") from None
         return {name: value for name, value in defaults.items() if value is not None}
 
-    async def preflight(
-        self, question: str, *, strategy: str, images: Any, check: Any, messages: Turns = (), **settings: Any
-    ) -> int:
-        if callable(check):
+    async def preflight(self, question: str, *, strategy: str, **arguments: Any) -> int:
+        if callable(arguments.get("check")):
             raise InputError("A task's check runs here and can't be sent. Drop --with-check or --server.")
-        request = Request(
-            question=question,
-            images=list(images),
-            system="",
-            shape={},
-            files={},
-            showing=all_whole(),
-            check=None,
-            checked=False,
-            form=None,
-        )
+        given, settings = _input_and_settings(question, arguments)
+        request = await read_request(cast(Input, given | {"messages": []}), Settings(**settings))
         return needs_within_budget(find_strategy(strategy).needs, request, Settings(**settings)).calls
 
-    async def ask(
-        self, question: str, *, strategy: str, images: Any, check: Any, messages: Turns = (), **settings: Any
-    ) -> Result:
-        earlier = [{"role": role, "content": text} for role, text in messages]
-        given = {"question": question, "messages": earlier, "images": list(images), "check": check}
+    async def ask(self, question: str, *, strategy: str, **arguments: Any) -> Result:
+        given, settings = _input_and_settings(question, arguments)
         try:
             thread = (await _patiently(self._client.threads.create)())["thread_id"]
             try:
@@ -110,6 +96,17 @@ class Server:
         if error.get("error") in (InputError.__name__, NoModelError.__name__):
             raise InputError(f"The server refused: {cause}")
         raise SpentBeforeFailing(f"The run failed on the server: {cause}", state.get("usage") or no_usage())
+
+
+def _input_and_settings(question: str, arguments: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    given = {name: value for name, value in arguments.items() if name in Input.__annotations__}
+    settings = {name: value for name, value in arguments.items() if name not in given}
+    earlier = [{"role": role, "content": text} for role, text in given.get("messages", ())]
+    return given | {
+        "question": question,
+        "messages": earlier,
+        "images": list(given.get("images", ())),
+    }, settings
 
 
 def _explain(error: httpx.HTTPError) -> RipienoError:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from .. import api
 from ..state.errors import InputError, RipienoError
@@ -13,7 +14,7 @@ from ..state.settings import Settings
 from ..state.state import GRAPH_VERSION
 from . import log
 from .asking import ask_here
-from .failures import spent_before, streak_of
+from .failures import UnusableFileError, spent_before, streak_of
 from .folder import merge_settings, write_settings
 from .jobs import History, SampleJob, SampleTally
 from .totals import Amounts, Totals, as_settings
@@ -109,23 +110,54 @@ class _Run:
         if paid := self.history.unscored_setback(job.key):
             await self._record(job, paid["result"], log.version_of(paid))
             return
-        settings = Settings(**job.variant.settings)
+        settings, arguments = Settings(**job.variant.settings), job.arguments()
+        if job.file:
+            try:
+                arguments["files"] = await asyncio.to_thread(job.file.attached)
+            except InputError as error:
+                self._fail(job, UnusableFileError(str(error)))
+                return
         while True:
             async with self.totals.grant(job.variant.label, settings) as grant:
                 if grant is None or self.tally.stopped:
                     self.tally.stopped = self.tally.stopped or self.totals.reached
                     return
                 try:
-                    result = await self.runner.ask(job.question, **job.arguments() | as_settings(grant))
+                    result = await self._ask(job, arguments, grant)
                 except Exception as error:
                     self._fail(job, error)
                     return
+                if result is None:
+                    continue
                 self.tally.spent = add_usage(self.tally.spent, result["usage"])
                 if self.totals.settle(job.variant.label, settings, grant, result):
                     await self._record(job, result)
                     return
                 # Cut short by its grant, which says nothing of the strategy: it gets a larger one.
                 self._append(log.SETBACKS, job, {"stop": result["stop"], "usage": result["usage"]})
+
+    async def _ask(self, job: SampleJob, arguments: dict[str, Any], grant: Amounts) -> Result | None:
+        """None if reading the job's file needs a larger grant."""
+        try:
+            return await self.runner.ask(job.question, **arguments | as_settings(grant))
+        except InputError:
+            if not job.file:
+                raise
+            # The set-up passed without a file, so what is refused with one is that file's fault.
+            if refusal := await self._refusal(job, arguments):
+                raise UnusableFileError(str(refusal)) from None
+            for kind, amount in grant.items():
+                if await self._refusal(job, arguments | as_settings({kind: amount})):
+                    self.totals.widen(job.variant.label, grant, kind)
+                    return None
+            raise
+
+    async def _refusal(self, job: SampleJob, arguments: dict[str, Any]) -> InputError | None:
+        try:
+            await self.runner.preflight(job.question, **arguments)
+        except InputError as error:
+            return error
+        return None
 
     async def _record(self, job: SampleJob, result: Result, version: int = GRAPH_VERSION) -> None:
         try:

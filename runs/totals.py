@@ -72,6 +72,13 @@ class Totals:
         self.spend(result["usage"])
         return enough
 
+    def widen(self, strategy: str, grant: Amounts, kind: Limit) -> None:
+        """For a sample that could not even start on its grant."""
+        needs = self._needs.setdefault(strategy, {})
+        needs[kind] = max(needs.get(kind, 0), HEADROOM * grant[kind])
+        if grant[kind] >= self.left[kind]:
+            self.reached = kind
+
     def _offer(self, strategy: str, settings: Settings) -> Amounts | None:
         if self.reached:
             return None

@@ -2,12 +2,19 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
+from typing import NamedTuple
 
 from ...state.result import Usage, add_usage, no_usage, total_tokens
 from .statistics import wilson_interval
 
 ProblemKey = tuple[str, str]
 """A task and an id."""
+
+
+class FieldMark(NamedTuple):
+    name: str
+    correct: bool
+    disputed: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,6 +29,9 @@ class SampleOutcome:
     methods: frozenset[str]
     """Those of a debate's agents."""
     experts: tuple[str, ...]
+    fields: tuple[FieldMark, ...]
+    choice: tuple[str, str | None] | None
+    """With choices, the right one and the given one."""
 
 
 @dataclass(frozen=True)

@@ -43,8 +43,11 @@ function transcriptView(sample) {
   const facts = [sample.status, `${calls} calls`, `${(input_tokens + output_tokens).toLocaleString("en")} tokens`];
   if (sample.stop && sample.stop !== "done") facts.push(`stopped by its limit of ${sample.stop}`);
   const sides = sample.status === "disputed" ? sample.candidates ?? [] : [];
+  const wrong = Object.entries(sample.correct_by_field ?? {}).flatMap(([name, correct]) => (correct ? [] : [name]));
+  const fields = Object.entries({ Wrong: wrong, Disputed: sample.disputed_fields ?? [] });
   return [
     block("Answer", sample.answer ?? "(none)"),
+    ...fields.filter(([, names]) => names.length).map(([kind, names]) => block(kind, names.join(", "))),
     ...sides.map(({ answer, votes, methods }) => block(`${votes} by ${methods.join(", ")}`, answer)),
     element("p", "note", facts.join(" · ")),
     element("ol", "steps", ...sample.steps.map(stepView)),
@@ -52,7 +55,7 @@ function transcriptView(sample) {
 }
 
 function problemBody(attempts) {
-  const { question, target } = sampleAt(attempts[0][2]);
+  const { question, file, target } = sampleAt(attempts[0][2]);
   const transcript = element("div", "transcript");
   const tabs = attempts.map(([label, correct, place]) => {
     const tab = element("button", classOf(correct), `${markOf(correct)} ${label}`);
@@ -64,7 +67,8 @@ function problemBody(attempts) {
   });
   tabs[0].click();
   const choices = element("div", "controls", ...tabs);
-  return element("div", "body", block("Question", question), block("Target", target), choices, transcript);
+  const asked = [block("Question", question), ...(file ? [block("File", file)] : [])];
+  return element("div", "body", ...asked, block("Target", target), choices, transcript);
 }
 
 function problemView(problem) {

@@ -13,7 +13,7 @@ from ...runs.drafts import written_whole
 from ...runs.folder import REPORT, read_settings
 from ...runs.log import SAMPLES, Entry, read_log, version_of
 from ...state.result import total_tokens
-from . import analysis, charts, wording
+from . import analysis, charts, structured, wording
 from .results import Results, marked
 
 HERE = Path(__file__).parent
@@ -29,7 +29,9 @@ def write_page(folder: Path, results: Results) -> Path:
         lstrip_blocks=True,
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.globals.update(analysis=analysis, charts=charts, wording=wording, total_tokens=total_tokens)
+    environment.globals.update(
+        analysis=analysis, charts=charts, structured=structured, wording=wording, total_tokens=total_tokens
+    )
     environment.filters["number"] = "{:,.0f}".format
     style, script = ((HERE / name).read_text("utf-8") for name in ("page.css", "page.js"))
     index = ProblemIndex(results.mixed_versions)
@@ -65,7 +67,8 @@ class ProblemIndex:
 
     def add(self, sample: Entry) -> Entry:
         task, id, checked = sample["task"], str(sample["id"]), bool(sample.get("checked"))
-        preview = str(sample.get("question"))[:PREVIEW_CHARACTERS]
+        file = f"{sample['file']}: " if "file" in sample else ""
+        preview = f"{file}{sample.get('question')}"[:PREVIEW_CHARACTERS]
         problem = self.problems.setdefault(
             (task, id, checked),
             {"task": task + ", with checks" * checked, "id": id, "preview": preview, "attempts": []},

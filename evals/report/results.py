@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
 
+from ...runs.folder import read_settings
 from ...runs.log import SAMPLES, SETBACKS, Entry, Key, key_of, read_log, version_of
 from ...state.errors import InputError
 from ...state.result import Usage, add_usage, no_usage
 from ...state.state import GRAPH_VERSION
-from .outcomes import SampleOutcome, Section
+from .outcomes import FieldMark, SampleOutcome, Section
 
 
 @dataclass
@@ -27,7 +28,10 @@ class Results:
 
 
 def read_results(folder: Path) -> Results:
-    outcomes = {key_of(sample): _outcome(sample, folder) for _, sample in read_log(folder / SAMPLES)}
+    has_choices = bool(read_settings(folder).get("choices"))
+    outcomes = {
+        key_of(sample): _outcome(sample, folder, has_choices) for _, sample in read_log(folder / SAMPLES)
+    }
     mixed = len({outcome.version for outcome in outcomes.values()}) > 1
     errors: dict[Key, str] = {}
     lost = no_usage()
@@ -83,7 +87,7 @@ def _all_tasks(sections: list[Section]) -> list[Section]:
     return [pooled] if pooled.entrants else []
 
 
-def _outcome(sample: Entry, folder: Path) -> SampleOutcome:
+def _outcome(sample: Entry, folder: Path, has_choices: bool) -> SampleOutcome:
     if not {"correct", "status", "steps"} <= sample.keys():
         raise InputError(
             f"{folder / SAMPLES} has samples with no score. Give a folder that ripieno eval wrote."
@@ -99,4 +103,17 @@ def _outcome(sample: Entry, folder: Path) -> SampleOutcome:
         correct_by_round=tuple(sample.get("correct_by_round", ())),
         methods=frozenset(step["method"] for step in steps if step["kind"] == "agent" and "method" in step),
         experts=tuple(step["speaker"] for step in steps if step["kind"] == "expert"),
+        fields=tuple(
+            FieldMark(
+                name, correct, any(_overlap(name, path) for path in sample.get("disputed_fields") or ())
+            )
+            for name, correct in sample.get("correct_by_field", {}).items()
+        ),
+        choice=(sample["target"], sample["answer"]) if has_choices else None,
     )
+
+
+def _overlap(first: str, second: str) -> bool:
+    """Whether one field is the other or holds it, as `items` holds `items[2].price`."""
+    outer, inner = sorted((first, second), key=len)
+    return "$" in (outer, inner) or f"{inner}.".startswith((f"{outer}.", f"{outer}["))

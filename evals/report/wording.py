@@ -20,5 +20,9 @@ def dollars(cost: float | None) -> str:
     return f"${cost:.5f}" if 0 < cost < 0.1 else f"${cost:,.2f}"
 
 
+def label(choice: str | None) -> str:
+    return "(no answer)" if choice is None else choice
+
+
 def p_value(value: float) -> str:
     return "p < 0.001" if value < 0.001 else f"p = {value:.3f}"

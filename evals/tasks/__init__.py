@@ -44,5 +44,5 @@ def find_tasks(name: str, **for_own_questions: Any) -> list[Task]:
     known = get_close_matches(name, TASK_NAMES) or TASK_NAMES
     raise InputError(
         f"There is no task or file {name[:200]!r}. "
-        f"Give a CSV or JSON Lines file, or one of: {', '.join(known)}."
+        f"Give a CSV, JSON Lines or Excel file, or one of: {', '.join(known)}."
     )

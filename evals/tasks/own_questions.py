@@ -1,4 +1,4 @@
-"""A user's own questions, from a table with question and answer columns."""
+"""A user's own questions, from a table that also holds the right answers."""
 
 import ast
 import json
@@ -6,21 +6,24 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from ...models.names import require_model
-from ...runs.tables.questions import read_question
 from ...runs.tables.records import Record
+from ...runs.tables.source import Source, TableOptions
+from ...runtime.shape import read_shape
 from ...state.errors import InputError
 from ...state.settings import Settings
+from ..scoring.fields import score_fields
 from ..scoring.grader import grade
 from ..scoring.matching import matches
+from ..targets import Targets
 from ..task import Problem, Score, Task
 
 ListTargets = Literal["any", "whole"]
 
-TARGET_COLUMNS = ("answer", "target", "output")
 GRADING = """\
 Decide whether a response gives the expected answer to a question. Wording and length do not matter. It is \
 wrong if it leaves out a part of the expected answer, contradicts it, or hedges between answers. Where \
@@ -31,7 +34,6 @@ in it.
 
 Reply with the mark alone: 1 if it is right, 0 if it is wrong."""
 
-_THOUSANDS_OR_DECIMALS = re.compile(r"[^\w.,]*[1-9]\d{0,2}[.,]\d{3}[^\d,]*")
 # How GSM8K, and many files since, end a worked solution.
 _AFTER_WORKING = re.compile(r"(?:^|\s)#### *(.+)\Z")
 
@@ -40,40 +42,70 @@ class OwnQuestions(Task):
     template = "{input}\n\nGive the answer alone, as briefly as you can."
 
     def __init__(
-        self, path: Path, list_targets: ListTargets | None = None, grader: str | None = None
+        self,
+        path: Path,
+        list_targets: ListTargets | None = None,
+        grader: str | None = None,
+        options: TableOptions | None = None,
+        target_column: str | None = None,
+        schema: dict[str, Any] | None = None,
+        choices: list[str] | None = None,
     ) -> None:
         self.name = path.name
         self.path = path
         self.list_targets = list_targets
         self.grader, self.graded = grader, grader is not None
+        self.options, self.target_column = options or TableOptions(), target_column
+        self.schema, self.choices = schema, choices
+        self.is_shaped = schema is not None or bool(choices)
+        if self.is_shaped:
+            self.template = "{input}"  # The schema or the choices say what form the answer takes.
+            read_shape(schema, choices, None, has_class=False)  # Before targets are refused for their fault.
+            if grader or list_targets:
+                raise InputError(
+                    "A schema or choices are scored exactly. Leave out --grader and --list-targets."
+                )
+
+    @cached_property
+    def source(self) -> Source:
+        return Source(self.path, self.options)
+
+    @cached_property
+    def targets(self) -> Targets:
+        return Targets(self.source, self.target_column, self.schema, self.choices)
 
     def problems(self, *, data: Path | None = None, **selection: Any) -> Iterator[Problem]:
         if data is not None:
             raise InputError(f"{self.path} is already a file of questions. Leave out --data.")
+        selection["read"] = lambda _: self.targets.table
         return super().problems(**selection)
 
     def download(self) -> Path:
         return self.path
 
     def read(self, record: Record, seed: int) -> Problem:
-        question, target = read_question(record), record.text(*TARGET_COLUMNS)
-        # Spreadsheets save with semicolons where the comma is the decimal mark, but so do some people.
-        if record.table.separator == ";" and _THOUSANDS_OR_DECIMALS.fullmatch(target):
-            raise InputError(
-                f"the answer {target!r} could have thousands or decimals. "
-                "Write thousands with no separator, or add a 0 to the decimals."
-            )
-        items = _items(target)
-        # In CSV, [2, 3, 5] is plainly one answer.
-        doubtful = record.table.separator is None or any(isinstance(item, str) for item in items)
+        if self.source.is_blank(record):
+            raise InputError("the row has nothing for the template. Fill it in, or remove the row.")
+        question, target = self.source.question(record), self.targets.read(record)
+        items = [] if self.is_shaped else _items(target)
+        # In a cell, [2, 3, 5] is plainly one answer.
+        doubtful = record.table.kind == "json" or any(isinstance(item, str) for item in items)
         if len(items) > 1 and doubtful and self.list_targets is None:
             raise InputError(
                 f"the answer {target[:60]!r} is a list. Is any one of its items right (--list-targets any), "
                 "or only the whole list (--list-targets whole)?"
             )
-        return replace(self.pose(record.id, question.text, target, record.images()), earlier=question.earlier)
+        problem = self.pose(record.id, question.text, target, question.images)
+        return replace(problem, earlier=question.earlier, file=question.file)
+
+    def score_fields(self, problem: Problem, answer: str | None) -> dict[str, bool]:
+        return {} if self.schema is None else score_fields(self.targets.fields, problem.target, answer)
 
     def is_correct(self, problem: Problem, answer: str) -> bool:
+        if self.schema is not None:
+            return all(self.score_fields(problem, answer).values())
+        if self.choices:
+            return answer == problem.target
         return any(matches(expected, answer) for expected in self._expected(problem.target))
 
     async def require(self, settings: Settings) -> None:

@@ -1,15 +1,15 @@
-"""Finds the header of a CSV file, and with it the separator, under any title."""
+"""Finds a table's header, and with it the separator, under any title."""
 
 import csv
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from ...state.errors import InputError
+from .table import QUESTION_COLUMNS, folded
 
-INSTRUCTION = "instruction"
-QUESTION_COLUMNS = ("question", "input", "problem", "prompt", INSTRUCTION)
 OTHER_COLUMNS = ("id", "answer", "target", "image", "output")
 SEPARATORS = (",", ";", "\t", "|")
 # In a table of one column, a comma is part of the text.
@@ -41,16 +41,56 @@ class Header(NamedTuple):
         return "question" in self.filled, len(self.filled) > 1
 
 
-def folded(name: str) -> str:
-    return name.strip().casefold()
-
-
-def find_header(path: Path, lines: list[str]) -> Header:
-    """Of the file's first `lines`, the record that names a question column; else the first record."""
+def possible_headers(lines: list[str]) -> list[Header]:
+    """A CSV file's first records under each separator, the widest reading of a line first."""
     records = [record for separator in (NO_SEPARATOR, *SEPARATORS) for record in _records(lines, separator)]
-    records.sort(key=lambda record: (record.line, -len(record.names)))
+    return sorted(records, key=lambda record: (record.line, -len(record.names)))
+
+
+def find_header(path: Path, records: list[Header], wanted: Sequence[str] = ()) -> Header:
+    """The record that has the `wanted` names, or else a question column. Failing that, a guess."""
     if not records:
         raise InputError(f"{path} has no header in its first {MAX_TITLE_ROWS} lines.")
+    return _with_names(path, records, set(map(folded, wanted))) if wanted else _with_question(path, records)
+
+
+def _with_names(path: Path, records: list[Header], wanted: set[str]) -> Header:
+    first = max(records, key=lambda record: len(wanted.intersection(record.filled)))
+    if not (found := wanted.intersection(first.filled)):
+        return _guess(records)
+    # A title may be a column's name. It is then narrower than the header, which is the next wide record.
+    wider = (
+        record
+        for record in records
+        if record.line > first.last_line
+        and len(record.filled) > len(first.filled)
+        and (record.separator == first.separator or len(first.names) == 1)
+    )
+    rival = next(wider, None)
+    if rival is None or not found.issubset(rival.filled):
+        return first
+    if len(first.filled) == 1 and first.names[0].strip() and not rival.spaced:
+        return rival
+    raise InputError(
+        f"{path}: the header could be line {first.line} or line {rival.line}. "
+        "Remove any title above it, and give each column a name."
+    )
+
+
+def _guess(records: list[Header]) -> Header:
+    """So that a message can list the columns: the first record that is as wide as most, and filled."""
+    shapes = Counter((record.separator, len(record.names)) for record in records if len(record.names) > 1)
+    lines = len({record.line for record in records})
+    usual = (
+        record
+        for record in records
+        if 2 * shapes[record.separator, len(record.names)] >= lines and len(record.filled) > 1
+    )
+    found = next(usual, records[0])
+    return records[0] if found.spaced else found
+
+
+def _with_question(path: Path, records: list[Header]) -> Header:
     naming = [record for record in records if set(record.filled) & set(QUESTION_COLUMNS)]
     if not naming:
         return records[0]

@@ -5,8 +5,9 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from ...state.errors import InputError
-from .headers import INSTRUCTION, folded
 from .records import Record
+from .row_files import RowFile
+from .table import INSTRUCTION, folded
 
 ROLES = {"system": "system", "developer": "system", "user": "user", "human": "user", "assistant": "assistant"}
 
@@ -17,6 +18,8 @@ Turns = tuple[tuple[str, str], ...]
 class Question(NamedTuple):
     text: str
     earlier: Turns = ()
+    images: tuple[str, ...] = ()
+    file: RowFile | None = None
 
 
 def read_question(record: Record) -> Question:

@@ -1,83 +1,54 @@
-"""Tables of questions, in CSV or JSON Lines, as people really save them."""
+"""Tables of questions, in CSV, JSON Lines or Excel, as people really save them."""
 
 import csv
 import json
 import os
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from ...state.errors import InputError
-from .headers import INSTRUCTION, MAX_TITLE_ROWS, QUESTION_COLUMNS, Header, find_header, folded
+from ...tools.documents.tables import is_workbook
+from .headers import MAX_TITLE_ROWS, Header, find_header, possible_headers
 from .snapshot import Snapshot
+from .table import Row, Table, column_places, folded, limit_columns
 
 MAX_LINE_CHARACTERS = 32_000_000
-MAX_COLUMNS = 2000
+_ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+"""How the files of spreadsheet programs begin."""
 
 csv.field_size_limit(MAX_LINE_CHARACTERS)
 
 
-class Row(NamedTuple):
-    line: int
-    cells: dict[str, Any]
-    """By column. Text in CSV; in JSON Lines any value, and only the keys that the line has."""
-    json: str | None = None
-    """In JSON Lines, the line as it was written."""
+def read_table(path: str | Path, sheet: str | None = None, wanted: Sequence[str] = ()) -> Table:
+    """Checks the whole file, so that a fault in its last row is found before the first is used.
 
-
-@dataclass(frozen=True)
-class Table:
-    path: Path
-    columns: list[str]
-    rows: Callable[[], Iterator[Row]]
-    """Reads a snapshot of the file again, a row at a time, leaving out empty rows."""
-    separator: str | None = None
-    """None for JSON Lines."""
-    has_byte_order_mark: bool = False
-
-    def column(self, *names: str) -> str:
-        """The column that has the first of these names, in any letter case."""
-        for name in names:
-            found = [column for column in self.columns if folded(column) == folded(name)]
-            if len(found) > 1 or (found and f"{found[0]} (2)" in self.columns):
-                raise InputError(f"{self.path} has more than one column named {name!r}. Rename the others.")
-            if found:
-                return found[0]
-        present = ", ".join(repr(column[:40]) for column in self.columns[:12])
-        raise InputError(f"{self.path} needs a column named {' or '.join(names)}. It has {present}.")
-
-    def question_column(self) -> str:
-        """An instruction goes before the question, and is the question only where there is no other."""
-        named = [
-            name for name in QUESTION_COLUMNS if name in map(folded, self.columns) and name != INSTRUCTION
-        ]
-        if len(named) > 1 and "question" not in named:
-            raise InputError(
-                f"{self.path} has columns named {' and '.join(named)}, and only one can be asked. "
-                "Put the whole question in a column named question."
-            )
-        return self.column(*QUESTION_COLUMNS)
-
-
-def read_table(path: str | Path) -> Table:
-    """Checks the whole file, so that a fault in its last row is found before the first is used."""
+    The header is the row with the `wanted` names, or else with a question column.
+    """
     path = Path(path)
     if os.path.exists(path) and not path.is_file():  # noqa: PTH110 (Path raises for a long name)
-        raise InputError(f"{path} is not a file. Give a CSV or JSON Lines file.")
+        raise InputError(f"{path} is not a file. Give a CSV, JSON Lines or Excel file.")
+    if is_workbook(path.name):
+        from .workbooks import read_workbook  # Slow to import.
+
+        return read_workbook(path, sheet, wanted)
+    if sheet is not None:
+        raise InputError(f"{path} is no Excel workbook, so it has no sheets. Leave out --sheet.")
     try:
         source = Snapshot(path)
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}.") from None
+    if source.read_at(0, 4) in _ARCHIVES:
+        raise InputError(f"{path} is in a format that can't be read. Save it as .xlsx or CSV.")
     first = next((line.strip() for line in _lines(source) if line.strip()), None)
     if first is None:
         raise InputError(f"{path} is empty.")
     if first.startswith("[{") or first == "[":
         raise InputError(f"{path} is a JSON array. Save it as JSON Lines, with one object on each line.")
     is_json = first.startswith("{") or path.suffix.lower() in (".jsonl", ".ndjson")
-    table = _json_table(source) if is_json else _csv_table(source)
+    table = _json_table(source) if is_json else _csv_table(source, wanted)
     return replace(table, has_byte_order_mark=source.read_at(0, len(BOM_UTF8)) == BOM_UTF8)
 
 
@@ -123,35 +94,20 @@ def _json_table(source: Snapshot) -> Table:
     columns: dict[str, None] = {}
     for row in respelt_rows():
         columns.update(dict.fromkeys(row.cells))
-        _limit_columns(path, len(columns))
-    return Table(path, list(columns), respelt_rows)
+        limit_columns(path, len(columns))
+    return Table(path, "json", list(columns), respelt_rows)
 
 
-def _csv_table(source: Snapshot) -> Table:
+def _csv_table(source: Snapshot, wanted: Sequence[str]) -> Table:
     path = source.path
-    header = find_header(path, list(islice(_lines(source), MAX_TITLE_ROWS + 1)))
-    _limit_columns(path, len(header.names))
-    unused = {place for place, name in enumerate(header.names) if not name.strip()}
-    for _, cells in _records(source, header):
-        unused = {place for place in unused if not cells[place].strip()}
-    places: dict[str, int] = {}
-    for place, name in enumerate(header.names):
-        if place not in unused:
-            places[_unused_name(name.strip() or f"column {place + 1}", places)] = place
+    header = find_header(path, possible_headers(list(islice(_lines(source), MAX_TITLE_ROWS + 1))), wanted)
+    places = column_places(path, header.names, (cells for _, cells in _records(source, header)), wanted)
 
     def rows() -> Iterator[Row]:
         for line, cells in _records(source, header):
             yield Row(line, {name: cells[place] for name, place in places.items()})
 
-    return Table(path, list(places), rows, header.separator)
-
-
-def _unused_name(name: str, taken: dict[str, Any]) -> str:
-    candidate, copies = name, 1
-    while candidate in taken:
-        copies += 1
-        candidate = f"{name} ({copies})"
-    return candidate
+    return Table(path, "csv", list(places), rows, header.separator)
 
 
 def _records(source: Snapshot, header: Header) -> Iterator[tuple[int, list[str]]]:
@@ -180,8 +136,3 @@ def _records(source: Snapshot, header: Header) -> Iterator[tuple[int, list[str]]
         if any(cell.strip() for cell in cells) and cells != header.names:
             yield line, cells + [""] * (width - len(cells))
         line += reader.line_num
-
-
-def _limit_columns(path: Path, count: int) -> None:
-    if count > MAX_COLUMNS:
-        raise InputError(f"{path} has more than {MAX_COLUMNS:,} columns. Keep those that you need.")

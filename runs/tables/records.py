@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...state.errors import InputError
-from .reading import Row, Table
+from .table import Row, Table
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,18 @@ class Record:
 
     def value(self, *names: str) -> Any:
         """The cell under the first of these columns that the table has, if any."""
-        present = any(column.strip().casefold() in names for column in self.table.columns)
-        return self.row.cells.get(self.table.column(*names)) if present else None
+        if not any(map(self.table.has, names)):
+            return None
+        column = self.table.column(*names)
+        value = self.row.cells.get(column)
+        if self.table.kind == "workbook":
+            from ...tools.documents.tables.workbook import UNCALCULATED
+
+            if str(value).startswith(UNCALCULATED):
+                raise InputError(
+                    f"the formula in {column!r} has no value. Open the file in Excel, and save it."
+                )
+        return value
 
     def optional_text(self, *names: str) -> str:
         value = self.value(*names)
@@ -54,7 +64,7 @@ class Record:
         except InputError as error:
             if str(error).startswith(f"{self.path} "):
                 raise
-            raise InputError(f"{self.path}, line {self.row.line}: {error}") from None
+            raise InputError(f"{self.table.place(self.row)}: {error}") from None
 
 
 def records_of(table: Table) -> Iterator[Record]:

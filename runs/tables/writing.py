@@ -9,7 +9,7 @@ from typing import Any
 
 from ..log import encode
 from .headers import SEPARATORS
-from .reading import Row, Table
+from .table import Row, Table
 
 JSON_SUFFIXES = (".jsonl", ".ndjson")
 SUFFIXES = (".csv", ".tsv", *JSON_SUFFIXES)
@@ -31,11 +31,11 @@ def write_rows(path: Path, suffix: str, table: Table, added: list[str], rows: Ad
     separator = _separator(table, suffix)
     # Excel needs the byte order mark that it wrote.
     encoding = "utf-8-sig" if table.has_byte_order_mark else "utf-8"
-    # A cell that came from a spreadsheet goes back as it was. Text from JSON, keys too, must stay text.
-    as_text = cell if table.separator is None else _text
+    # A cell that came from CSV goes back as it was. Any other text, a column's name too, must stay text.
+    as_text = _text if table.kind == "csv" else cell
     with path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
         writer = csv.writer(file, delimiter=separator)
-        writer.writerow([*map(as_text, table.columns), *added])
+        writer.writerow([*map(as_text, table.columns), *map(cell, added)])
         for row, values in rows:
             own = [as_text(row.cells.get(column)) for column in table.columns]
             writer.writerow(own + [cell(values.get(column)) for column in added])

@@ -1,4 +1,5 @@
 import csv
+import json
 import os
 import re
 import signal
@@ -31,6 +32,14 @@ def negate(body):
 def answered():
     with Path("out.csv").open(newline="") as file:
         return list(csv.DictReader(file))
+
+
+def stop_after(command, model, requests, signal_name):
+    with subprocess.Popen(command, env=os.environ | model.env) as process:
+        while len(model.requests) < requests and process.poll() is None:
+            time.sleep(0.01)
+        process.send_signal(getattr(signal, signal_name))
+    assert process.returncode == {"SIGKILL": -9, "SIGINT": 130}[signal_name]
 
 
 def test_a_batch_ends_with_counts_by_status_and_a_failed_row_stops_nothing():
@@ -93,12 +102,32 @@ def test_a_batch_that_is_stopped_repeats_only_the_rows_in_flight(count, signals)
     command = [sys.executable, "-c", PROGRAM, *BATCH]
     with OpenAIMock(negate) as model:
         for turn, name in enumerate(signals, 1):
-            with subprocess.Popen(command, env=os.environ | model.env) as process:
-                while len(model.requests) < count * turn // (len(signals) + 1) and process.poll() is None:
-                    time.sleep(0.01)
-                process.send_signal(getattr(signal, name))
-            assert process.returncode == {"SIGKILL": -9, "SIGINT": 130}[name]
+            stop_after(command, model, count * turn // (len(signals) + 1), name)
         assert CliRunner(env=model.env).invoke(ripieno, BATCH, catch_exceptions=False).exit_code == 0
     assert [(row["id"], row["answer"]) for row in answered()] == [(str(n), str(-n)) for n in range(count)]
     assert len(Path("out.csv.ripieno/samples.jsonl").read_text().splitlines()) == count
     assert len(model.requests) <= count + WORKERS * len(signals)
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(2400)
+@pytest.mark.skipif(os.name != "posix", reason="sends signals")
+def test_ten_thousand_rows_with_a_schema_are_each_there_once_after_kills():
+    count, kills = 10_000, 2
+    Path("in.csv").write_text("Item No\n" + "".join(f"{n}\n" for n in range(count)))
+    sign = {"type": "object", "properties": {"negated": {"type": "integer"}}}
+    Path("schema.json").write_text(json.dumps({"properties": {"name": {"type": "string"}, "sign": sign}}))
+    batch = [*BATCH, "--template", "Negate item {item no}.", "--schema", "schema.json"]
+
+    def extract(body):
+        number = int(re.search(r"item (\d+)", str(body["messages"]))[1])
+        return json.dumps({"name": f"n{number}", "sign": {"negated": -number}})
+
+    with OpenAIMock(extract) as model:
+        for turn in range(1, kills + 1):
+            stop_after([sys.executable, "-c", PROGRAM, *batch], model, count * turn // (kills + 1), "SIGKILL")
+        assert CliRunner(env=model.env).invoke(ripieno, batch, catch_exceptions=False).exit_code == 0
+    rows = [(row["Item No"], row["name"], row["sign.negated"]) for row in answered()]
+    assert rows == [(str(n), f"n{n}", str(-n)) for n in range(count)]
+    assert len(Path("out.csv.ripieno/samples.jsonl").read_text().splitlines()) == count
+    assert len(model.requests) <= count + WORKERS * kills

@@ -6,6 +6,7 @@ import pytest
 
 from ripieno.evals.report.page import write_page
 from ripieno.evals.report.results import read_results
+from ripieno.runs.folder import write_settings
 from support.samples import add_debates, add_marks, add_sample
 
 pytestmark = pytest.mark.slow
@@ -66,6 +67,35 @@ def test_questions_and_replies_stay_text(tmp_path, open_report):
     page = open_report()
     page.click("summary")
     assert page.locator(".steps pre").inner_text() == page.locator("h2").first.inner_text() == text
+    assert page.locator("img").count() == 0
+
+
+def test_fields_are_scored_and_their_names_stay_text(tmp_path, open_report):
+    name = "<img src=x>"
+    write_settings(tmp_path, {"schema": {"title": name}})
+    for id, (right, disputed) in enumerate([(False, [name]), (False, []), (True, [name]), (True, [])]):
+        marks = {"total": True, name: right}
+        add_sample(tmp_path, "auto", id, right, correct_by_field=marks, disputed_fields=disputed, file=name)
+    page = open_report(viewport={"width": 380, "height": 700})
+    cells = page.locator(".fields tr").nth(2).locator("td").all_inner_texts()
+    assert [*cells[:2], *cells[4:]] == [name, "50.0%", "2/4", "2", "1 of 2"]
+    page.click("summary")
+    page.wait_for_selector(".transcript")
+    shown = [text.split(maxsplit=1) for text in page.locator(".block").all_inner_texts()]
+    assert [kind for kind, text in shown if text == name] == ["File", "Wrong", "Disputed"]
+    assert (page.locator("img").count(), page.evaluate("document.documentElement.scrollWidth")) == (0, 380)
+
+
+@pytest.mark.parametrize(
+    ("others", "cells"), [(0, ["ham", "2", "1", "1", "50.0%"]), (12, ["ham", "<img>", "2 of 4"])]
+)
+def test_confused_labels_are_a_matrix_or_else_a_list(tmp_path, open_report, others, cells):
+    write_settings(tmp_path, {"choices": ["ham", "<img>"]})
+    pairs = [("ham", given) for given in ("ham", "ham", "<img>", "<img>" if others else None)]
+    for id, (target, answer) in enumerate(pairs + [(f"z{n}", f"z{n}") for n in range(others)]):
+        add_sample(tmp_path, "auto", id, target == answer, target=target, answer=answer)
+    page = open_report()
+    assert page.locator(".confusion td").all_inner_texts() == cells
     assert page.locator("img").count() == 0
 
 

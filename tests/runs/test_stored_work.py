@@ -107,6 +107,27 @@ def test_a_batch_continues_with_no_call_repeated(openai, arguments, statuses, ca
     assert len(openai.requests) == calls
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        ("batch", "questions.csv", "--out", "answers.csv"),
+        ("eval", "questions.csv", "-s", "cot", "--out", "evaluation"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("flags", "name"),
+    [
+        (("--system", "Be brief."), "system"),
+        (("--schema", "s.json"), "schema"),
+        (("--template", "{question}"), "template"),
+    ],
+)
+def test_stored_work_is_not_continued_with_a_further_input(openai, command, flags, name):
+    Path("s.json").write_text('{"type": "integer"}')
+    assert f"{name} was null" in cli(*command, *flags).stderr
+    assert openai.requests == []
+
+
 def test_a_thread_that_another_version_left_unfinished_is_refused_and_can_be_asked_again():
     graph, thread = meta.build(InMemorySaver()), {"configurable": {"thread_id": "t"}}
     graph.invoke({"question": "q"}, thread, interrupt_before=["conductor"])

@@ -1,0 +1,23 @@
+"""The flags with which `batch` and `eval` make questions of a table's rows."""
+
+from functools import wraps
+from typing import Any
+
+import click
+
+from .options import Command
+
+
+def table_options(command: Command) -> Command:
+    """Add --template, --sheet and --file-column. The command receives them as `options`."""
+
+    @click.option("--template", metavar="TEXT", help="The question, with {column} for a row's cells.")
+    @click.option("--sheet", metavar="NAME", help="The sheet to read, where a workbook has several.")
+    @click.option("--file-column", metavar="COLUMN", help="The column with the path of each row's file.")
+    @wraps(command)
+    def with_options(template: str | None, sheet: str | None, file_column: str | None, **values: Any) -> Any:
+        from ..runs.tables.source import TableOptions
+
+        return command(options=TableOptions(template, sheet, file_column), **values)
+
+    return with_options

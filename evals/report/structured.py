@@ -1,0 +1,71 @@
+"""The report's figures for answers that have fields, or are one of some choices."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from .outcomes import Accuracy, Entrant, FieldMark
+
+MOST_PAIRS = 20
+MOST_IN_A_MATRIX = 12
+
+
+@dataclass(frozen=True)
+class FieldResult:
+    accuracy: Accuracy
+    disputed: int
+    caught: int
+    """The wrong values that were disputed."""
+
+    @classmethod
+    def of(cls, marks: list[FieldMark]) -> "FieldResult":
+        disputed = [mark for mark in marks if mark.disputed]
+        caught = sum(not mark.correct for mark in disputed)
+        return cls(Accuracy.of([mark.correct for mark in marks]), len(disputed), caught)
+
+    @property
+    def wrong(self) -> int:
+        return self.accuracy.count - self.accuracy.right
+
+
+def by_field(entrant: Entrant) -> list[tuple[str, FieldResult]]:
+    """Each field, and then all together. Empty where answers have no fields."""
+    marks: dict[str, list[FieldMark]] = {}
+    for outcome in entrant.outcomes.values():
+        for mark in outcome.fields:
+            marks.setdefault(mark.name, []).append(mark)
+    together = [("All fields", [mark for each in marks.values() for mark in each])] if marks else []
+    return [(name, FieldResult.of(each)) for name, each in (*marks.items(), *together)]
+
+
+@dataclass(frozen=True)
+class Confusion:
+    counts: Counter[tuple[str, str | None]]
+    """By the right choice and the given one, which is None where there was no answer."""
+
+    @property
+    def expected(self) -> list[str]:
+        return sorted({expected for expected, _ in self.counts})
+
+    @property
+    def given(self) -> list[str | None]:
+        """The expected ones first, so that the right answers lie on a diagonal."""
+        others = {given for _, given in self.counts}.difference(self.expected)
+        return [*self.expected, *sorted(others, key=lambda given: (given is None, given))]
+
+    @property
+    def fits_a_matrix(self) -> bool:
+        return len(self.given) <= MOST_IN_A_MATRIX
+
+    @property
+    def mistakes(self) -> list[tuple[str, str | None, int]]:
+        """The commonest first."""
+        wrong = [(*pair, count) for pair, count in self.counts.items() if pair[0] != pair[1]]
+        return sorted(wrong, key=lambda one: (-one[2], one[0], one[1] or ""))[:MOST_PAIRS]
+
+    def total(self, label: str) -> int:
+        return sum(count for (expected, _), count in self.counts.items() if expected == label)
+
+
+def confusion(entrant: Entrant) -> Confusion | None:
+    counts = Counter(outcome.choice for outcome in entrant.outcomes.values() if outcome.choice)
+    return Confusion(counts) if counts else None

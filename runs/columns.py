@@ -1,0 +1,58 @@
+"""The columns that a batch adds to a table, and a row's values in them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..answers.structured.fields import path_name
+from ..state.result import total_tokens
+from .log import Entry
+from .tables.fields import Field, fields_of, value_at
+from .tables.table import folded
+
+OWN = ("answer", "status", "calls", "tokens", "cost", "error")
+DISPUTED = "disputed_fields"
+
+
+class AddedColumns:
+    """No two columns share a name in any letter case. The user's come first, then ours, then the fields."""
+
+    def __init__(self, taken: Iterable[str], schema: dict[str, Any] | None) -> None:
+        self._taken = set(map(folded, taken))
+        self.renamed: dict[str, str] = {}
+        """The name that each column with a prefix would have had."""
+        self.own = {name: self._claim(name) for name in ([] if schema is None else [DISPUTED]) + [*OWN]}
+        fields = [] if schema is None else [field for field in fields_of(schema) if field]
+        # A field that needs a prefix must not take the name of a later one.
+        in_turn = sorted(fields, key=lambda field: folded(path_name(field)) in self._taken)
+        claimed = {field: self._claim(path_name(field)) for field in in_turn}
+        self.fields: dict[Field, str] = {field: claimed[field] for field in fields}
+
+    def names(self, with_error: bool) -> list[str]:
+        own = (column for name, column in self.own.items() if name != "error" or with_error)
+        return [*self.fields.values(), *own]
+
+    def of_sample(self, sample: Entry, as_json: bool) -> dict[str, Any]:
+        usage, disputed = sample["usage"], sample.get(DISPUTED) or []
+        own = {
+            DISPUTED: disputed if as_json else ", ".join(disputed),
+            "answer": sample["answer"],
+            "status": sample["status"],
+            "calls": usage["calls"],
+            "tokens": total_tokens(usage),
+            "cost": usage["cost"] and round(usage["cost"], 10),
+        }
+        fields = {column: value_at(sample.get("data"), field) for field, column in self.fields.items()}
+        return fields | {column: own[name] for name, column in self.own.items() if name in own}
+
+    def without_sample(self, status: str, error: str | None = None) -> dict[str, Any]:
+        values = dict.fromkeys(self.names(with_error=False)) | {self.own["status"]: status}
+        return values if error is None else values | {self.own["error"]: error}
+
+    def _claim(self, name: str) -> str:
+        column = name
+        while folded(column) in self._taken:
+            column = f"ripieno_{column}"
+        self._taken.add(folded(column))
+        if column != name:
+            self.renamed[column] = name
+        return column
