@@ -98,6 +98,7 @@ _CHOICE = re.compile(
 )
 _LABEL = re.compile(r"([^\W\d][\w ]{0,40}?) ?(?:[=≈]|: | (?:is|are|has|have)(?= [-\d$])) ?([^=]+)")
 _REMARK = re.compile(r"([^()]*[^()\s*/+^-]) \(([^()\d]+)\)")
+_NAME_AND_FIGURE = re.compile(r"([A-Z][^()\d]{2,}?) \(([^()]+)\)")
 _APPROXIMATION = re.compile(r"(?:[≈~]|about |approximately |roughly ) ?(.+)", re.IGNORECASE)
 _DATE_FORMATS = ("%Y-%m-%d", "%Y-%m-%d 00:00:00", "%B %d %Y", "%d %B %Y", "%b %d %Y", "%d %b %Y")
 _TIME_FORMATS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M%p", "%I %p", "%I%p")
@@ -268,7 +269,9 @@ def _described(text: str, depth: int) -> Described | None:
         len(labelled[1]) == 1 or not _QUALIFIER.search(labelled[1])
     ):
         words, inner = labelled.groups()
-    elif (remarked := _REMARK.fullmatch(text)) and not _QUALIFIER.match(remarked[2]):
+    elif (remarked := _REMARK.fullmatch(text) or _NAME_AND_FIGURE.fullmatch(text)) and not _QUALIFIER.match(
+        remarked[2]
+    ):
         inner, words = remarked.groups()
     elif text.count("=") == 1 and all(_quantity(side.strip()) for side in text.split("=")):
         words, inner = text.split("=")

@@ -86,7 +86,11 @@ def _opening(name: str, file: Attachment) -> str:
     if "base64" in file:
         return f"open({text_name(name)!r})"
     encoding = ", encoding='utf-8-sig'" * file["text"].startswith(BYTE_ORDER_MARK)
-    return _READERS.get(PurePath(name).suffix.lower(), "{}").format(f"open({name!r}{encoding})")
+    opened = f"open({name!r}{encoding})"
+    # A reader with its defaults would misread a table whose description tells of a title or a separator.
+    return (
+        opened if "description" in file else _READERS.get(PurePath(name).suffix.lower(), "{}").format(opened)
+    )
 
 
 def _listed(items: list[str]) -> str:

@@ -141,3 +141,8 @@ def test_a_changed_digit_or_sign_makes_another_answer(digits, places, place, uni
 def test_any_two_texts_compare_the_same_both_ways_and_a_margin_is_nothing(first, second):
     assert same_vote(first, second) == same_vote(second, first)
     assert same_vote(first, f" {first}\n")
+
+
+def test_a_figure_in_brackets_after_a_name_is_a_remark():
+    assert same_vote("Finland (338,424 km²)", "Finland")
+    assert not same_vote("Dune (1984)", "Dune (2021)") and not same_vote("Finland (or 2 others)", "Finland")
