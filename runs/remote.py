@@ -14,7 +14,7 @@ from ..models.names import NoModelError
 from ..runtime.needs import needs_within_budget
 from ..runtime.request import read_request
 from ..state.errors import InputError, RipienoError, ServiceError
-from ..state.result import Result, no_usage
+from ..state.result import Result, no_extras, no_usage
 from ..state.settings import Settings
 from ..state.state import Input
 from .failures import SpentBeforeFailing
@@ -89,7 +89,9 @@ class Server:
         snapshot = await _patiently(self._client.threads.get_state)(run["thread_id"])
         state = cast(dict[str, Any], snapshot["values"])
         if run["status"] == "success":
-            return cast(Result, {name: state.get(name) for name in Result.__annotations__})
+            return cast(
+                Result, no_extras() | {name: state[name] for name in Result.__annotations__ if name in state}
+            )
         ending = await self._client.runs.join(run["thread_id"], run["run_id"])
         error = ending.get("__error__", {})
         cause = error.get("message", run["status"])

@@ -94,7 +94,6 @@ def test_a_wrong_timeout_is_wrong_input():
     [
         (200, ["SIGKILL"]),
         pytest.param(200, ["SIGINT"], marks=pytest.mark.slow),
-        pytest.param(10_000, ["SIGKILL"] * 3, marks=[pytest.mark.slow, pytest.mark.timeout(1500)]),
     ],
 )
 def test_a_batch_that_is_stopped_repeats_only_the_rows_in_flight(count, signals):
@@ -113,7 +112,7 @@ def test_a_batch_that_is_stopped_repeats_only_the_rows_in_flight(count, signals)
 @pytest.mark.timeout(2400)
 @pytest.mark.skipif(os.name != "posix", reason="sends signals")
 def test_ten_thousand_rows_with_a_schema_are_each_there_once_after_kills():
-    count, kills = 10_000, 2
+    count, kills = 10_000, 3
     Path("in.csv").write_text("Item No\n" + "".join(f"{n}\n" for n in range(count)))
     sign = {"type": "object", "properties": {"negated": {"type": "integer"}}}
     Path("schema.json").write_text(json.dumps({"properties": {"name": {"type": "string"}, "sign": sign}}))

@@ -34,6 +34,10 @@ def reply(body):
         return final(250) if "nuts: 950" in heard else consult("Stock", "Bolts and nuts?")
     if "Invoice 17" in heard:
         return '{"number": "17", "total": 75}'
+    if "Read this invoice." in heard:
+        return '{"number": "1", "date": "2026-01-01", "seller": {"name": "A", "city": "B"}, "total": 9}'
+    if "Who should handle this?" in heard:
+        return "billing"
     if "orders.csv" in heard:
         total = "import csv\nans = sum(int(row['quantity']) for row in csv.DictReader(open('orders.csv')))"
         return program(total) if role == "program" else final(912)
@@ -73,6 +77,10 @@ def test_the_example_commands(model, tmp_path):
     assert printed.startswith("912\n")
     assert (tmp_path / "solution.py").read_text() == IS_LEAP + "\n"
     assert (tmp_path / "answers.csv").read_text().count("agreed") == 3
+    assert (
+        "seller.city" in (tmp_path / "invoices.csv").read_text()
+        and (tmp_path / "labels/report.html").exists()
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -43,7 +43,7 @@ class _Table(NamedTuple):
 def attach_workbook(name: str, data: bytes, large: int) -> Attachment:
     files: dict[str, str] = {}
     parts, tables = [], []
-    for sheet in _read(name, data):
+    for sheet in read_sheets(name, data):
         heading = f"Sheet {quoted(sheet.title)}{' (hidden)' if sheet.is_hidden else ''}"
         whole, clean, text = _whole(sheet.rows), None, ""
         if sheet.rows:
@@ -63,7 +63,7 @@ def attach_workbook(name: str, data: bytes, large: int) -> Attachment:
     return attachment
 
 
-def _read(name: str, data: bytes) -> list[Sheet]:
+def read_sheets(name: str, data: bytes) -> list[Sheet]:
     try:
         with ZipFile(io.BytesIO(data)) as archive:
             surveys = survey_workbook(name, archive)
