@@ -23,8 +23,9 @@ async def finish(run: Run) -> Update:
     chosen = basis = next((one for one in given if any(vote.answer == answer for vote in one.support)), None)
     explanation, extras = run.state["explanation"], {}
     if isinstance(form, Data):
-        vote = given and await asyncio.to_thread(form.vote, [(one.answer, one.weight) for one in given])
-        extras |= {"data": answer and json.loads(answer), "disputed_fields": vote.disputed if vote else []}
+        ballots = [(one.answer, one.weight) for one in given]
+        disputed = (await asyncio.to_thread(form.vote, ballots)).disputed if ballots else []
+        extras |= {"data": answer and json.loads(answer), "disputed_fields": disputed}
         if chosen is None and answer is not None:
             # A merged value is returned only once it has passed any check.
             chosen, basis, explanation = Candidate(answer, (), request["checked"]), given[0], _MERGED

@@ -49,8 +49,9 @@ def read_bytes(path: str | os.PathLike[str]) -> bytes:
     name = os.fspath(path)
     try:
         with Path(path).open("rb") as file:
-            limits.require_room(name, 1, os.fstat(file.fileno()).st_size)
-            data = file.read(limits.MAX_BYTES + 1)  # A pipe states no size.
+            limits.require_room(name, 1, size := os.fstat(file.fileno()).st_size)
+            # A pipe states no size. A bounded read reserves its whole bound, so a file gets none.
+            data = file.read() if size else file.read(limits.MAX_BYTES + 1)
     except InputError:
         raise
     except OSError as error:
