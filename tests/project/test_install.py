@@ -13,7 +13,20 @@ from support.scripted import final, program
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 ROOT = Path(__file__).parents[2]
-LAYERS = {"cli", "server", "evals", "graphs", "nodes", "methods", "models", "tools", "state"}
+LAYERS = {
+    "cli",
+    "server",
+    "evals",
+    "runs",
+    "graphs",
+    "nodes",
+    "runtime",
+    "methods",
+    "answers",
+    "models",
+    "tools",
+    "state",
+}
 USERS_PROGRAM = """
 import state, tools
 from ripieno.graphs.debate import graph
@@ -53,6 +66,7 @@ def test_the_wheel_holds_the_source_tree_and_nothing_else(repository, wheel):
     source = {name for name in tracked if name.split("/")[0] in LAYERS} | {
         "__init__.py",
         "api.py",
+        "background.py",
         "py.typed",
     }
     packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
@@ -71,4 +85,4 @@ def test_an_install_works_beside_a_users_own_modules(openai, repository, wheel, 
     (tmp_path / "main.py").write_text(USERS_PROGRAM)
     openai.reply = f"{program('import sympy; ans = sympy.prime(100)')}\n{final(541)}"
     assert output("environment/bin/python", "main.py") == "user user 541\n"
-    assert output("environment/bin/ripieno", "ask", "q") == "541\n"
+    assert output("environment/bin/ripieno", "ask", "--form", "exact", "q") == "541\n"
