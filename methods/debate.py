@@ -18,7 +18,8 @@ from .reasoning.table import METHODS
 _RECONSIDER = "Weigh these against your own work; any of them may be wrong. Then answer the question again."
 # Where only programs answer, no reasoning lends the result a person's spelling.
 _PRESENTABLE = (
-    "The user is shown `ans` as it is: round a decimal as a person would, and keep a currency or measure."
+    "The user is shown `ans` as it is: leave a whole number as it is, shorten a long decimal, and keep a "
+    "currency."
 )
 _RETRY = "Find the mistake, and answer the question again."
 
