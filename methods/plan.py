@@ -43,7 +43,7 @@ If it asks for more than that, or a bare result would mislead, or you are unsure
 with its working, a letter with totals
 - text, for any other: a greeting, an explanation, advice, writing, editing, translation, code with an \
 explanation"""
-_FILES_TO_MAKE = "A chart, a cleaned table or another file to be made from these counts as a report."
+_FILES_TO_MAKE = "A request to make a chart, a cleaned table or another file counts as a report."
 _QUESTION = "Which kind, in one word?"
 _EXAMPLES = {
     "What would the two tariffs each cost me a year, and which should I take?": "report",
@@ -62,17 +62,17 @@ def plan_prompt(context: Context, experts: Iterable[str]) -> list[BaseMessage]:
         context.last_turns(),
         _to_sort(context.request["question"]),
         attached and f"Attached: {shorten(attached, joint=' … ')}",
-        _FILES_TO_MAKE * bool(context.request["files"]),
         names and f"Experts at hand: {names}",
         "A program will check the answer." * context.request["checked"],
         _QUESTION,
     )
+    role = paragraphs(_ROLE, _FILES_TO_MAKE * bool(context.request["files"]))
     examples = [
         message
         for request, kind in _EXAMPLES.items()
         for message in (HumanMessage(paragraphs(_to_sort(request), _QUESTION)), AIMessage(kind))
     ]
-    return [SystemMessage(_ROLE), *examples, HumanMessage(asked)]
+    return [SystemMessage(role), *examples, HumanMessage(asked)]
 
 
 def read_plan(reply: str) -> Intent | None:

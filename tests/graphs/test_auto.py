@@ -82,7 +82,7 @@ def test_a_fact_needs_no_program():
 def test_mechanical_work_is_left_to_programs():
     model = scripted(plan="arithmetic", program=program("ans = 912 * 377"))
     assert outcome(ask("q", model=model)) == ("343824", "agreed", 3)
-    assert "round a decimal" in model.heard("program")[0].text
+    assert "shorten a long decimal" in model.heard("program")[0].text
 
 
 def test_where_programs_fail_at_mechanical_work_the_reasoning_joins_in():

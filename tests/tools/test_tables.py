@@ -339,3 +339,10 @@ def test_no_text_makes_it_raise(piece, suffix):
     text = piece * 4 + "\n" * tables.LARGE
     found = tables.of_text(f"a.{suffix}", text)
     assert (found is None and suffix == "txt") or (found["text"] == text and found["description"])
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_blank_lines_among_the_rows_are_told_of_and_those_above_the_header_are_not(end):
+    rows = ["A title", "", "name,amount", *(f"item {number},{number}" for number in range(2000))]
+    for lines, told in ((rows, False), ([*rows[:900], "", *rows[900:]], True)):
+        assert ("blank lines" in tables.of_text("a.csv", end.join(lines) + end)["description"]) == told

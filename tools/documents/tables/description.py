@@ -38,6 +38,8 @@ def describe_rows(text: str, layout: Layout, characters: int) -> str:
     ]
     lines = [f"{counted(rows, 'row')} of data, {counted(layout.width, 'column')}. {_format(text, layout)}"]
     lines += _header_notes(layout) + grid.faults + other.notes
+    if _has_blank_lines(text, layout):
+        lines.append("There are blank lines among or after the rows.")
     left_out = ["those rows"] * bool(len(other.rows)) + ["rows with more cells"] * bool(grid.long_rows)
     lines.append(
         f"Columns, from every row{' but ' + ' and '.join(left_out) if left_out else ''} (counts in brackets):"
@@ -99,6 +101,14 @@ def _format(text: str, layout: Layout) -> str:
     else:
         facts.append(f"header on line {layout.first_line}")
     return f"{', '.join(facts)}."
+
+
+def _has_blank_lines(text: str, layout: Layout) -> bool:
+    """They are no rows to count, but csv.reader gives each as an empty list."""
+    end = -1
+    for _ in range(layout.first_line):
+        end = text.find("\n", end + 1)
+    return text.find("\n\r\n" if text.endswith("\r", 0, end) else "\n\n", end) >= 0
 
 
 def _header_notes(layout: Layout) -> list[str]:
