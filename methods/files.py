@@ -3,11 +3,11 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from pathlib import PurePath
 
 from ..answers.blocks import QUOTES
 from ..state.attachment import Attachment
 from ..tools.documents.files import text_name
+from ..tools.documents.names import suffix_of
 from ..tools.documents.places import place_of
 
 MOST_NAMED = 30
@@ -88,9 +88,7 @@ def _opening(name: str, file: Attachment) -> str:
     encoding = ", encoding='utf-8-sig'" * file["text"].startswith(BYTE_ORDER_MARK)
     opened = f"open({name!r}{encoding})"
     # A reader with its defaults would misread a table whose description tells of a title or a separator.
-    return (
-        opened if "description" in file else _READERS.get(PurePath(name).suffix.lower(), "{}").format(opened)
-    )
+    return opened if "description" in file else _READERS.get(suffix_of(name), "{}").format(opened)
 
 
 def _listed(items: list[str]) -> str:

@@ -26,6 +26,10 @@ class Progress:
     voted_on: bool = True
     """False for a text or code, where the first acceptable one is the answer."""
 
+    @property
+    def most_attempts(self) -> int:
+        return ATTEMPTS_BEFORE_A_STRONGER_MODEL if self.has_stronger_model else MOST_ATTEMPTS
+
 
 @dataclass(frozen=True)
 class Accept:
@@ -60,8 +64,7 @@ def decide(candidates: Sequence[Candidate], progress: Progress) -> Accept | Samp
         return Accept(ranked[0], reason)
 
     if progress.calls_left and not progress.escalated:
-        most = ATTEMPTS_BEFORE_A_STRONGER_MODEL if progress.has_stronger_model else MOST_ATTEMPTS
-        left = (most if ranked else FRUITLESS_ATTEMPTS) - progress.attempts
+        left = (progress.most_attempts if ranked else FRUITLESS_ATTEMPTS) - progress.attempts
         # So many are needed whatever they say, so they can be made at once.
         needed = ceil(LEAD - (first - second)) if progress.voted_on else 1
         return Sample(min(needed, progress.calls_left)) if needed <= left else Escalate()
@@ -83,8 +86,7 @@ def _decide_by_field(
     if lead >= LEAD:
         return Accept(best, "The votes settled each field.")
     if progress.calls_left and not progress.escalated:
-        most = ATTEMPTS_BEFORE_A_STRONGER_MODEL if progress.has_stronger_model else MOST_ATTEMPTS
-        if (needed := ceil(LEAD - lead)) <= most - progress.attempts:
+        if (needed := ceil(LEAD - lead)) <= progress.most_attempts - progress.attempts:
             return Sample(min(needed, progress.calls_left))
         if progress.has_stronger_model:
             return Escalate()

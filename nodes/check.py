@@ -7,7 +7,6 @@ from ..runtime.run import Run, Update
 from ..state.errors import InputError
 from ..state.steps import CheckResult
 from ..tools.checks import rejection
-from ..tools.documents.files import for_programs
 
 
 async def check(run: Run) -> Update:
@@ -26,7 +25,7 @@ async def check(run: Run) -> Update:
         return {}
     run.speaking("Check")
     async with run.within_time():
-        files = await asyncio.to_thread(for_programs, request["files"])
+        files = await run.program_files()
         reasons = await asyncio.gather(
             *(rejection(test, one, request["question"], run.settings, files) for one in answers)
         )

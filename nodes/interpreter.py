@@ -9,7 +9,6 @@ from ..runtime.run import Run, Update
 from ..state.state import Written
 from ..state.steps import Attempt, ExpertReply, Preparation, ProgramRun
 from ..tools.documents.contents import packed
-from ..tools.documents.files import for_programs
 from ..tools.sandbox import Execution, run_program
 
 Author = Attempt | ExpertReply | Preparation
@@ -25,14 +24,13 @@ async def interpreter(run: Run) -> Update:
         return {}
     run.speaking("Python")
     async with run.within_time():
-        attached = run.state["request"]["files"]
-        files = await asyncio.to_thread(for_programs, attached) if attached else {}
+        files = await run.program_files()
         executions = await asyncio.gather(
             *(run_program(author.get("code", ""), run.settings, files) for author in authors)
         )
     pairs = list(zip(authors, executions, strict=True))
     update: Update = {"steps": [await _step(run, author, ran) for author, ran in pairs]}
-    if written := [_written(author, ran) for author, ran in pairs if ran.outputs]:
+    if written := [await asyncio.to_thread(_written, author, ran) for author, ran in pairs if ran.outputs]:
         update["written"] = written
     return update
 

@@ -15,7 +15,7 @@ from ..state.state import Input
 from ..tools.checks import is_from_tests
 from ..tools.documents.files import take_in
 from ..tools.documents.images import MAX_IMAGES, checked_url
-from .shape import is_data_class, read_shape
+from .shape import read_shape
 
 MAX_QUESTION = 1_000_000
 """Characters of a question, a system text or a check."""
@@ -59,7 +59,7 @@ async def read_request(given: Input, settings: Settings) -> Request:
     form, shape = "code" if tested else settings.form, Shape()
     schema = settings.data_class or given.get("schema")
     if schema is not None or fields.choices:
-        shape = await asyncio.to_thread(read_shape, schema, fields.choices, form, is_data_class(schema))
+        shape = await asyncio.to_thread(read_shape, schema, fields.choices, form)
     images = [await asyncio.to_thread(checked_url, url, f"Image {n}") for n, url in enumerate(images, 1)]
     return Request(
         question=question,

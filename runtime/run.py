@@ -25,6 +25,7 @@ from ..state.result import Usage, add_usage, no_usage
 from ..state.settings import Model, Settings
 from ..state.state import Branch, State
 from ..state.steps import Heading, Limit, Plan, Refusal, Step
+from ..tools.documents.files import for_programs
 from .budget import LimitReached, allowance
 from .shape import form_of
 
@@ -131,6 +132,10 @@ class Run:
         if reply.flaw or not (request["files"] and self.form.has_sources):
             return Cited(transcribe(reply), {})
         return await asyncio.to_thread(read_sources, reply.text, request)
+
+    async def program_files(self) -> dict[str, str | bytes]:
+        attached = self.state["request"]["files"]
+        return await asyncio.to_thread(for_programs, attached) if attached else {}
 
     def context(self) -> Context:
         request = self.state["request"]

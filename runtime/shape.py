@@ -23,10 +23,8 @@ def json_schema_of(data_class: type[BaseModel]) -> dict[str, Any]:
         raise InputError(f"{data_class.__name__} has no JSON Schema: {error.message}") from None
 
 
-def read_shape(schema: Any, choices: Sequence[str] | None, form: FormName | None, has_class: bool) -> Shape:
+def read_shape(schema: Any, choices: Sequence[str] | None, form: FormName | None) -> Shape:
     """Blocks."""
-    from ..answers.structured.schemas import schema_text
-
     if schema is not None and choices:
         raise InputError("Give a schema or choices, not both. A schema's `enum` lists a field's choices.")
     if form not in (None, "exact"):
@@ -34,9 +32,10 @@ def read_shape(schema: Any, choices: Sequence[str] | None, form: FormName | None
     if choices:
         require_choices(choices)
         return Shape(choices=list(choices))
-    return Shape(
-        schema=schema_text(json_schema_of(schema) if is_data_class(schema) else schema), has_class=has_class
-    )
+    from ..answers.structured.schemas import schema_text  # Slow to import.
+
+    text = schema_text(json_schema_of(schema) if is_data_class(schema) else schema)
+    return Shape(schema=text, has_class=is_data_class(schema))
 
 
 def form_of(request: Request, name: FormName, data_class: type[BaseModel] | None) -> Form:

@@ -1,7 +1,7 @@
 """Votes among JSON values, field by field."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -69,7 +69,7 @@ def depth_of(value: Any, most: int) -> int:
 
 
 def _elect(vote: FieldVote, ballots: Sequence[Ballot], path: Path) -> Any:
-    winners, *losers = sorted(_grouped(ballots, _comparable), key=_weight, reverse=True)
+    winners, *losers = sorted(_grouped(ballots), key=_weight, reverse=True)
     if losers:
         vote.disputed.append(path_name(path))
         vote.outvoted += [ballot.voter for group in losers for ballot in group]
@@ -136,10 +136,10 @@ def _is_open(ballots: Sequence[Ballot], opinions: int) -> bool:
     return is_wording or opinions == len(ballots) >= OPINIONS_OF_AN_OPEN_FIELD
 
 
-def _grouped(ballots: Sequence[Ballot], alike: Callable[[Any, Any], bool]) -> list[list[Ballot]]:
+def _grouped(ballots: Sequence[Ballot]) -> list[list[Ballot]]:
     groups: list[list[Ballot]] = []
     for ballot in ballots:
-        if (group := next((one for one in groups if alike(one[0].value, ballot.value)), None)) is None:
+        if (group := next((one for one in groups if _comparable(one[0].value, ballot.value)), None)) is None:
             groups.append(group := [])
         group.append(ballot)
     return groups

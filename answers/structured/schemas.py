@@ -14,6 +14,7 @@ from referencing.jsonschema import specification_with
 from ...state.errors import InputError
 from .bounded import TooSlowError, bounded, compiled_pattern, within_time
 from .fields import depth_of, path_name
+from .json_text import as_json
 
 MAX_CHARACTERS = 100_000
 MAX_DEPTH = 40
@@ -54,7 +55,7 @@ def schema_text(schema: Any) -> str:
     if depth_of(schema, MAX_DEPTH + 1) > MAX_DEPTH:
         raise InputError(f"The schema is nested over {MAX_DEPTH} levels deep. Move parts into $defs.")
     try:
-        (text := json.dumps(schema, ensure_ascii=False, allow_nan=False)).encode()
+        (text := as_json(schema)).encode()
     except (TypeError, ValueError) as error:
         raise InputError(f"The schema is not JSON: {error}.") from None
     if len(text) > MAX_CHARACTERS:

@@ -60,7 +60,7 @@ class OwnQuestions(Task):
         self.is_shaped = schema is not None or bool(choices)
         if self.is_shaped:
             self.template = "{input}"  # The schema or the choices say what form the answer takes.
-            read_shape(schema, choices, None, has_class=False)  # Before targets are refused for their fault.
+            read_shape(schema, choices, None)  # Before targets are refused for their fault.
             if grader or list_targets:
                 raise InputError(
                     "A schema or choices are scored exactly. Leave out --grader and --list-targets."

@@ -6,7 +6,7 @@ import zlib
 
 from ...state.errors import InputError
 from . import limits
-from .formats import suffix_of
+from .names import suffix_of
 
 MAX_MEMBERS = 20_000
 _OLE_SIGNATURE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"

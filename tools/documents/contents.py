@@ -5,16 +5,17 @@ import binascii
 import mimetypes
 import re
 from contextlib import suppress
+from functools import cache
 
 _DATA_URL = re.compile(r"data:[\w.+*/;=-]{0,200};base64,")
-_TYPES = mimetypes.MimeTypes()
 
 
 def packed(name: str, data: bytes) -> str:
+    """Blocks."""
     with suppress(UnicodeDecodeError):
         if "\0" not in (text := data.decode()) and not _DATA_URL.match(text):
             return text
-    kind = _TYPES.guess_type(f"./{name}")[0] or "application/octet-stream"
+    kind = _types().guess_type(f"./{name}")[0] or "application/octet-stream"
     return f"data:{kind};base64,{base64.b64encode(data).decode()}"
 
 
@@ -24,3 +25,13 @@ def unpacked(content: str) -> str | bytes:
         with suppress(binascii.Error, ValueError):
             return base64.b64decode(content[header.end() :], validate=True)
     return content
+
+
+def as_bytes(content: str | bytes) -> bytes:
+    return content.encode(errors="replace") if isinstance(content, str) else content
+
+
+@cache
+def _types() -> mimetypes.MimeTypes:
+    """Making one reads the system's tables, which few runs need."""
+    return mimetypes.MimeTypes()

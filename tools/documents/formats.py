@@ -1,9 +1,9 @@
 """Which reader a file's bytes go to."""
 
-from pathlib import PurePosixPath
 from typing import Literal
 
 from . import tables
+from .names import suffix_of
 
 Format = Literal["pdf", "word", "workbook", "picture", "unsupported", "text"]
 
@@ -36,7 +36,3 @@ def format_of(name: str, start: bytes) -> Format:
 
 def why_unsupported(name: str) -> str:
     return f"{name} can't be read, as {suffix_of(name)} files aren't supported. {_SAVE_AS[suffix_of(name)]}"
-
-
-def suffix_of(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()

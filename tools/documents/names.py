@@ -1,12 +1,17 @@
 """The names that attached and written files may have: relative paths that stay inside a folder."""
 
 from collections.abc import Iterable
+from pathlib import PurePosixPath
 
 from ...state.errors import InputError
 
 MAX_NAME_BYTES = 250
 """Of one folder's or file's name."""
 MAX_PATH_BYTES = 900
+
+
+def suffix_of(name: str) -> str:
+    return PurePosixPath(name).suffix.lower()
 
 
 def is_safe_name(name: str) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from ...state.errors import InputError
-from .contents import unpacked
+from .contents import as_bytes, unpacked
 from .names import require_names
 
 
@@ -36,7 +36,7 @@ def _save(folder: Path, name: str, content: str | bytes) -> Path:
         # Exclusive creation fails on a link too, even one that leads nowhere.
         with suppress(FileExistsError), (path := next(paths)).open("xb") as file:
             try:
-                file.write(content.encode(errors="replace") if isinstance(content, str) else content)
+                file.write(as_bytes(content))
                 file.flush()
             except OSError:
                 path.unlink()

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...state.errors import ServiceError
+from ..documents.contents import as_bytes
 from ..documents.names import require_names
 from . import parcel
 from .harness import MESSAGE_CHARACTERS
-from .outputs import accept, as_bytes
+from .outputs import accept
 
 CUT = "\n[… the rest of the output was cut]"
 MODULE_CHARACTERS = 20_000  # Enough to hold a module's imports.

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ...state.errors import InputError
+from ..documents.contents import as_bytes
 from ..documents.names import require_names
 from .workspace import MAX_OUTPUT_BYTES, MAX_OUTPUTS, NAMES_TOLD, is_hidden
 
@@ -11,10 +12,6 @@ RULE = (
     f"A program can return up to {MAX_OUTPUTS} regular files of {MAX_OUTPUT_BYTES >> 20} MB in all, "
     "from its own folder, with printable names that have no colon or backslash."
 )
-
-
-def as_bytes(content: str | bytes) -> bytes:
-    return content.encode(errors="replace") if isinstance(content, str) else content
 
 
 def accept(reply: Mapping[str, Any], attached: Mapping[str, str | bytes]) -> tuple[dict[str, bytes], str]:

@@ -1,8 +1,7 @@
 """Tables and data files: what kind a file is, and what a programmer is shown in place of a large one."""
 
-from pathlib import PurePosixPath
-
 from ....state.attachment import Attachment
+from ..names import suffix_of
 
 LARGE = 16_000
 """Characters. A smaller file is shown whole, and has no description."""
@@ -15,7 +14,7 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
 
 def of_text(name: str, text: str) -> Attachment | None:
     """None for ordinary text. The modules that describe are slow to import, so they wait for a large file."""
-    suffix, is_large = _suffix(name), len(text) > LARGE
+    suffix, is_large = suffix_of(name), len(text) > LARGE
     if suffix in UNTELLING_SUFFIXES and is_large:
         from .recognition import is_plainly_table
 
@@ -35,14 +34,10 @@ def of_text(name: str, text: str) -> Attachment | None:
 
 
 def is_workbook(name: str) -> bool:
-    return _suffix(name) in WORKBOOK_SUFFIXES
+    return suffix_of(name) in WORKBOOK_SUFFIXES
 
 
 def of_workbook(name: str, data: bytes) -> Attachment:
     from .workbook import attach_workbook
 
     return attach_workbook(name, data, LARGE)
-
-
-def _suffix(name: str) -> str:
-    return PurePosixPath(name).suffix.lower()

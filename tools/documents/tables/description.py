@@ -105,9 +105,7 @@ def _format(text: str, layout: Layout) -> str:
 
 def _has_blank_lines(text: str, layout: Layout) -> bool:
     """They are no rows to count, but csv.reader gives each as an empty list."""
-    end = -1
-    for _ in range(layout.first_line):
-        end = text.find("\n", end + 1)
+    end = text.find("\n", max(layout.offset - 1, 0))
     return text.find("\n\r\n" if text.endswith("\r", 0, end) else "\n\n", end) >= 0
 
 
