@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..state.errors import InputError
 from .options import FILE, check_options, complete_strategy, instruction_options, settings_options, with_model
 from .terminal import note, one_line, plain, plain_json
 
@@ -28,10 +27,11 @@ save_option = click.option(
 
 @click.command()
 @click.argument("question", default="-")
+@click.option("-c", "--continue", "follow_up", is_flag=True, help="Ask the next question of the latest run.")
+@click.option("--run", "earlier_run", metavar="RUN", help="Ask the next question of this run.")
 @click.option(
     "-s",
     "--strategy",
-    default="auto",
     metavar="NAME",
     shell_complete=complete_strategy,
     help="auto (the default), meta, debate, a single method or a baseline.",
@@ -40,9 +40,9 @@ save_option = click.option(
 @click.option(
     "--file",
     "files",
-    type=click.Path(exists=True, path_type=Path),
+    type=click.Path(exists=True, allow_dash=True, path_type=Path),
     multiple=True,
-    help="A text, PDF, Word or Excel file, or a folder, to ask about. Repeat it.",
+    help="A text, PDF, Word or Excel file, or a folder, to ask about; - is standard input. Repeat it.",
 )
 @save_option
 @instruction_options
@@ -52,7 +52,9 @@ save_option = click.option(
 @settings_options
 def ask(
     question: str,
-    strategy: str,
+    follow_up: bool,
+    earlier_run: str | None,
+    strategy: str | None,
     images: tuple[Path, ...],
     files: tuple[Path, ...],
     save: Path | None,
@@ -64,24 +66,33 @@ def ask(
 ) -> None:
     """Answer a question. With - or no QUESTION, read it from standard input.
 
+    Input that is piped in beside a QUESTION is attached. A follow-up (-c or --run) keeps the earlier run's
+    conversation, files, system text, strategy and settings, and flags replace them.
+
     \b
-    Example:
+    Examples:
       ripieno ask -s debate -m openai:NAME "What is the 100th prime?"
+      cat build.log | ripieno ask "Why did this fail?"
+      ripieno ask -c "How do I fix it?"
     """
     import asyncio
 
-    from ..tools.documents.images import read_image
+    from ..runs.saved.follow_ups import Earlier, earlier_in
+    from .inputs import attachments, question_from_standard_input
     from .session import start
 
-    given = {
-        "question": _from_standard_input() if question == "-" else question,
-        "images": [read_image(path) for path in images],
-        "files": _attachments(files),
-        "check": check,
-        **inputs,
-    }
     _require_room(save)
-    _conclude(asyncio.run(start(strategy, given, with_model(settings))), as_json, explain, save)
+    earlier = asyncio.run(earlier_in(earlier_run)) if follow_up or earlier_run is not None else Earlier()
+    if earlier.runs:
+        note(f"Following run {earlier.runs[-1]}.")
+    attached = attachments(images, files, beside_question=question != "-", taken=earlier.files)
+    question = question_from_standard_input() if question == "-" else question
+    if click.get_current_context().params["system"] == "":
+        inputs["system"] = ""  # Takes back an earlier run's.
+    given = earlier.inputs_with({"question": question, **attached, "check": check, **inputs})
+    strategy = earlier.strategy if strategy is None else strategy
+    settings = with_model(earlier.settings_for(strategy, given) | settings)
+    _conclude(asyncio.run(start(strategy, given, settings, earlier.runs)), as_json, explain, save)
 
 
 @click.command()
@@ -107,40 +118,11 @@ def resume(
     _conclude(asyncio.run(carry_on(run, settings)), as_json, explain, save)
 
 
-def _attachments(paths: tuple[Path, ...]) -> dict[str, Any]:
-    """Read here, once, for both the checks before the run and the run itself."""
-    from ..tools.documents.files import take_in
-    from ..tools.documents.paths import describe_left_out, read_paths
-
-    contents, left_out = read_paths(paths)
-    if left_out:
-        note(describe_left_out(left_out), style="yellow")
-    return take_in(contents)
-
-
 def _require_room(folder: Path | None) -> None:
     from ..tools.documents.saving import require_folder
 
     if folder:
         require_folder(folder)
-
-
-def _from_standard_input() -> str:
-    from ..runtime.request import MAX_QUESTION
-
-    if sys.stdin.isatty():
-        note("Type the question, then Ctrl-D.")
-    try:
-        question = click.open_file("-", encoding="utf-8-sig").read(MAX_QUESTION + 1)
-    except UnicodeDecodeError:
-        raise InputError(
-            "Standard input is not UTF-8 text. Convert it, or pass an image with --image."
-        ) from None
-    if len(question) > MAX_QUESTION:
-        raise InputError(
-            f"The question is over the limit of {MAX_QUESTION:,} characters. Use --file for data."
-        )
-    return question.strip()
 
 
 def _writing_to_file() -> bool:

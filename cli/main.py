@@ -14,7 +14,7 @@ from .ask import ask, resume
 from .batch import batch
 from .eval import evaluate
 from .report import report
-from .runs import runs, show
+from .runs import forget, runs, show
 from .score import score
 from .serve import serve
 from .terminal import note
@@ -66,7 +66,7 @@ def completion(shell: str) -> None:
         click.echo(script(ripieno, {}, "ripieno", "_RIPIENO_COMPLETE").source())
 
 
-for command in (ask, runs, show, resume, batch, evaluate, score, report, serve, completion):
+for command in (ask, runs, show, resume, forget, batch, evaluate, score, report, serve, completion):
     ripieno.add_command(command)
 
 

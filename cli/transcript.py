@@ -1,5 +1,7 @@
 """A run's steps and result, for people to read."""
 
+import click
+
 from ..state.result import Result
 from ..state.steps import Step
 from .terminal import console, describe_usage, one_line, plain
@@ -60,6 +62,12 @@ def outcome(step: Step) -> str:
     return "gave no answer" if step["kind"] in ("agent", "program", "verdict") and "code" not in step else ""
 
 
+def print_earlier(questions: dict[str, str | None]) -> None:
+    """The runs that a follow-up continues, each by its id. One that was forgotten has no question."""
+    lines = [f"{run}  {one_line(question or '(forgotten)')}" for run, question in questions.items()]
+    _print_part("Follows", "\n".join(lines))
+
+
 def print_transcript(question: str, steps: list[Step]) -> None:
     _print_part("Question", question)
     for step in steps:
@@ -79,7 +87,5 @@ def print_answer(result: Result) -> None:
 
 
 def _print_part(heading: str, text: str) -> None:
-    out = console(stderr=False)
-    out.print(plain(heading), style="bold cyan", soft_wrap=True)
-    indented = "".join(f"  {line}".rstrip() + "\n" for line in plain(text).splitlines())
-    out.print(indented, soft_wrap=True)
+    console(stderr=False).print(plain(heading), style="bold cyan", soft_wrap=True)
+    click.echo("".join(f"  {line}".rstrip() + "\n" for line in plain(text).splitlines()))

@@ -3,58 +3,85 @@
 A graph can't go on from another version's checkpoints, so each version works on a thread of its own.
 """
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any, cast
 
+import aiosqlite
 from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import START
 
 from ...graphs.strategies import with_checkpointer
+from ...graphs.strategy import Graph
 from ...state.errors import InputError
 from ...state.result import Result, Stop, add_usage, no_usage
 from ...state.state import GRAPH_VERSION
+from .attachments import Attachments
+from .database import FILE_NAME, PATIENCE
+from .serializer import AttachmentSerializer
 from .store import SavedRun, Store
 
 
-def thread_of(run: SavedRun, version: int = GRAPH_VERSION) -> RunnableConfig:
-    return {"configurable": {"thread_id": run.id if version == run.version else f"{run.id}-{version}"}}
+class Checkpoints:
+    def __init__(self, run: SavedRun, saver: AsyncSqliteSaver) -> None:
+        self.run = run
+        self.saver = saver
+
+    def graph(self) -> Graph:
+        return with_checkpointer(self.run.strategy, self.saver)
+
+    def thread(self, version: int = GRAPH_VERSION) -> RunnableConfig:
+        name = self.run.id if version == self.run.version else f"{self.run.id}-{version}"
+        return {"configurable": {"thread_id": name}}
+
+    async def can_go_on(self) -> bool:
+        """Whether this version of the graphs has worked on the run."""
+        return await self.saver.aget_tuple(self.thread()) is not None
+
+    async def first_input(self) -> dict[str, Any]:
+        """The question and attachments that the run began with."""
+        run = self.run
+        if run.version > GRAPH_VERSION:
+            raise InputError(f"A newer Ripieno began run {run.id}. Upgrade to continue it.")
+        inputs = [one async for one in self.saver.alist(self.thread(run.version), filter={"source": "input"})]
+        if not inputs:
+            raise InputError(f"Run {run.id} was stopped before its first step. Ask the question again.")
+        return inputs[-1].checkpoint["channel_values"][START]
+
+    async def result_so_far(self) -> Result:
+        """The steps and usage are those of every version that worked on the run."""
+        graph = self.graph()
+        updates: list[dict[str, Any]] = []
+        for version in range(self.run.version, GRAPH_VERSION):
+            if last := await self.saver.aget_tuple(self.thread(version)):
+                # Calls that ended beside a failed one. LangGraph would drop those whose node is gone.
+                written = [{channel: value} for _, channel, value in last.pending_writes or ()]
+                updates += [(await graph.aget_state(last.config)).values, *written]
+        values = (await graph.aget_state(self.thread())).values
+        usage, steps = no_usage(), []
+        for update in (*updates, values):
+            if isinstance(update.get("usage"), dict):
+                usage = add_usage(usage, update["usage"])
+            if isinstance(update.get("steps"), list):
+                steps += update["steps"]
+        return Result(
+            answer=values.get("answer"),
+            status=values.get("status", "unanswered"),
+            stop=cast(Stop, values.get("stop")),  # None until the run ends.
+            candidates=values.get("candidates", []),
+            explanation=values.get("explanation", ""),
+            data=values.get("data"),
+            disputed_fields=values.get("disputed_fields", []),
+            sources=values.get("sources", []),
+            outputs=values.get("outputs", {}),
+            usage=usage,
+            steps=steps,
+        )
 
 
-async def first_input(store: Store, run: SavedRun) -> dict[str, Any]:
-    """The question and attachments that the run began with."""
-    if run.version > GRAPH_VERSION:
-        raise InputError(f"A newer Ripieno began run {run.id}. Upgrade to finish it.")
-    inputs = [one async for one in store.saver.alist(thread_of(run, run.version), filter={"source": "input"})]
-    if not inputs:
-        raise InputError(f"Run {run.id} was stopped before its first step. Ask the question again.")
-    return inputs[-1].checkpoint["channel_values"][START]
-
-
-async def result_so_far(store: Store, run: SavedRun) -> Result:
-    """The steps and usage are those of every version that worked on the run."""
-    graph = with_checkpointer(run.strategy, store.saver)
-    updates: list[dict[str, Any]] = []
-    for version in range(run.version, GRAPH_VERSION):
-        if last := await store.saver.aget_tuple(thread_of(run, version)):
-            # Calls that ended beside a failed one. LangGraph would drop those whose node is gone.
-            written = [{channel: value} for _, channel, value in last.pending_writes or ()]
-            updates += [(await graph.aget_state(last.config)).values, *written]
-    values = (await graph.aget_state(thread_of(run))).values
-    usage, steps = no_usage(), []
-    for update in (*updates, values):
-        if isinstance(update.get("usage"), dict):
-            usage = add_usage(usage, update["usage"])
-        if isinstance(update.get("steps"), list):
-            steps += update["steps"]
-    return Result(
-        answer=values.get("answer"),
-        status=values.get("status", "unanswered"),
-        stop=cast(Stop, values.get("stop")),  # None until the run ends.
-        candidates=values.get("candidates", []),
-        explanation=values.get("explanation", ""),
-        data=values.get("data"),
-        disputed_fields=values.get("disputed_fields", []),
-        sources=values.get("sources", []),
-        outputs=values.get("outputs", {}),
-        usage=usage,
-        steps=steps,
-    )
+@asynccontextmanager
+async def open_checkpoints(store: Store, run: SavedRun) -> AsyncIterator[Checkpoints]:
+    serializer = AttachmentSerializer(Attachments(store.folder), run.id)
+    async with aiosqlite.connect(store.folder / FILE_NAME, timeout=PATIENCE) as connection:
+        yield Checkpoints(run, AsyncSqliteSaver(connection, serde=serializer))

@@ -10,21 +10,15 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 from ripieno.api import Keywords
 from ripieno.cli.main import ripieno
 from ripieno.cli.options import SETTINGS
 from ripieno.state.settings import Settings
+from support.command_line import COMMAND, cli, run_ids, stored_files
 from support.openai_mock import HANG, KEY, error
 from support.pictures import encoded, noise
 from support.scripted import consult, final, program, role_of
-
-COMMAND = str(Path(sys.executable).with_name("ripieno"))
-
-
-def cli(*arguments, **options):
-    return CliRunner().invoke(ripieno, arguments, catch_exceptions=False, **options)
 
 
 def role(body):
@@ -33,10 +27,6 @@ def role(body):
 
 def debate_reply(body):
     return program("ans = 6 * 7") if role(body) == "program" else final(42)
-
-
-def stored_files():
-    return [path for path in Path(os.environ["RIPIENO_HOME"]).rglob("*") if path.is_file()]
 
 
 def test_only_the_answer_goes_to_standard_output_and_the_run_is_kept(openai):
@@ -149,6 +139,10 @@ def test_code_that_passes_its_tests_is_printed_bare(openai, tmp_path):
         (["ask", "q", "--expert", "Lawyer"], "NAME=MODEL"),
         (["show", "zzz"], "no run 'zzz'"),
         (["resume"], "no runs yet"),
+        (["ask", "-c", "q"], "no runs yet"),
+        (["ask", "--run", "", "q"], "no run ''"),
+        (["ask", "q", "--file", "-"], "nothing to attach"),
+        (["ask", "--file", "-"], "both the question and a file"),
     ],
 )
 def test_wrong_input_exits_2_with_no_call_and_no_run(openai, tmp_path, arguments, message):
@@ -162,8 +156,8 @@ def test_wrong_input_exits_2_with_no_call_and_no_run(openai, tmp_path, arguments
 def test_runs_from_a_newer_format_are_left_alone():
     cli("runs")
     with closing(sqlite3.connect(Path(os.environ["RIPIENO_HOME"]) / "runs.sqlite")) as database:
-        assert database.execute("PRAGMA user_version").fetchone() == (2,)
-        database.execute("PRAGMA user_version = 3")
+        assert database.execute("PRAGMA user_version").fetchone() == (3,)
+        database.execute("PRAGMA user_version = 4")
     assert "newer Ripieno" in cli("runs").stderr
 
 
@@ -179,6 +173,20 @@ def test_help_has_examples_and_imports_nothing_heavy():
     assert all("Example" in f"{command.help}{command.epilog}" for command in ripieno.commands.values())
     code = "import sys, ripieno.cli.main; print({'langchain_core', 'pydantic', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_finished_runs_are_listed_shown_and_forgotten_without_langgraph(openai):
+    openai.reply = final(1)
+    cli("ask", "q", "-s", "cot")
+    code = f"""
+import sys
+from ripieno.cli.main import ripieno
+for command in (["runs"], ["show"], ["forget", {run_ids()[0]!r}]):
+    ripieno(command, standalone_mode=False)
+print({{"langgraph", "langchain_core", "pydantic"}} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("  1\n\nset()\n")
+    assert run_ids() == []
 
 
 def test_the_shell_completes_strategies():

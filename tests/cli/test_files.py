@@ -1,17 +1,11 @@
 import json
 from pathlib import Path
 
-from click.testing import CliRunner
-
-from ripieno.cli.main import ripieno
+from support.command_line import cli
 from support.openai_mock import error
 from support.scripted import final, program, role_of
 
 CHART = "import matplotlib.pyplot as plt\nplt.bar(['a'], [1])\nplt.savefig('chart.png')"
-
-
-def cli(*arguments):
-    return CliRunner().invoke(ripieno, arguments, catch_exceptions=False)
 
 
 def role(body):

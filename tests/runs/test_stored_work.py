@@ -7,22 +7,17 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 from langgraph.checkpoint.memory import InMemorySaver
 
 from ripieno import InputError
-from ripieno.cli.main import ripieno
 from ripieno.graphs import meta
+from support.command_line import cli, files_holding, run_ids
 from support.openai_mock import error
 from support.scripted import final, program, role_of
 
 STORED = Path(__file__).parents[1] / "stored" / "version-1"
 RUNS = json.loads((STORED / "runs.json").read_text())
 DOUBLE = "def double(n):\n    return n + n"
-
-
-def cli(*arguments):
-    return CliRunner().invoke(ripieno, arguments, catch_exceptions=False)
 
 
 def reply(body):
@@ -48,7 +43,8 @@ def run_about(words):
 
 
 def test_saved_runs_are_listed_and_shown_as_they_were(openai):
-    assert json.loads(cli("runs", "--json").stdout) == [run["listed"] for run in RUNS.values()]
+    listed = [run["listed"] | {"follows": []} for run in RUNS.values()]
+    assert json.loads(cli("runs", "--json").stdout) == listed
     for id, run in RUNS.items():
         assert json.loads(cli("show", id, "--json").stdout).items() >= run["shown"].items()
         assert run["listed"]["question"] in cli("show", id).stdout
@@ -74,6 +70,32 @@ def test_a_run_that_started_again_can_be_interrupted_again(openai):
     openai.reply = lambda body: error(401) if next(calls) == 2 else reply(body)
     assert cli("resume", run_about("sum of n")).exit_code == 3
     assert (cli("resume", run_about("sum of n")).stdout, len(openai.requests)) == ("9000\n", 4)
+
+
+def test_a_finished_run_can_be_followed(openai):
+    assert cli("ask", "--run", run_about("What are"), "Sure?").stdout == "42\n"
+    turns = [(message["role"], message["content"]) for message in openai.requests[-1]["messages"]]
+    assert turns[-3:-1] == [("user", "What are six sevens?"), ("assistant", "42")]
+
+
+def test_a_run_that_started_again_is_followed_with_its_file(openai):
+    cli("resume", run_about("sum of n"))
+    assert cli("ask", "--run", run_about("sum of n"), "Add them again.").stdout == "9000\n"
+
+
+def test_a_run_is_forgotten_with_the_thread_of_every_version(openai):
+    id = run_about("sum of n")
+    cli("resume", id)
+    assert files_holding(f"{id}-") and files_holding("sum of n") and any(Path("home/attachments").iterdir())
+    assert cli("forget", id).exit_code == 0
+    assert files_holding(id) + files_holding("sum of n") + list(Path("home/attachments").iterdir()) == []
+    assert run_ids() == [other for other in reversed(RUNS) if other != id]
+    assert cli("resume", run_about("Count")).stdout == "42\n"
+
+
+def test_forgetting_keeps_the_attachments_of_other_stored_runs(openai):
+    assert cli("forget", run_about("What are")).exit_code == 0
+    assert cli("resume", run_about("sum of n")).stdout == "9000\n"
 
 
 def test_an_evaluation_continues_with_no_call_repeated_and_its_versions_apart(openai):
