@@ -1,66 +1,13 @@
-"""The report's comparisons."""
+"""Breaks a strategy's results down: by status, by round, by method and by expert."""
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import combinations
 from typing import get_args
 
 from ...state.result import Status
 from .outcomes import Accuracy, Entrant, ProblemKey, Section
-from .statistics import SIGNIFICANCE, paired_p_value
 
 STATUSES: tuple[str, ...] = get_args(Status)
-FEWEST_SHARED = 10
-"""On fewer problems than this, no strategy is called the best."""
-
-
-@dataclass(frozen=True)
-class Difference:
-    """One strategy against another, on the problems that both finished."""
-
-    first: str
-    second: str
-    shared: int
-    wins: int
-    losses: int
-
-    @property
-    def points(self) -> float:
-        return 100 * (self.wins - self.losses) / self.shared
-
-    @property
-    def p_value(self) -> float:
-        return paired_p_value(self.wins, self.losses)
-
-    @property
-    def within_noise(self) -> bool:
-        return self.p_value >= SIGNIFICANCE
-
-
-def difference(first: Entrant, second: Entrant) -> Difference | None:
-    shared = first.outcomes.keys() & second.outcomes.keys()
-    pairs = Counter((first.outcomes[key].correct, second.outcomes[key].correct) for key in shared)
-    if not shared:
-        return None
-    return Difference(first.label, second.label, len(shared), pairs[True, False], pairs[False, True])
-
-
-def differences(section: Section) -> dict[tuple[str, str], Difference]:
-    gaps = (difference(*pair) for pair in combinations(section.ranking, 2))
-    return {(gap.first, gap.second): gap for gap in gaps if gap}
-
-
-def best_buy(section: Section) -> Entrant:
-    """The cheapest contender, of those that the leader is not clearly ahead of."""
-    leader, *others = section.contenders
-    close = [other for other in others if (gap := difference(leader, other)) and gap.within_noise]
-    in_dollars = priced(section)
-    return min([leader, *close], key=lambda entrant: (entrant.cost if in_dollars else 0, entrant.tokens))
-
-
-def priced(section: Section) -> bool:
-    """Whether strategies can be compared by cost. If not, tokens stand in for it."""
-    return all(entrant.cost is not None for entrant in section.ranking)
 
 
 def by_status(entrant: Entrant) -> dict[str, Accuracy]:
@@ -134,5 +81,10 @@ def _ever_right(entrant: Entrant) -> set[ProblemKey]:
     return {key for key, outcome in entrant.outcomes.items() if any(outcome.correct_by_round)}
 
 
-def experts(entrant: Entrant) -> Counter[str]:
-    return Counter(name for outcome in entrant.outcomes.values() for name in outcome.experts)
+def experts(section: Section) -> dict[str, Counter[str]]:
+    """How often each expert was consulted, for each strategy that consulted any."""
+    return {
+        entrant.label: consulted
+        for entrant in section.ranking
+        if (consulted := Counter(name for outcome in entrant.outcomes.values() for name in outcome.experts))
+    }

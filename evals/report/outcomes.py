@@ -127,7 +127,7 @@ class Section:
         rest = (each for each in self.entrants.values() if each.label not in ahead)
         return [*ahead.values(), *sorted(rest, key=_merit)]
 
-    @property
+    @cached_property
     def ranks(self) -> dict[str, int]:
         return {entrant.label: rank for rank, entrant in enumerate(self.ranking, 1)}
 

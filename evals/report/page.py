@@ -1,46 +1,39 @@
 """The report as one HTML page that needs no other file and no network."""
 
+import re
 from base64 import b64encode
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from urllib.parse import urlencode
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from ...runs.drafts import written_whole
 from ...runs.folder import REPORT, read_settings
-from ...runs.log import SAMPLES, Entry, read_log, version_of
+from ...runs.log import SAMPLES, read_log
 from ...state.result import total_tokens
-from . import analysis, charts, structured, wording
-from .results import Results, marked
+from . import analysis, charts, comparison, structured, wording
+from .findings import findings
+from .results import Results
+from .transcripts import ProblemIndex
 
 HERE = Path(__file__).parent
-PREVIEW_CHARACTERS = 400
+SCRIPTS = ("transcript.js", "list.js")
 
 
 def write_page(folder: Path, results: Results) -> Path:
-    environment = Environment(
-        loader=FileSystemLoader(HERE),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
-    environment.globals.update(
-        analysis=analysis, charts=charts, structured=structured, wording=wording, total_tokens=total_tokens
-    )
-    environment.filters["number"] = "{:,.0f}".format
-    style, script = ((HERE / name).read_text("utf-8") for name in ("page.css", "page.js"))
-    index = ProblemIndex(results.mixed_versions)
-    parts = environment.get_template("page.html").generate(
+    style = (HERE / "page.css").read_text("utf-8")
+    script = "".join((HERE / name).read_text("utf-8") for name in SCRIPTS)
+    index = ProblemIndex(results)
+    # No more than were counted, though the evaluation may still be running.
+    samples = islice(read_log(folder / SAMPLES), results.samples)
+    parts = _template().generate(
         name=folder.resolve().name,
         results=results,
         settings=read_settings(folder),
-        # No more than were counted, though the evaluation may still be running.
-        samples=map(index.add, (sample for _, sample in islice(read_log(folder / SAMPLES), results.samples))),
+        transcripts=(index.add(sample) for _, sample in samples),
         index=index,
         style=Markup(style),
         script=Markup(script),
@@ -57,26 +50,37 @@ def write_page(folder: Path, results: Results) -> Path:
     return folder / REPORT
 
 
-class ProblemIndex:
-    """What the page lists. A sample's own text stays unparsed in the page until a reader opens it."""
+def _template() -> Template:
+    environment = Environment(
+        loader=FileSystemLoader(HERE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
+    environment.globals.update(
+        analysis=analysis,
+        charts=charts,
+        comparison=comparison,
+        structured=structured,
+        wording=wording,
+        findings=findings,
+        total_tokens=total_tokens,
+        list_address=_list_address,
+    )
+    environment.filters.update(number="{:,.0f}".format, breakable=_breakable)
+    return environment.get_template("page.html")
 
-    def __init__(self, mixed_versions: bool) -> None:
-        self.mixed_versions = mixed_versions
-        self.problems: dict[tuple[str, str, bool], dict[str, Any]] = {}
-        self._count = 0
 
-    def add(self, sample: Entry) -> Entry:
-        task, id, checked = sample["task"], str(sample["id"]), bool(sample.get("checked"))
-        file = f"{sample['file']}: " if "file" in sample else ""
-        preview = f"{file}{sample.get('question')}"[:PREVIEW_CHARACTERS]
-        problem = self.problems.setdefault(
-            (task, id, checked),
-            {"task": task + ", with checks" * checked, "id": id, "preview": preview, "attempts": []},
-        )
-        label = marked(sample["strategy"], version_of(sample)) if self.mixed_versions else sample["strategy"]
-        problem["attempts"].append([label, bool(sample["correct"]), self._count])
-        self._count += 1
-        return sample
+def _list_address(**filters: str) -> str:
+    """A link to the list of problems, with the filters that list.js reads."""
+    return "#" + urlencode(filters, errors="replace")
+
+
+def _breakable(name: str) -> Markup:
+    """Lets a long name, such as debate:agents=cot+program, wrap between its parts."""
+    return Markup("<wbr>").join(re.split(r"(?<=[:,+=.])", name))
 
 
 def _hash(source: str) -> str:

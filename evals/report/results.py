@@ -47,7 +47,7 @@ def read_results(folder: Path) -> Results:
     sections: dict[tuple[bool, str], Section] = {}
     for key in (*outcomes, *errors):
         task, id, label, checked = key
-        label = marked(label, outcomes[key].version) if mixed and key in outcomes else label
+        label = versioned_label(label, outcomes[key].version) if mixed and key in outcomes else label
         entrant = sections.setdefault((checked, task), Section(task, checked)).entrant(label)
         if key in outcomes:
             entrant.outcomes[task, id] = outcomes[key]
@@ -70,7 +70,7 @@ def read_results(folder: Path) -> Results:
     )
 
 
-def marked(label: str, version: int) -> str:
+def versioned_label(label: str, version: int) -> str:
     return label if version == GRAPH_VERSION else f"{label} (version {version})"
 
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from .outcomes import Accuracy, Entrant, FieldMark
+from .outcomes import Accuracy, Entrant, FieldMark, Section
 
 MOST_PAIRS = 20
 MOST_IN_A_MATRIX = 12
@@ -27,8 +27,12 @@ class FieldResult:
         return self.accuracy.count - self.accuracy.right
 
 
-def by_field(entrant: Entrant) -> list[tuple[str, FieldResult]]:
-    """Each field, and then all together. Empty where answers have no fields."""
+def by_field(section: Section) -> dict[str, list[tuple[str, FieldResult]]]:
+    """For each strategy whose answers have fields: each field, and then all together."""
+    return {entrant.label: fields for entrant in section.ranking if (fields := _fields(entrant))}
+
+
+def _fields(entrant: Entrant) -> list[tuple[str, FieldResult]]:
     marks: dict[str, list[FieldMark]] = {}
     for outcome in entrant.outcomes.values():
         for mark in outcome.fields:
@@ -66,6 +70,10 @@ class Confusion:
         return sum(count for (expected, _), count in self.counts.items() if expected == label)
 
 
-def confusion(entrant: Entrant) -> Confusion | None:
-    counts = Counter(outcome.choice for outcome in entrant.outcomes.values() if outcome.choice)
-    return Confusion(counts) if counts else None
+def confusions(section: Section) -> dict[str, Confusion]:
+    """For each strategy that answered with choices."""
+    return {
+        entrant.label: Confusion(counts)
+        for entrant in section.ranking
+        if (counts := Counter(outcome.choice for outcome in entrant.outcomes.values() if outcome.choice))
+    }

@@ -1,5 +1,7 @@
 """Figures as the terminal and the page both write them."""
 
+from math import floor, log10
+
 from .outcomes import Accuracy
 
 
@@ -13,15 +15,19 @@ def interval(accuracy: Accuracy) -> str:
 
 
 def dollars(cost: float | None) -> str:
+    """To the cent, or to three significant digits where that is finer."""
     if cost is None:
         return "unknown"
-    if 0 < cost < 0.00001:
-        return "<$0.00001"
-    return f"${cost:.5f}" if 0 < cost < 0.1 else f"${cost:,.2f}"
+    return f"${cost:,.{max(2, 2 - floor(log10(cost or 1)))}f}"
 
 
-def label(choice: str | None) -> str:
-    return "(no answer)" if choice is None else choice
+def listed(names: list[str]) -> str:
+    *rest, last = names
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def choice(given: str | None) -> str:
+    return "(no answer)" if given is None else given
 
 
 def p_value(value: float) -> str:

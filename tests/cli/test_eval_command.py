@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from ripieno.cli.main import ripieno
 from support.openai_mock import KEY, OpenAIMock, error, in_turn
+from support.samples import add_marks
 
 FOUR = "\\boxed{4}"
 QUIZ = ["eval", "quiz.csv", "--out", "results", "-m", "openai:gpt-4o-mini"]
@@ -46,6 +47,17 @@ def test_an_evaluation_prints_its_table_and_is_not_repeated(model):
     assert "Accuracy by round" in Path("results/report.html").read_text(encoding="utf-8")
     assert run(*command).stdout == run("report", "results").stdout == first.stdout
     assert len(model.requests) == 30
+
+
+def test_the_summary_says_in_words_which_leads_are_real(tmp_path):
+    add_marks(tmp_path, "auto", "1" * 20)
+    add_marks(tmp_path, "meta", "0" + "1" * 19, calls=4)
+    add_marks(tmp_path, "[red]cot\x1b", "10" * 10, calls=2)
+    shown = run("report", ".").stdout
+    assert "Beyond noise: auto leads [red]cot\\x1b by 50.0 points." in shown
+    assert "Tie: No difference is shown between auto and meta. That does not prove them equal" in shown
+    assert "Cost: auto is also the cheapest." in shown
+    assert rows(shown)["meta"][-1] == "-5.0~"
 
 
 def test_a_failure_exits_3_keeps_no_key_and_its_spending_is_counted(model):

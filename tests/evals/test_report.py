@@ -1,8 +1,14 @@
+from itertools import combinations
+from math import dist
+from random import Random
+
 import pytest
 
-from ripieno.evals.report import analysis, charts
+from ripieno.evals.report import analysis, charts, wording
 from ripieno.evals.report.analysis import MentalSet
-from ripieno.evals.report.outcomes import Accuracy
+from ripieno.evals.report.comparison import differences
+from ripieno.evals.report.findings import findings
+from ripieno.evals.report.outcomes import Accuracy, Section
 from ripieno.evals.report.page import write_page
 from ripieno.evals.report.results import read_results
 from ripieno.state.errors import InputError
@@ -14,46 +20,120 @@ def only_section(folder):
     return section
 
 
+def said(folder):
+    section = only_section(folder)
+    return dict(findings(section, differences(section)))
+
+
 def test_differences_are_paired_and_say_when_a_lead_is_noise(tmp_path):
-    add_marks(tmp_path, "meta", "1111111110", calls=9)
-    add_marks(tmp_path, "auto", "111111101 ", calls=3)
-    add_marks(tmp_path, "cot", "1000000000")
+    add_marks(tmp_path, "meta", "11111111110", calls=9)
+    add_marks(tmp_path, "auto", "1111111101 ", calls=3)
+    add_marks(tmp_path, "cot", "10000000000")
     section = only_section(tmp_path)
-    gaps = analysis.differences(section)
+    gaps = differences(section)
     close, clear = gaps["meta", "auto"], gaps["meta", "cot"]
-    assert (close.shared, close.wins, close.losses, close.within_noise) == (9, 1, 0, True)
-    assert (clear.points, clear.p_value, clear.within_noise) == (80, pytest.approx(2 / 256), False)
-    buy = analysis.best_buy(section)
-    assert (buy.label, buy.calls, buy.tokens, buy.cost) == ("auto", 3, 450, pytest.approx(0.003))
-    places = {label: point.x for label, [point] in charts.against_tokens(section).series.items()}
+    assert (close.shared, close.wins, close.losses, close.within_noise) == (10, 1, 0, True)
+    assert (clear.wins, clear.p_value, clear.within_noise) == (9, pytest.approx(3 * 2 / 512), False)
+    places = {label: point.spot.x for label, [point] in charts.against_tokens(section).series.items()}
     assert places["auto"] == pytest.approx((places["cot"] + places["meta"]) / 2, abs=0.1)
+    words = said(tmp_path)
+    assert words["Highest score"] == "meta got 100.0% of the 10 shared problems right."
+    assert words["Beyond noise"] == "meta leads cot by 81.8 points."
+    assert words["Tie"].startswith("No difference is shown between meta and auto. That does not prove them")
+    assert words["Cost"] == "The cheapest in the tie is auto, at 33.3% of the cost of meta."
 
 
-def headline(folder):
-    page = write_page(folder, read_results(folder)).read_text(encoding="utf-8")
-    return " ".join(page.partition('<p class="finding">')[2].partition("</p>")[0].split())
+def test_a_lead_that_one_comparison_would_show_is_a_tie_among_several(tmp_path):
+    add_marks(tmp_path, "auto", "1" * 20)
+    add_marks(tmp_path, "cot", "1" * 14 + "0" * 6)
+    assert said(tmp_path)["Beyond noise"] == "auto leads cot by 30.0 points."
+    add_marks(tmp_path, "meta", "1" * 17 + "0" * 3)
+    assert "Beyond noise" not in said(tmp_path)
+    assert "between auto and any of meta and cot." in said(tmp_path)["Tie"]
 
 
-def test_the_headline_compares_only_on_enough_shared_problems_and_says_how_many(tmp_path):
+def test_equally_good_strategies_seldom_have_a_lead_beyond_noise(tmp_path):
+    add_marks(tmp_path, "cot", "01")
+    wrong, right = only_section(tmp_path).entrants["cot"].outcomes.values()
+    random, false_alarms = Random(0), 0
+    for _ in range(200):
+        section = Section("sums", checked=False)
+        for label in "abcdefgh":
+            section.entrant(label).outcomes = {
+                ("sums", id): random.choice([wrong, right]) for id in range(60)
+            }
+        false_alarms += any(not gap.within_noise for gap in differences(section).values())
+    assert false_alarms <= 10
+
+
+def test_the_words_compare_only_on_enough_shared_problems_and_say_how_many(tmp_path):
     add_marks(tmp_path, "auto", "1" * 50 + "0" * 10, calls=3)
     add_marks(tmp_path, "cot", "10" * 25, calls=2)
     add_marks(tmp_path, "meta", "111", calls=9)
     add_marks(tmp_path, "standard", "11000")
-    said = headline(tmp_path)
-    assert said.startswith("<strong>auto</strong> comes first, with 100.0% of the 50 problems")
-    assert "cheapest" not in said and "meta shares too few to be compared: it finished 3." in said
-    assert [entrant.label for entrant in only_section(tmp_path).ranking] == [
-        "auto",
-        "cot",
-        "meta",
-        "standard",
-    ]
+    assert said(tmp_path) == {
+        "Highest score": "auto got 100.0% of the 50 shared problems right.",
+        "Beyond noise": "auto leads cot by 50.0 points.",
+        "Cost": "The cheapest of all is cot, at 66.7% of the cost of auto.",
+        "Not ranked": "Too few problems are shared with meta (3 finished) and standard (5 finished).",
+    }
+    assert list(only_section(tmp_path).ranks) == ["auto", "cot", "meta", "standard"]
 
 
-def test_nobody_comes_first_on_a_handful_of_problems(tmp_path):
+def test_a_leader_that_is_behind_on_further_problems_is_not_said_to_lead(tmp_path):
+    add_marks(tmp_path, "auto", "1" * 20 + "0" * 20)
+    add_marks(tmp_path, "cot", "0" + "1" * 39)
+    add_marks(tmp_path, "meta", "00" + "1" * 18)
+    assert said(tmp_path)["Beyond noise"].startswith(
+        "On all 40 problems that both finished, cot leads auto by 47.5 points."
+    )
+
+
+def test_nobody_comes_first_alone_or_on_a_handful_of_problems(tmp_path):
     add_marks(tmp_path, "auto", "111")
+    assert said(tmp_path) == {}
     add_marks(tmp_path, "cot", "100")
-    assert headline(tmp_path).startswith("The strategies share too few finished problems to be compared: 3.")
+    assert list(said(tmp_path)) == ["No ranking yet"]
+
+
+@pytest.mark.parametrize(
+    ("calls", "words"),
+    [
+        ((1, 2, 3), "auto is also the cheapest."),
+        ((1, 2, 1), "No strategy is cheaper than auto."),
+        (
+            (2, 3, 1),
+            "auto is the cheapest in the tie. The cheapest of all is cot, at 50.0% of the cost of auto.",
+        ),
+    ],
+)
+def test_the_words_say_whether_the_leader_is_the_cheapest(tmp_path, calls, words):
+    marks = {"auto": "1" * 20, "meta": "0" + "1" * 19, "cot": "0" * 20}
+    for label, count in zip(marks, calls, strict=True):
+        add_marks(tmp_path, label, marks[label], calls=count)
+    assert said(tmp_path)["Cost"] == words
+
+
+@pytest.mark.parametrize(
+    ("cost", "written"),
+    [
+        (0.0000371, "$0.0000371"),
+        (0.00015, "$0.000150"),
+        (0.174, "$0.174"),
+        (1234.5, "$1,234.50"),
+        (0, "$0.00"),
+    ],
+)
+def test_a_cost_keeps_three_digits(cost, written):
+    assert wording.dollars(cost) == written
+
+
+@pytest.mark.parametrize("marks", ["1111", "0000", "1010"])
+def test_twenty_equal_strategies_each_have_a_place_in_the_plot(tmp_path, marks):
+    for number in range(20):
+        add_marks(tmp_path, f"s{number}", marks)
+    badges = charts.against_tokens(only_section(tmp_path)).badges.values()
+    assert min(dist(*pair) for pair in combinations(badges, 2)) > 2 * charts.BADGE_RADIUS
 
 
 def test_checked_runs_stand_apart_and_only_complete_strategies_are_pooled(tmp_path):
@@ -90,7 +170,7 @@ def test_accuracy_by_status_and_the_experts_consulted(tmp_path):
     [auto] = only_section(tmp_path).ranking
     statuses = analysis.by_status(auto)
     assert (statuses["agreed"], statuses["answered"]) == (Accuracy(2, 3), Accuracy(1, 2))
-    assert analysis.experts(auto) == {"Expert Poet": 2}
+    assert analysis.experts(only_section(tmp_path)) == {"auto": {"Expert Poet": 2}}
 
 
 def test_rounds_methods_and_mental_sets(tmp_path):
@@ -124,10 +204,16 @@ def test_a_folder_with_no_samples_is_refused(tmp_path):
         read_results(tmp_path)
 
 
-@pytest.mark.parametrize(("cost", "cheapest"), [(0.5, "long"), (None, "short")])
-def test_the_cheapest_goes_by_cost_where_every_cost_is_known(tmp_path, cost, cheapest):
-    add_marks(tmp_path, "long", "11", calls=9)
-    add_marks(
-        tmp_path, "short", "11", usage={"calls": 1, "input_tokens": 1, "output_tokens": 1, "cost": cost}
-    )
-    assert analysis.best_buy(only_section(tmp_path)).label == cheapest
+@pytest.mark.parametrize(
+    ("cost", "topic", "words"),
+    [
+        (0.5, "Cost", "The cheapest in the tie is long"),
+        (None, "Cost in tokens", "short is also the cheapest"),
+    ],
+)
+def test_the_cheapest_goes_by_cost_where_every_cost_is_known(tmp_path, cost, topic, words):
+    add_marks(tmp_path, "long", "1" * 10, calls=9)
+    usage = {"calls": 1, "input_tokens": 1, "output_tokens": 1, "cost": cost}
+    add_marks(tmp_path, "short", "1" * 10, usage=usage)
+    assert said(tmp_path)["Highest score"].startswith("short and long each got 100.0%")
+    assert said(tmp_path)[topic].startswith(words)

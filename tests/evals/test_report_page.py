@@ -1,6 +1,8 @@
 """The page in a real browser."""
 
 import shutil
+from itertools import combinations
+from math import dist
 
 import pytest
 
@@ -12,29 +14,59 @@ from support.samples import add_debates, add_marks, add_sample
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture
-def open_report(tmp_path):
-    """Opens the folder's report. The test fails on any error in the page, and on any other request."""
+PHONE = {"width": 390, "height": 800}
+LONG_LABEL = "debate:agents=cot+step-back+program,rounds=3"
+
+
+@pytest.fixture(scope="module")
+def browser():
     from playwright.sync_api import sync_playwright
 
     chromium = shutil.which("chromium")
     assert chromium, "The browser tests need chromium on PATH."
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
+        yield browser
+
+
+@pytest.fixture
+def open_report(tmp_path, browser):
+    """Opens the folder's report. The test fails on any error in the page, and on any other request."""
     faults = []
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
 
-        def open_report(**options):
-            address = write_page(tmp_path, read_results(tmp_path)).as_uri()
-            page = browser.new_page(**options)
-            page.on("pageerror", lambda error: faults.append(error))
-            page.on("console", lambda message: faults.append(message.text))
-            page.on("request", lambda request: request.url == address or faults.append(request.url))
-            page.goto(address)
-            return page
+    def open_report(fragment="", **options):
+        address = write_page(tmp_path, read_results(tmp_path)).as_uri()
+        page = browser.new_page(**options)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("request", lambda request: request.url == address or faults.append(request.url))
+        page.goto(address + fragment)
+        return page
 
-        yield open_report
-        browser.close()
+    yield open_report
+    for context in browser.contexts:
+        context.close()
     assert faults == []
+
+
+@pytest.fixture
+def two_strategies(tmp_path):
+    """Of 120 problems, meta solves all, and cot the 60 with an even id."""
+    add_marks(tmp_path, "cot", "10" * 60, calls=2)
+    add_marks(tmp_path, "meta", "1" * 120)
+
+
+def fragment_of(page):
+    return page.evaluate("location.hash")
+
+
+def listed_ids(page):
+    return page.locator("summary .note").all_inner_texts()
+
+
+def is_in_view(locator):
+    return locator.evaluate(
+        "(one) => (({top, bottom}) => top >= 0 && bottom <= innerHeight)(one.getBoundingClientRect())"
+    )
 
 
 def test_a_reader_finds_the_figures_and_a_transcript(tmp_path, open_report):
@@ -51,7 +83,7 @@ def test_a_reader_finds_the_figures_and_a_transcript(tmp_path, open_report):
     add_marks(tmp_path, "meta", "101", steps=[program], calls=5)
     page = open_report()
     assert page.locator(".accuracies tr", has_text="meta").locator("td").nth(1).inner_text() == "66.7%"
-    assert page.locator(".chart").count() == 3
+    assert page.locator("figure h3").all_inner_texts() == ["Accuracy against tokens", "Accuracy by round"]
     assert page.locator(".mental-sets").is_visible()
     page.select_option("#outcome", "split")
     assert page.locator(".preview").all_inner_texts() == ["Question 0?"]
@@ -60,12 +92,187 @@ def test_a_reader_finds_the_figures_and_a_transcript(tmp_path, open_report):
     assert page.locator(".code").inner_text() == "ans = 4"
 
 
-def test_questions_and_replies_stay_text(tmp_path, open_report):
-    text = "</script><img src=x onerror=\"document.title='ran'\"><!-- <script> {{ 1 + 1 }}"
-    steps = [{"kind": "expert", "speaker": text, "round": 1, "text": text}]
-    add_sample(tmp_path, text, text, True, task=text, question=text, answer=text, steps=steps)
+def test_a_reload_or_a_shared_link_shows_the_same_transcript(two_strategies, open_report):
+    page = open_report()
+    page.select_option("#outcome", "split")
+    page.fill("#search", "question")
+    page.click("#next")
+    page.locator("summary").nth(20).click()
+    page.get_by_role("button", name="cot: wrong").click()
+    assert fragment_of(page) == "#outcome=split&search=question&page=2&problem=91&of=sums&strategy=cot"
+    page.reload()
+    for shown in (page, open_report(fragment_of(page))):
+        assert (shown.input_value("#outcome"), shown.input_value("#search")) == ("split", "question")
+        assert shown.inner_text("#shown") == "26 to 50 of 60 problems"
+        assert shown.inner_text("[open] .preview") == "Question 91?"
+        assert shown.inner_text("[aria-pressed=true]") == "✗ cot"
+        assert is_in_view(shown.locator("[open] summary"))
+    page.click("[open] summary")
+    assert fragment_of(page) == "#outcome=split&search=question&page=2"
+
+
+def test_back_and_forward_keep_the_filters_and_the_list_together(two_strategies, open_report):
+    def state():
+        return page.input_value("#wrong"), page.input_value("#search"), page.inner_text("#shown")
+
+    page = open_report()
+    page.select_option("#wrong", "cot")
+    page.locator("#search").press_sequentially("11")
+    page.get_by_role("link", name="sums").click()
+    searched = ("cot", "11", "1 to 6 of 6 problems")
+    page.goto("about:blank")
+    page.go_back()
+    assert state() == searched
+    page.go_back()
+    assert state() == ("cot", "", "1 to 25 of 60 problems")
+    page.go_back()
+    assert state() == ("", "", "1 to 25 of 120 problems")
+    page.go_forward()
+    page.go_forward()
+    assert state() == searched
+
+
+@pytest.mark.parametrize(
+    ("fragment", "shown"),
+    [
+        ("#page=999", "101 to 120 of 120 problems"),
+        ("#page=-1&outcome=constructor&right=gone&task=%E0%A4%A", "1 to 25 of 120 problems"),
+        ("#problem=70&of=sums&strategy=gone", "51 to 75 of 120 problems"),
+        ("#problem=gone&of=sums", "The linked problem is not in this list. 1 to 25 of 120 problems"),
+        ("#search=%3Cimg+src%3Dx%3E", "No problem matches."),
+    ],
+)
+def test_an_old_or_mistyped_address_still_shows_a_list(two_strategies, open_report, fragment, shown):
+    page = open_report(fragment)
+    assert (page.inner_text("#shown"), page.locator("img").count()) == (shown, 0)
+
+
+def test_leads_ties_and_the_cheapest_are_said_in_words(tmp_path, two_strategies, open_report):
+    add_marks(tmp_path, "debate", "0" + "1" * 119, calls=6)
+    page = open_report()
+    assert page.locator(".findings dd").all_inner_texts() == [
+        "meta got 100.0% of the 120 shared problems right.",
+        "meta leads cot by 50.0 points.",
+        "No difference is shown between meta and debate. That does not prove them equal: "
+        "noise could hide a gap of up to 5 points.",
+        "meta is also the cheapest.",
+    ]
+    verdicts = page.locator(".differences a + small").all_inner_texts()
+    assert verdicts == ["tie", "beyond noise", "beyond noise"]
+
+
+def test_a_difference_leads_to_the_problems_that_one_got_right_and_the_other_wrong(tmp_path, open_report):
+    add_marks(tmp_path, "auto", "111011111110")
+    add_marks(tmp_path, "cot", "10 111110110")
+    page = open_report()
+    page.click(".differences a")
+    page.wait_for_selector("#shown:has-text('of 2 problems')")
+    assert (listed_ids(page), is_in_view(page.locator("#pager"))) == (["1", "8"], True)
+    page.select_option("#right", "cot")
+    page.select_option("#wrong", "auto")
+    assert listed_ids(page) == ["3"]
+
+
+def test_ticks_are_labelled_and_in_the_order_of_each_tasks_table(tmp_path, open_report):
+    for label, marks in {"auto": "00", "cot": " 1", "meta": "11"}.items():
+        add_marks(tmp_path, label, marks)
+    for label, marks in {"auto": "0", LONG_LABEL: "1"}.items():
+        add_marks(tmp_path, label, marks, task="words")
+    page = open_report()
+    assert page.locator("#section-2 .accuracies .strategy span").all_inner_texts() == ["cot", "meta", "auto"]
+    first, last = page.locator("summary").first, page.locator("summary").last
+    assert first.locator(".mark").all_inner_texts() == ["– cot", "✓ meta", "✗ auto"]
+    assert last.locator(".mark").all_inner_texts() == ["✓ 1", "✗ 2"]
+    assert page.inner_text(".legend").split() == ["1", LONG_LABEL, "2", "auto"]
+    assert last.get_by_role("img", name=f"{LONG_LABEL}: right").count() == 1
+
+
+def test_search_finds_words_anywhere_in_a_long_question(tmp_path, two_strategies, open_report):
+    add_sample(tmp_path, "cot", 120, True, question="A preamble. " * 500 + "Where is\nZanzibar?")
+    page = open_report()
+    page.fill("#search", "zanzibar where is")
+    assert listed_ids(page) == ["120"]
+    assert page.inner_text(".preview").endswith("Where is Zanzibar?")
+
+
+def test_a_phone_shows_whole_lines_of_questions_and_keeps_names_in_view(tmp_path, open_report):
+    for label in (LONG_LABEL, "cot", "self-consistency:samples=9", "meta"):
+        add_marks(tmp_path, label, "110" * 4, question="A long question. " * 40)
+    page = open_report(viewport=PHONE)
+    assert page.locator(".preview").first.bounding_box()["width"] > 300
+    for table in (".accuracies", ".differences"):
+        scroller, name = page.locator(f".scroll:has({table})"), page.locator(f"{table} td .strategy").first
+        before = name.bounding_box()
+        assert scroller.evaluate("(one) => { one.scrollLeft = 9999; return one.scrollLeft }") > 0
+        assert name.bounding_box()["x"] == pytest.approx(before["x"], abs=1)
+        assert page.locator(f"{table} td").first.bounding_box()["width"] < PHONE["width"] / 2
+    page.click("summary")
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+
+
+def test_paging_keeps_the_focus_and_goes_on_at_the_top_of_the_new_page(tmp_path, open_report):
+    add_marks(tmp_path, "cot", "1" * 52)
+    page = open_report(viewport=PHONE)
+    page.locator("#lower-pager .next").press("Enter")
+    assert (listed_ids(page)[0], is_in_view(page.locator("summary").first)) == ("25", True)
+    place = page.locator("#next").bounding_box()
+    for _ in range(2):
+        page.keyboard.press("Enter")
+    assert (listed_ids(page), page.evaluate("document.activeElement.id")) == (["50", "51"], "next")
+    assert page.locator("#next").bounding_box() == place
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert page.inner_text("[open] .preview") == "Question 50?"
+
+
+def test_equal_strategies_do_not_hide_each_other_in_the_plot(tmp_path, open_report):
+    for label in "abcde":
+        add_marks(tmp_path, label, "1110")
+    boxes = [badge.bounding_box() for badge in open_report().locator(".badge circle").all()]
+    assert len(boxes) == 5
+    assert all(dist((a["x"], a["y"]), (b["x"], b["y"])) > a["width"] for a, b in combinations(boxes, 2))
+
+
+def test_one_strategy_has_no_chart_and_its_cost_keeps_three_digits(tmp_path, open_report):
+    usage = {"calls": 1, "input_tokens": 90, "output_tokens": 9, "cost": 0.0000149}
+    add_debates(tmp_path, "mad", ["cot"], "1 0 1", usage=usage)
+    page = open_report()
+    assert (page.locator(".chart").count(), page.locator("#right").is_visible()) == (0, False)
+    assert page.locator(".accuracies td").last.inner_text() == "$0.0000149"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Before.\n```python\n  x = 6\n  ans = x * 7\n```\nAfter.", ["Before.", "After."]),
+        ("x = 6\nans = x * 7", []),
+    ],
+)
+def test_a_transcript_shows_a_program_once(tmp_path, open_report, text, words):
+    code = "x = 6\nans = x * 7"
+    steps = [
+        {"kind": "agent", "speaker": "program", "round": 1, "text": text, "code": code},
+        {"kind": "program", "speaker": "Python", "round": 1, "text": "", "code": code, "answer": "42"},
+    ]
+    add_sample(tmp_path, "auto", 0, True, steps=steps)
     page = open_report()
     page.click("summary")
+    assert page.locator(".steps pre").all_inner_texts() == [*words[:1], code, *words[1:], "42"]
+
+
+def test_questions_and_replies_stay_text(tmp_path, open_report):
+    text = "</script><img src=x onerror=\"document.title='ran'\"><!-- <script> {{ 1 + 1 }} #&page=2%"
+    steps = [{"kind": "expert", "speaker": text, "round": 1, "text": text}]
+    add_sample(tmp_path, text, text, True, task=text, question=text, answer=text, steps=steps)
+    add_marks(tmp_path, text, "1" * 10, task=text)
+    add_marks(tmp_path, "cot", "0" * 10, task=text)
+    page = open_report()
+    page.click(".differences a")
+    page.wait_for_selector("#shown:has-text('of 10 problems')")
+    assert page.input_value("#right") == text
+    page.select_option("#wrong", "")
+    page.locator(".preview", has_text="onerror").click()
+    page.reload()
     assert page.locator(".steps pre").inner_text() == page.locator("h2").first.inner_text() == text
     assert page.locator("img").count() == 0
 
@@ -78,7 +285,7 @@ def test_fields_are_scored_and_their_names_stay_text(tmp_path, open_report):
         add_sample(tmp_path, "auto", id, right, correct_by_field=marks, disputed_fields=disputed, file=name)
     page = open_report(viewport={"width": 380, "height": 700})
     cells = page.locator(".fields tr").nth(2).locator("td").all_inner_texts()
-    assert [*cells[:2], *cells[4:]] == [name, "50.0%", "2/4", "2", "1 of 2"]
+    assert [*cells[:2], *cells[3:]] == [name, "50.0%", "2/4", "2", "1 of 2"]
     page.click("summary")
     page.wait_for_selector(".transcript")
     shown = [text.split(maxsplit=1) for text in page.locator(".block").all_inner_texts()]

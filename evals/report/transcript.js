@@ -1,0 +1,71 @@
+"use strict";
+// Shows one problem with its transcripts. Questions and replies only ever become text nodes.
+
+const byId = (id) => document.getElementById(id);
+
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+const transcriptOf = (attempt) => JSON.parse(byId("transcripts").children[attempt.place].textContent);
+const tickOf = (attempt) => (attempt.correct ? "✓" : "✗");
+const outcomeOf = (attempt) => (attempt.correct ? "right" : "wrong");
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const block = (name, text) => element("div", "block", element("h4", "", name), element("pre", "", text));
+
+function stepView(step, finalAnswer) {
+  const about = [`round ${step.round}`, step.kind, step.method, step.model];
+  if ("passed" in step) about.push(step.passed ? "passed" : "rejected");
+  const details = [...new Set(about)].filter((part) => part && part !== step.speaker).join(" · ");
+  const view = element("li", "", element("strong", "", step.speaker), " ", element("span", "note", details));
+  view.dataset.kind = step.kind;
+  if (step.text) view.append(element("pre", "", step.text));
+  if (step.code) view.append(element("pre", "code", step.code));
+  if (step.after) view.append(element("pre", "", step.after));
+  if (step.output) view.append(block("Output", step.output));
+  if (step.answer != null) {
+    const isLongRepeat = step.answer === finalAnswer && step.answer.includes("\n");
+    view.append(block("Answer", isLongRepeat ? element("span", "note", "the final answer, as above") : step.answer));
+  }
+  return view;
+}
+
+function transcriptView(transcript) {
+  const { answer, status, stop, usage, steps } = transcript;
+  const facts = [status, counted(usage.calls, "call"), counted(usage.input_tokens + usage.output_tokens, "token")];
+  if (stop && stop !== "done") facts.push(`stopped by its limit of ${stop}`);
+  const sides = status === "disputed" ? transcript.candidates ?? [] : [];
+  const wrong = Object.entries(transcript.correct_by_field ?? {}).flatMap(([name, correct]) => (correct ? [] : [name]));
+  const fields = Object.entries({ Wrong: wrong, Disputed: transcript.disputed_fields ?? [] });
+  return [
+    block("Answer", answer ?? "(none)"),
+    ...fields.filter(([, names]) => names.length).map(([kind, names]) => block(kind, names.join(", "))),
+    ...sides.map((side) => block(counted(side.votes, "vote"), `${side.answer} (${side.methods.join(", ")})`)),
+    element("p", "note", facts.join(" · ")),
+    element("ol", "steps", ...steps.map((step) => stepView(step, answer))),
+  ];
+}
+
+// Shows the attempt `first`, and tells `onChoice` the label of any other that the reader chooses.
+function problemBody(problem, first, onChoice) {
+  const transcript = element("div", "transcript");
+  const tabs = problem.attempts.map((attempt) => {
+    const tab = element("button", outcomeOf(attempt), `${tickOf(attempt)} ${attempt.label}`);
+    tab.setAttribute("aria-label", `${attempt.label}: ${outcomeOf(attempt)}`);
+    tab.addEventListener("click", () => {
+      choose(attempt);
+      onChoice(attempt.label);
+    });
+    return tab;
+  });
+  function choose(attempt) {
+    tabs.forEach((tab, place) => tab.setAttribute("aria-pressed", problem.attempts[place] === attempt));
+    transcript.replaceChildren(...transcriptView(transcriptOf(attempt)));
+  }
+  choose(first);
+  const asked = [block("Question", problem.question), ...(problem.file ? [block("File", problem.file)] : [])];
+  const target = block("Target", transcriptOf(first).target);
+  return element("div", "body", ...asked, target, element("div", "controls", ...tabs), transcript);
+}
