@@ -119,7 +119,7 @@ def evaluate(
     evaluation = Evaluation(
         tasks, list(strategies), with_model(settings), inputs=inputs, template=options.template, **selection
     )
-    if evaluation.with_check and (unchecked := [task.name for task in tasks if not task.check]):
+    if evaluation.with_check and (unchecked := [task.name for task in tasks if not task.has_check]):
         note(f"These tasks have no check, and run without one: {', '.join(unchecked)}.")
     with progress(_describe) as watch:
         tally = asyncio.run(evaluation.run(folder, Runner(workers, totals, watch, **asking)))

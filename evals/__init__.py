@@ -1,1 +1,1 @@
-"""Benchmarks, the runner for evaluations and batches, and the report."""
+"""Evaluations: their tasks, the scoring of answers, and the report."""

@@ -47,7 +47,7 @@ class Evaluation:
             raise InputError(f"Two of the tasks are named {twice}. Give each once, or rename a file.")
         if self.data and len(names) > 1:
             raise InputError(f"--data is the file of one task, but there are {len(names)}. Name just one.")
-        if self.with_check and not any(task.check for task in self.tasks):
+        if self.with_check and not any(task.has_check for task in self.tasks):
             raise InputError(f"There is no check for {', '.join(names)}. Leave out --with-check.")
 
     async def run(self, folder: Path, runner: Runner) -> SampleTally:
@@ -72,7 +72,7 @@ class Evaluation:
         settings = Settings(**self.settings)
         for task in self.tasks:
             for problem in self._problems(task):
-                check = task.check(problem, settings) if self.with_check and task.check else None
+                check = task.check(problem, settings) if self.with_check and task.has_check else None
                 for variant in variants:
                     yield SampleJob(
                         task=task.name,

@@ -13,7 +13,8 @@ from ..runs.tables.table import MissingColumnError, folded
 from ..state.errors import InputError
 from .scoring.fields import gives, parsed
 
-TARGET_COLUMNS = ("answer", "target", "output", "label")
+WHOLE_ANSWER_COLUMNS = ("answer", "target", "output")
+TARGET_COLUMNS = (*WHOLE_ANSWER_COLUMNS, "label")
 
 _THOUSANDS_OR_DECIMALS = re.compile(r"[^\w.,]*[1-9]\d{0,2}[.,]\d{3}[^\d,]*")
 
@@ -84,7 +85,7 @@ class Targets:
                 columns[holder] = column
                 covered += 1
         names = set(map(folded, columns.values()))
-        has_whole = any(self.table.has(name) and name not in names for name in TARGET_COLUMNS[:3])
+        has_whole = any(self.table.has(name) and name not in names for name in WHOLE_ANSWER_COLUMNS)
         return {} if has_whole and covered < len(self.fields) else columns
 
     def _whole_column(self, column: str | None) -> str:

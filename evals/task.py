@@ -64,21 +64,27 @@ class Task:
 
     def read(self, record: Record, seed: int) -> Problem:
         input = record.text("input", "question")
-        target = (record.optional_text if self.check else record.text)("target", "answer")
+        target = (record.optional_text if self.has_check else record.text)("target", "answer")
         return self.pose(record.id, input, target)
 
     def pose(self, id: str, input: str, target: str, images: tuple[str, ...] = ()) -> Problem:
-        """Raises InputError for an input or a target that this task could not score."""
+        self.validate(input, target)
         return Problem(id, self.template.format(input=input), target, input, images)
+
+    def validate(self, input: str, target: str) -> None:
+        """Raises InputError for an input or a target that this task could not score."""
 
     def invent(self, random: Random) -> Iterator[tuple[str, str]]:
         """Fresh inputs with their targets, for as long as there are any."""
         raise InputError(f"{self.name} can't generate problems. Leave out --generate.")
 
+    def check(self, problem: Problem, settings: Settings) -> Check:
+        """For --with-check, where the input is enough to tell a right answer. It never reads the target."""
+        raise NotImplementedError
+
     @property
-    def check(self) -> Callable[..., Check] | None:
-        """Where the input is enough to tell a right answer, `check(problem, settings)` makes its check."""
-        return None
+    def has_check(self) -> bool:
+        return type(self).check is not Task.check
 
     async def require(self, settings: Settings) -> None:
         """Raises InputError if these settings leave no way to score an answer."""
@@ -132,10 +138,6 @@ class CheckableTask(Task):
     def is_correct(self, problem: Problem, answer: str) -> bool:
         return self.flaw(problem.input, answer) is None
 
-    @property
-    def check(self) -> Callable[..., Check]:
-        def make(problem: Problem, settings: Settings | None = None) -> Check:
-            input = problem.input
-            return lambda answer: self.flaw(input, answer) or True
-
-        return make
+    def check(self, problem: Problem, settings: Settings) -> Check:
+        input = problem.input
+        return lambda answer: self.flaw(input, answer) or True

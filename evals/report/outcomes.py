@@ -1,5 +1,6 @@
 """A folder's samples, without their texts: all that the report's figures are made from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
 from typing import NamedTuple
@@ -24,7 +25,7 @@ class SampleOutcome:
     credit: float | None
     status: str
     usage: Usage
-    grader_usage: Usage | None
+    grader_usage: Usage
     correct_by_round: tuple[bool, ...]
     methods: frozenset[str]
     """Those of a debate's agents."""
@@ -74,7 +75,7 @@ class Entrant:
 
     @cached_property
     def usage(self) -> Usage:
-        return reduce(add_usage, (outcome.usage for outcome in self.outcomes.values()), no_usage())
+        return total_usage(outcome.usage for outcome in self.outcomes.values())
 
     @property
     def calls(self) -> float:
@@ -133,6 +134,10 @@ class Section:
 
     def entrant(self, label: str) -> Entrant:
         return self.entrants.setdefault(label, Entrant(label))
+
+
+def total_usage(usages: Iterable[Usage]) -> Usage:
+    return reduce(add_usage, usages, no_usage())
 
 
 def _merit(entrant: Entrant) -> tuple[bool, float, float, str]:

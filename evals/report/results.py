@@ -2,7 +2,6 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import reduce
 from pathlib import Path
 
 from ...runs.folder import read_settings
@@ -10,7 +9,7 @@ from ...runs.log import SAMPLES, SETBACKS, Entry, Key, key_of, read_log, version
 from ...state.errors import InputError
 from ...state.result import Usage, add_usage, no_usage
 from ...state.state import GRAPH_VERSION
-from .outcomes import FieldMark, SampleOutcome, Section
+from .outcomes import FieldMark, SampleOutcome, Section, total_usage
 
 
 @dataclass
@@ -62,10 +61,8 @@ def read_results(folder: Path) -> Results:
         errors=Counter(errors.values()),
         samples=len(outcomes),
         mixed_versions=mixed,
-        usage=reduce(add_usage, (each.usage for each in outcomes.values()), no_usage()),
-        grader_usage=reduce(
-            add_usage, (each.grader_usage or no_usage() for each in outcomes.values()), no_usage()
-        ),
+        usage=total_usage(each.usage for each in outcomes.values()),
+        grader_usage=total_usage(each.grader_usage for each in outcomes.values()),
         lost_usage=lost,
     )
 
@@ -99,7 +96,7 @@ def _outcome(sample: Entry, folder: Path, has_choices: bool) -> SampleOutcome:
         credit=sample.get("credit"),
         status=sample["status"],
         usage=sample["usage"],
-        grader_usage=sample.get("grader_usage"),
+        grader_usage=sample.get("grader_usage") or no_usage(),
         correct_by_round=tuple(sample.get("correct_by_round", ())),
         methods=frozenset(step["method"] for step in steps if step["kind"] == "agent" and "method" in step),
         experts=tuple(step["speaker"] for step in steps if step["kind"] == "expert"),

@@ -17,12 +17,11 @@ class MultipleChoice(Task):
 
     template = "{input}\n\nAnswer with the letter of the right option."
 
-    def pose(self, id: str, input: str, target: str, images: tuple[str, ...] = ()) -> Problem:
+    def validate(self, input: str, target: str) -> None:
         if read_option(target, input) is None:
             raise InputError(
                 f"the target {target[:40]!r} is none of the input's options, (A), (B) and so on."
             )
-        return super().pose(id, input, target, images)
 
     def is_correct(self, problem: Problem, answer: str) -> bool:
         return read_option(answer, problem.input) == read_option(problem.target, problem.input)

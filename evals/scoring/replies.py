@@ -36,4 +36,5 @@ def _problem(tasks: list[Task], record: Record) -> tuple[Task, Problem]:
         if name and name not in by_name:
             raise InputError(f"the task {name[:40]!r} is not one of {', '.join(by_name)}.")
         task = by_name.get(name, tasks[0])
+        # A reply's row has a plain input and target, whatever columns the task's own data has.
         return task, Task.read(task, record, seed=0)

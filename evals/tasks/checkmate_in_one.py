@@ -8,7 +8,7 @@ from random import Random
 
 from ...state.errors import InputError
 from ..extra import require_extra
-from ..task import CheckableTask, Problem
+from ..task import CheckableTask
 from .downloads import paper_file
 
 require_extra("chess")
@@ -33,10 +33,9 @@ class CheckmateInOne(CheckableTask):
     def download(self) -> Path:
         return paper_file("CheckmateInOne", SHA256)
 
-    def pose(self, id: str, input: str, target: str, images: tuple[str, ...] = ()) -> Problem:
+    def validate(self, input: str, target: str) -> None:
         if not _position(input)[1]:
             raise InputError("the side to move has no checkmate in one.")
-        return super().pose(id, input, target, images)
 
     def flaw(self, input: str, answer: str) -> str | None:
         board, mates = _position(input)

@@ -12,9 +12,13 @@ PUBLISHER = f"https://raw.githubusercontent.com/suzgunmirac/meta-prompting/{COMM
 CACHE_ADVICE = "Set RIPIENO_CACHE to another folder."
 
 
+def cached_table(name: str) -> Path:
+    return cache_folder() / "tasks" / f"{name}.jsonl"
+
+
 def paper_file(name: str, sha256: str) -> Path:
     """The file, downloaded unless the cache holds a sound copy."""
-    path = cache_folder() / "tasks" / f"{name}.jsonl"
+    path = cached_table(name)
     if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == sha256:
         return path
     url = f"{PUBLISHER}/{name}.jsonl"

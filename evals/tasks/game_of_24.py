@@ -11,7 +11,7 @@ from pathlib import Path
 from random import Random
 
 from ...state.errors import InputError
-from ..task import CheckableTask, Problem
+from ..task import CheckableTask
 from .downloads import paper_file
 
 SHA256 = "28213f9974b9fedab07ba134cbaf68efe20941de500fb71c65290b168dc42e0f"
@@ -47,10 +47,9 @@ class GameOf24(CheckableTask):
     def download(self) -> Path:
         return paper_file("GameOf24", SHA256)
 
-    def pose(self, id: str, input: str, target: str, images: tuple[str, ...] = ()) -> Problem:
+    def validate(self, input: str, target: str) -> None:
         if not re.fullmatch(r"\d{1,9}(?:[ ,]+\d{1,9}){3}", input):
             raise InputError("the input must be four whole numbers, such as 4 5 6 10.")
-        return super().pose(id, input, target, images)
 
     def flaw(self, input: str, answer: str) -> str | None:
         if (expression := _expression(answer)) is None:

@@ -10,15 +10,15 @@ from typing import Any
 
 from ...runs.drafts import written_whole
 from ...runs.tables.reading import read_table
-from ...state.environment import cache_folder, variable
+from ...state.environment import variable
 from ...state.errors import InputError, ServiceError
 from ..extra import require_extra
-from .downloads import CACHE_ADVICE
+from .downloads import CACHE_ADVICE, cached_table
 
 
 def hub_table(name: str, data_set: str, pattern: str) -> Path:
     """The rows of the data set's files that match `pattern`, as JSON Lines with their images beside it."""
-    path = cache_folder() / "tasks" / f"{name}.jsonl"
+    path = cached_table(name)
     if path.is_file():
         return path
     with written_whole(path, CACHE_ADVICE) as draft, TemporaryDirectory(dir=path.parent) as folder:

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from ..scoring.numbers import read_number, require_number, whole_number
+from ...answers.numbers import whole_number
+from ..scoring.numbers import read_number, require_number
 from ..task import Problem, Task
 from .downloads import paper_file
 
@@ -31,9 +32,8 @@ class Mgsm(Task):
     def download(self) -> Path:
         return paper_file(f"MGSM_{self.language.upper()}", SHA256[self.language])
 
-    def pose(self, id: str, input: str, target: str, images: tuple[str, ...] = ()) -> Problem:
+    def validate(self, input: str, target: str) -> None:
         require_number(target)
-        return super().pose(id, input, target, images)
 
     def is_correct(self, problem: Problem, answer: str) -> bool:
         point_groups = self.language in POINT_GROUPS_THOUSANDS

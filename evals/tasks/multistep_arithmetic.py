@@ -5,7 +5,8 @@ from math import prod
 from pathlib import Path
 from random import Random
 
-from ..scoring.numbers import read_number, require_number, whole_number
+from ...answers.numbers import whole_number
+from ..scoring.numbers import read_number, require_number
 from ..task import Problem, Task
 from .downloads import paper_file
 
@@ -19,9 +20,8 @@ class MultistepArithmetic(Task):
     def download(self) -> Path:
         return paper_file("multistep_arithmetic_two", SHA256)
 
-    def pose(self, id: str, input: str, target: str, images: tuple[str, ...] = ()) -> Problem:
+    def validate(self, input: str, target: str) -> None:
         require_number(target)
-        return super().pose(id, input, target, images)
 
     def is_correct(self, problem: Problem, answer: str) -> bool:
         return read_number(answer, problem.input) == whole_number(problem.target)

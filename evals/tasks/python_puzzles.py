@@ -3,7 +3,6 @@
 import ast
 import json
 import re
-from collections.abc import Callable
 from pathlib import Path
 
 from ...answers.markdown import unfence
@@ -63,10 +62,9 @@ class PythonPuzzles(Task):
     def download(self) -> Path:
         return paper_file("P3_Test", SHA256)
 
-    def pose(self, id: str, input: str, target: str, images: tuple[str, ...] = ()) -> Problem:
+    def validate(self, input: str, target: str) -> None:
         if not _defines_sat(input):
             raise InputError("the input must be a Python function sat, with a type on its first argument.")
-        return super().pose(id, input, target, images)
 
     async def require(self, settings: Settings) -> None:
         await _require_sandbox(settings)
@@ -74,17 +72,13 @@ class PythonPuzzles(Task):
     async def score(self, problem: Problem, answer: str | None, settings: Settings) -> Score:
         return Score(answer is not None and await _verdict(problem.input, settings, answer) is True)
 
-    @property
-    def check(self) -> Callable[..., Check]:
-        def make(problem: Problem, settings: Settings | None = None) -> Check:
-            puzzle = problem.input
+    def check(self, problem: Problem, settings: Settings) -> Check:
+        puzzle = problem.input
 
-            async def check(answer: str) -> bool | str:
-                return await _verdict(puzzle, settings or Settings(), answer)
+        async def check(answer: str) -> bool | str:
+            return await _verdict(puzzle, settings, answer)
 
-            return check
-
-        return make
+        return check
 
 
 def _defines_sat(puzzle: str) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...state.errors import InputError
 from ..scoring.rhymes import rhyme, syllables
-from ..task import CheckableTask, Problem
+from ..task import CheckableTask
 from .downloads import paper_file
 
 SHA256 = "bf46511a1f12decb1ef25f7463e3bfd23d3f2244636480fd83a23e2c03a6368d"
@@ -26,9 +26,8 @@ class Sonnets(CheckableTask):
     def download(self) -> Path:
         return paper_file("Sonnets-Standard", SHA256)
 
-    def pose(self, id: str, input: str, target: str, images: tuple[str, ...] = ()) -> Problem:
+    def validate(self, input: str, target: str) -> None:
         _scheme(input)
-        return super().pose(id, input, target, images)
 
     def flaw(self, input: str, answer: str) -> str | None:
         scheme = _scheme(input)

@@ -72,7 +72,7 @@ async def correct(name, input, target, answer, **settings):
     ids=lambda value: str(value)[:24],
 )
 async def test_the_check_and_the_score_agree(name, answer, reason):
-    verdict = task(name).check(task(name).pose("1", INPUTS[name], ""))(answer)
+    verdict = task(name).check(task(name).pose("1", INPUTS[name], ""), Settings())(answer)
     assert verdict is True if reason is None else reason in verdict
     assert await correct(name, INPUTS[name], "", answer) is (reason is None)
 
@@ -81,13 +81,13 @@ async def test_the_check_and_the_score_agree(name, answer, reason):
 @given(answer=st.text(max_size=40) | st.text("4560 1+-*/().^=xQf#O\n", max_size=25))
 def test_any_text_gets_a_verdict_whatever_the_target(name, answer):
     problem = task(name).pose("1", INPUTS[name], "")
-    verdict = task(name).check(problem)(answer)
+    verdict = task(name).check(problem, Settings())(answer)
     assert verdict is True or (isinstance(verdict, str) and verdict)
-    assert task(name).check(replace(problem, target=answer))(answer) == verdict
+    assert task(name).check(replace(problem, target=answer), Settings())(answer) == verdict
 
 
 def test_a_task_that_needs_its_target_has_no_check():
-    assert [task(name).check for name in ("multistep-arithmetic", "mgsm-de", "gpqa", "math")] == [None] * 4
+    assert not any(task(name).has_check for name in ("multistep-arithmetic", "mgsm-de", "gpqa", "math"))
 
 
 async def test_a_point_groups_thousands_only_in_some_languages():
