@@ -26,6 +26,7 @@ class SharedClient:
     """By value, since a model that refuses one may well take another."""
     refused_schemas: deque[int] = field(default_factory=lambda: deque(maxlen=32))
     """Their hashes. A server that refuses one may well take another."""
+    refused_sampling: deque[str] = field(default_factory=lambda: deque(maxlen=32))
     refused_cap: float = inf
     """The smallest cap on a reply that was too large for the model."""
     _slots: dict[int, asyncio.Semaphore] = field(default_factory=dict)

@@ -1,6 +1,8 @@
 """HTTP connections whose cost does not grow with the number of calls in flight."""
 
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
+from functools import partial
 
 import httpx2
 
@@ -22,18 +24,39 @@ class Connections(httpx2.AsyncBaseTransport):
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         connection = self._idle.pop() if self._idle else self._connection()
         try:
-            return await connection.send(request)
-        finally:
+            response = await connection.send(request, stream=True)
+        except BaseException:
             self._idle.append(connection)
+            raise
+        assert isinstance(response.stream, httpx2.AsyncByteStream)
+        response.stream = _Body(response.stream, partial(self._idle.append, connection))
+        return response
 
     def close(self) -> None:
         """Google's SDK gives its transport to a sync client too, and only ever closes that one."""
 
 
+class _Body(httpx2.AsyncByteStream):
+    """A response's bytes, which keep their connection busy until they are closed."""
+
+    def __init__(self, stream: httpx2.AsyncByteStream, release: Callable[[], None]) -> None:
+        self._stream, self._release = stream, release
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return self._stream.__aiter__()
+
+    async def aclose(self) -> None:
+        try:
+            await self._stream.aclose()
+        finally:
+            self._release()
+
+
 async def raise_error_in_choice(response: httpx2.Response) -> None:
     """OpenRouter reports a late failure inside the choice, where LangChain would drop its reason."""
     error = None
-    if response.is_success and b'"error"' in await response.aread():
+    is_stream = response.headers.get("content-type", "").startswith("text/event-stream")
+    if response.is_success and not is_stream and b'"error"' in await response.aread():
         with suppress(ValueError, LookupError, TypeError):
             error = response.json()["choices"][0]["error"]
     if error:

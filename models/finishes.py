@@ -32,3 +32,10 @@ def finish_of(message: AIMessage) -> Finish:
 
 def finish_reasons(message: AIMessage) -> list[str]:
     return [str(reason) for key in _KEYS if (reason := message.response_metadata.get(key))]
+
+
+def ended_early(streamed: AIMessage) -> bool:
+    """A provider ends its stream with a reason. A few of OpenAI's imitators send only the usage."""
+    provider = streamed.response_metadata.get("model_provider")
+    closed = finish_of(streamed) != "unstated" or (provider == "openai" and streamed.usage_metadata)
+    return provider is not None and not closed

@@ -2,7 +2,9 @@
 
 import asyncio
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextvars import copy_context
+from typing import Any
 
 from langchain_core.messages import BaseMessage
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
@@ -17,6 +19,7 @@ from .providers import is_local
 from .quirks import Call
 from .replies import Reply
 from .tries import Tries
+from .words import Words
 
 __all__ = ["OutOfTime", "Reply", "call"]
 
@@ -47,27 +50,38 @@ async def call(
     allowance: int | None = None,
     sample: int = 0,
     schema: str | None = None,
+    sampling: Mapping[str, Any] | None = None,
+    tools: Mapping[str, Any] | None = None,
+    on_words: Callable[[str], Any] | None = None,
     seconds: float | None = None,
     on_turn: Callable[[], None] = lambda: None,
 ) -> Reply:
     """Get one reply, from any event loop. Raises ServiceError when the provider can't give one.
 
     `allowance` is the most output tokens that the budget can afford. `sample` tells apart calls
-    with the same prompt. A provider that can holds its reply to `schema`, a JSON text.
+    with the same prompt. A provider that can holds its reply to `schema`, a JSON text. `tools` holds the
+    keywords of `bind_tools`. `on_words` is given the whole text piece by piece on this loop, or none of it.
     When the call leaves the queue, `on_turn` is called and its `seconds` begin.
     """
     if is_local(model):
         reply_tokens = reply_tokens or LOCAL_REPLY_TOKENS
         concurrency = min(concurrency, LOCAL_CONCURRENCY)
-    wanted = Call(messages, temperature, reply_tokens, reasoning_effort, sample, schema)
-    caller = asyncio.get_running_loop()
+    wanted = Call(
+        messages, temperature, reply_tokens, reasoning_effort, sample, schema, sampling or {}, tools
+    )
+    caller, context = asyncio.get_running_loop(), copy_context()
+
+    def pass_on(piece: str) -> None:
+        assert on_words
+        caller.call_soon_threadsafe(on_words, piece, context=context)
 
     async def in_turn() -> Reply:
         shared = await shared_client(model)
         # The slot is held while waiting to retry, so a provider that asks for less gets less.
         async with shared.slots(concurrency):
             on_turn()
-            return await _persist(Tries(model, shared, wanted, allowance, caller), seconds)
+            words = Words(pass_on) if on_words else None
+            return await _persist(Tries(model, shared, wanted, allowance, caller, words), seconds)
 
     return await in_background(in_turn())
 

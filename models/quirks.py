@@ -1,8 +1,8 @@
 """Fitting a call to what a model accepts."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import Flag, auto
 from typing import Any, get_args
 
@@ -10,6 +10,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage, HumanMessage, merge_message_runs
 
 from .providers import is_openai
+from .sampling import sampled_with
 from .structured import holding_to
 
 
@@ -20,6 +21,7 @@ class Quirk(Flag):
     """Wants max_tokens where we would say max_completion_tokens, or the reverse."""
     PLAIN_TURNS = auto()
     """Takes only user and assistant messages, in turn."""
+    NO_STREAM = auto()
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Call:
     reasoning_effort: str | None
     sample: int = 0
     schema: str | None = None
+    sampling: Mapping[str, Any] = field(default_factory=dict)
+    tools: Mapping[str, Any] | None = None
 
 
 _REFUSED = re.compile(
@@ -71,7 +75,7 @@ def refuses_cap(reason: str) -> bool:
 def fit_messages(messages: Sequence[BaseMessage], quirks: Quirk) -> list[BaseMessage]:
     if Quirk.PLAIN_TURNS not in quirks:
         return list(messages)
-    turns = [each if each.type == "ai" else HumanMessage(each.content) for each in messages]
+    turns = [each if each.type in ("ai", "tool") else HumanMessage(each.content) for each in messages]
     if turns[0].type == "ai":
         turns.insert(0, HumanMessage("Hello."))
     merged = merge_message_runs(turns, chunk_separator="\n\n")
@@ -99,11 +103,20 @@ def fit_model(chat: BaseChatModel, call: Call, quirks: Quirk) -> BaseChatModel:
     }
     if call.reply_tokens:
         changes |= _limit(chat, call.reply_tokens, quirks)
+    if call.sampling:
+        changes |= sampled_with(chat.model_copy(update=changes), call.sampling)
     if call.schema:
         changes |= holding_to(chat.model_copy(update=changes), call.schema)
     if "streaming" in type(chat).model_fields:
         changes["streaming"] = False
     return chat.model_copy(update={**changes, "disable_streaming": True}) if changes else chat
+
+
+def fit_to_stream(chat: BaseChatModel) -> BaseChatModel | None:
+    """None if its client can't stream. Unless it is asked to, OpenAI's protocol reports no usage in one."""
+    asked = {name: True for name in ("streaming", "stream_usage") if name in type(chat).model_fields}
+    chat = chat.model_copy(update={"disable_streaming": False, **asked})
+    return chat if chat._should_stream(async_api=True, stream=True) else None
 
 
 def stand_in_cap(chat: BaseChatModel) -> int | None:
@@ -114,8 +127,8 @@ def stand_in_cap(chat: BaseChatModel) -> int | None:
 
 
 def _may_be_none(chat: BaseChatModel, name: str) -> bool:
-    field = type(chat).model_fields.get(name)
-    return field is not None and type(None) in get_args(field.annotation)
+    about = type(chat).model_fields.get(name)
+    return about is not None and type(None) in get_args(about.annotation)
 
 
 def _own_value(chat: BaseChatModel, name: str) -> Any:
@@ -123,11 +136,11 @@ def _own_value(chat: BaseChatModel, name: str) -> Any:
 
 
 def _limit(chat: BaseChatModel, tokens: int, quirks: Quirk) -> dict[str, Any]:
-    field = next((name for name in _LIMIT_FIELDS if name in type(chat).model_fields), None)
-    if field is None or (0 < (_own_value(chat, field) or 0) <= tokens and not stand_in_cap(chat)):
+    cap = next((name for name in _LIMIT_FIELDS if name in type(chat).model_fields), None)
+    if cap is None or (0 < (_own_value(chat, cap) or 0) <= tokens and not stand_in_cap(chat)):
         return {}
     # ChatOpenAI always says max_completion_tokens, which many compatible servers silently ignore.
     compatible_server = not is_openai(getattr(chat, "openai_api_base", None))
     if type(chat).__name__ == "ChatOpenAI" and compatible_server != (Quirk.OTHER_LIMIT_NAME in quirks):
-        return {field: None, "extra_body": {**(_own_value(chat, "extra_body") or {}), "max_tokens": tokens}}
-    return {field: tokens}
+        return {cap: None, "extra_body": {**(_own_value(chat, "extra_body") or {}), "max_tokens": tokens}}
+    return {cap: tokens}

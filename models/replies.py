@@ -1,8 +1,10 @@
 """Reading a provider's message: its text, and whether it can be trusted to be whole."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
+from uuid import uuid4
 
 from langchain_core.messages import AIMessage, BaseMessage
 
@@ -18,6 +20,13 @@ SILENCE_TOKENS = 8
 """A reply with no text that cost more than this was spent on thinking that the provider hid."""
 
 
+class ToolCall(NamedTuple):
+    id: str
+    name: str
+    arguments: str
+    """As JSON text, or whatever the model wrote in its place."""
+
+
 @dataclass(frozen=True)
 class Reply:
     text: str
@@ -27,11 +36,21 @@ class Reply:
     """Why the text must not be read as an answer."""
     out_of_budget: bool = False
     """Whether it is cut off or empty because the budget afforded no more."""
+    tool_calls: tuple[ToolCall, ...] = ()
 
 
 def read_text(message: AIMessage) -> str:
     # JSON can carry half of a surrogate pair, which can't be stored or printed.
     return without_thinking(message.text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
+
+
+def read_tool_calls(message: AIMessage) -> tuple[ToolCall, ...]:
+    valid = [(call, json.dumps(call["args"], ensure_ascii=False)) for call in message.tool_calls]
+    garbled = [(call, call["args"] or "") for call in message.invalid_tool_calls]
+    return tuple(
+        ToolCall(call["id"] or f"call_{uuid4().hex}", call["name"] or "", arguments)
+        for call, arguments in (*valid, *garbled)
+    )
 
 
 def find_fault(prompt: Sequence[BaseMessage], message: AIMessage) -> Fault | None:

@@ -50,5 +50,9 @@ def numbered(chat: BaseChatModel, sample: int, is_sound: Callable[[AIMessage], b
     return chat.model_copy(update={"cache": SampleCache(cache, f"---sample {sample}", is_sound)})
 
 
+def is_cached(chat: BaseChatModel) -> bool:
+    return isinstance(chat.cache, SampleCache)
+
+
 def came_from_cache(chat: BaseChatModel) -> bool:
     return isinstance(chat.cache, SampleCache) and chat.cache.hit

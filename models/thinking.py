@@ -2,8 +2,18 @@
 
 import re
 
-_OPENING = r"<(?:think|thinking|thought)>|\[THINK\]|◁think▷|<\|channel\|>analysis"
-_CLOSING = r"</(?:think|thinking|thought)>|\[/THINK\]|◁/think▷|<\|channel\|>final<\|message\|>"
+OPENING_TAGS = ("<think>", "<thinking>", "<thought>", "[think]", "◁think▷", "<|channel|>analysis")
+CLOSING_TAGS = (
+    "</think>",
+    "</thinking>",
+    "</thought>",
+    "[/think]",
+    "◁/think▷",
+    "<|channel|>final<|message|>",
+)
+
+_OPENING = "|".join(map(re.escape, OPENING_TAGS))
+_CLOSING = "|".join(map(re.escape, CLOSING_TAGS))
 _FLAGS = re.IGNORECASE | re.MULTILINE | re.DOTALL
 
 # A fence or triple quotes: closed on the same line, on a line of their own, or never.
@@ -21,6 +31,11 @@ _QUOTE_ENDS = re.compile(r"'(?!\w)")
 _NEARBY = 200
 
 
+def end_of_thinking(text: str, start: int) -> int | None:
+    """Where the first closing tag from `start` on ends, unless it is only quoted."""
+    return next((tag.end() for tag in _END.finditer(text, start) if not tag["quote"]), None)
+
+
 def without_thinking(text: str) -> str:
     kept: list[str] = []
     resume, mentioned = 0, False
@@ -29,8 +44,7 @@ def without_thinking(text: str) -> str:
         mentioned = mentioned or bool(found["mention"])
         if found["opening"]:
             kept.append(text[resume : found.start()])
-            ends = (tag.end() for tag in _END.finditer(text, found.end()) if not tag["quote"])
-            resume = next(ends, len(text))
+            resume = end_of_thinking(text, found.end()) or len(text)
         elif found["closing"] or (found["inline"] and not mentioned and not _is_spoken_of(found)):
             kept.clear()  # The chat template opened the thinking, so all that came before belongs to it.
             resume = found.end()

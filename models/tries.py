@@ -1,38 +1,47 @@
 """The tries of one call: each is fitted to the model and to what is left of the allowance."""
 
 import asyncio
+from contextlib import aclosing
 from dataclasses import replace
 from math import inf
+from typing import Any, cast
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage
+from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages.ai import add_ai_message_chunks
+from langchain_core.runnables import Runnable, RunnableConfig
 from pydantic import SecretStr
 
 from ..state.result import Usage, add_usage, total_tokens
 from ..state.settings import Model
 from .clients import SharedClient
 from .faults import Fault, classify
-from .finishes import finish_of
+from .finishes import ended_early, finish_of
 from .providers import call_seconds, is_local, local_client
 from .quirks import (
     Call,
     Quirk,
     fit_messages,
     fit_model,
+    fit_to_stream,
     quirks_behind,
     refuses_cap,
     speaks_of_schema,
     stand_in_cap,
 )
-from .replies import Reply, find_fault, find_flaw, is_glitch, read_text
-from .samples import came_from_cache, numbered
+from .replies import Reply, find_fault, find_flaw, is_glitch, read_text, read_tool_calls
+from .samples import came_from_cache, is_cached, numbered
+from .sampling import complained_of, identity
 from .usage import read_usage
+from .words import Words
 
 GLITCHES = 3
 """Empty or broken-off replies are paid for, so they get fewer attempts."""
 SHORTEST_REPLY = 16
 AMPLE_ALLOWANCE = 256_000
 """From here on, an allowance sends no cap of its own."""
+UNSEEN: RunnableConfig = {"tags": ["nostream"]}
+"""Keeps a call out of LangGraph's `messages` stream."""
 
 
 class Tries:
@@ -43,9 +52,15 @@ class Tries:
         call: Call,
         allowance: int | None,
         caller: asyncio.AbstractEventLoop,
+        words: Words | None,
     ) -> None:
         self.model, self.shared, self.call, self.caller = model, shared, call, caller
-        self.allowance = allowance
+        self.allowance, self.words = allowance, words
+        self.sampling = {
+            name: value
+            for name, value in call.sampling.items()
+            if identity(name, value) not in shared.refused_sampling
+        }
         self.quirks = Quirk.NONE
         self.refused_cap = self.overflowing_cap = inf
         self.usage = Usage(calls=1, input_tokens=0, output_tokens=0, cost=0.0)
@@ -56,7 +71,21 @@ class Tries:
         chat = shared.client if isinstance(model, str) else model
         self.stand_in = None if chat is None else stand_in_cap(chat)
 
+    @property
+    def _heard(self) -> bool:
+        """Whether words have gone out, so that no other try can take this one's place."""
+        return self.words is not None and self.words.begun
+
     async def next(self) -> Reply:
+        try:
+            reply = await self._next()
+        except Fault as fault:
+            raise Fault(f"The reply broke off. {fault}", "lasting") if self._heard else fault from None
+        if self.words and not self.words.end(reply.text):
+            self.shared.quirks |= Quirk.NO_STREAM
+        return reply
+
+    async def _next(self) -> Reply:
         message, cap = await self._send_adapting()
         set_by_budget = self._is_allowance(cap)
         if not self.cached:
@@ -65,6 +94,9 @@ class Tries:
         if fault and fault.kind != "passing":
             raise fault
         text = read_text(message)
+        if self.call.tools and (calls := read_tool_calls(message)) and not fault:
+            cut_off = finish_of(message) == "out of tokens"
+            return Reply(text, self.usage, "cut off" if cut_off else None, cut_off and set_by_budget, calls)
         flaw = find_flaw(message, text)
         out_of_budget = set_by_budget and (flaw == "empty" or finish_of(message) == "out of tokens")
         if fault or is_glitch(message):
@@ -104,9 +136,10 @@ class Tries:
                 self.quirks |= Quirk.NO_TEMPERATURE
             cap = self._cap()
             try:
-                message = await self._send(replace(self.call, reply_tokens=cap, schema=self.schema))
+                call = replace(self.call, reply_tokens=cap, schema=self.schema, sampling=self.sampling)
+                message = await self._send(call)
             except Fault as fault:
-                if not self._adapt(fault, cap):
+                if self._heard or not self._adapt(fault, cap):
                     raise
             else:
                 self._remember()
@@ -118,10 +151,16 @@ class Tries:
             self.overflowing_cap = cap
         elif cap and fault.kind in ("refused", "lasting") and refuses_cap(str(fault)):
             self.refused_cap = cap
+        elif fault.status in (None, 400, 422) and (names := complained_of(self.sampling, str(fault))):
+            self.sampling = {name: value for name, value in self.sampling.items() if name not in names}
         elif (suspected := quirks_behind(str(fault))) not in self.quirks:
             self.quirks |= suspected
         elif self.schema and self._may_refuse_schema(fault):
             self.schema = None  # The prompt asks for the same in words.
+        elif self.words and Quirk.NO_STREAM not in self.quirks and _may_refuse_stream(fault):
+            self.quirks |= Quirk.NO_STREAM
+        elif self.words and fault.status is None and fault.kind == "passing":
+            self.words = None  # Perhaps the server sent no stream, or perhaps the connection only broke.
         else:
             return False
         return True
@@ -141,6 +180,10 @@ class Tries:
         shared.refused_cap = min(shared.refused_cap, self.refused_cap)
         if self.schema != self.call.schema and hash(self.call.schema) not in shared.refused_schemas:
             shared.refused_schemas.append(hash(self.call.schema))
+        dropped = (
+            identity(name, one) for name, one in self.call.sampling.items() if name not in self.sampling
+        )
+        shared.refused_sampling.extend([one for one in dropped if one not in shared.refused_sampling])
         if Quirk.NO_TEMPERATURE in self.quirks and temperature not in shared.refused_temperatures:
             shared.refused_temperatures.append(temperature)
 
@@ -151,10 +194,11 @@ class Tries:
         deadline = asyncio.timeout(seconds)
         try:
             fitted = numbered(fit_model(chat, call, self.quirks), call.sample, self._is_sound)
-            sending = fitted.ainvoke(
-                fit_messages(call.messages, self.quirks),
-                {"tags": ["nostream"]},  # Keeps the call out of LangGraph's `messages` stream.
-            )
+            messages = fit_messages(call.messages, self.quirks)
+            if self.words and self._may_stream(chat, fitted) and (streaming := fit_to_stream(fitted)):
+                sending = _streamed(_with_tools(streaming, call), messages, self.words)
+            else:
+                sending = _with_tools(fitted, call).ainvoke(messages, UNSEEN)
             if chat is self.model:  # A user's own client may belong to the user's loop.
                 sending = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(sending, self.caller))
             async with deadline:
@@ -168,6 +212,11 @@ class Tries:
             fault = Fault(f"No reply within {seconds:g} s. RIPIENO_CALL_TIMEOUT sets this limit.", "passing")
         raise fault  # Out here it is not chained to the client's exception, which may hold the key.
 
+    def _may_stream(self, chat: BaseChatModel, fitted: BaseChatModel) -> bool:
+        """A stream would pass the user's cache by, and they may have turned streams off for a reason."""
+        turned_off = chat is self.model and chat.disable_streaming is True
+        return not (turned_off or is_cached(fitted) or Quirk.NO_STREAM in self.quirks)
+
     async def _chat(self) -> BaseChatModel:
         if not isinstance(self.model, str):
             return self.model
@@ -175,3 +224,24 @@ class Tries:
             return await asyncio.to_thread(local_client, self.model)
         assert self.shared.client
         return self.shared.client
+
+
+def _may_refuse_stream(fault: Fault) -> bool:
+    return fault.status in (400, 403, 422, 501) and "stream" in str(fault).lower()
+
+
+def _with_tools(chat: BaseChatModel, call: Call) -> Runnable[Any, AIMessage]:
+    return chat.bind_tools(**call.tools) if call.tools else chat
+
+
+async def _streamed(chat: Runnable[Any, AIMessage], messages: list[BaseMessage], words: Words) -> AIMessage:
+    words.start_again()
+    chunks: list[Any] = []
+    async with aclosing(cast(Any, chat.astream(messages, UNSEEN))) as stream:
+        async for chunk in stream:
+            chunks.append(chunk)
+            words.add(chunk.text)
+    message = add_ai_message_chunks(*chunks) if len(chunks) > 1 else chunks[0]
+    if ended_early(message):
+        raise ConnectionError("The stream ended before the reply did.")
+    return message

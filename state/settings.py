@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from difflib import get_close_matches
-from typing import Annotated, Any, Literal, TypedDict
+from typing import Annotated, Any, Literal
 
 from langchain_core.language_models import BaseChatModel
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, ValidationError
 from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import ErrorDetails
+from typing_extensions import TypedDict
 
 from .errors import InputError
 from .request import FormName
@@ -18,6 +19,22 @@ MAX_AGENTS = 200
 Model = str | SkipJsonSchema[InstanceOf[BaseChatModel]]
 Count = Annotated[int, Field(ge=1)]
 Amount = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Penalty = Annotated[float, Field(ge=-2, le=2)]
+
+
+class Sampling(TypedDict, total=False):
+    """How a model picks its words. A model is sent those of these that it takes."""
+
+    seed: int
+    top_p: Share
+    top_k: int
+    min_p: Share
+    frequency_penalty: Penalty
+    presence_penalty: Penalty
+    repetition_penalty: Amount
+    logit_bias: dict[str, float]
+    verbosity: str
 
 
 class Settings(BaseModel):
@@ -44,6 +61,8 @@ class Settings(BaseModel):
 
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     """Default: the provider's in auto. In a paper's strategy 0.1, or 0.7 for repeated samples."""
+    sampling: Sampling = Field(default_factory=Sampling)
+    """Such as seed, top_p or a penalty. Each call of a run gets a seed of its own, made from yours."""
     reasoning_effort: str | None = None
     """For models that think: low, medium, high, or another level that the provider knows."""
     reply_tokens: Count | None = None
@@ -65,6 +84,8 @@ class Settings(BaseModel):
     """A function that an answer must pass. It runs in this process."""
     data_class: SkipJsonSchema[type[BaseModel] | None] = None
     """A Pydantic class, in place of the input `schema`. Unlike an input, it need not be stored."""
+    on_words: SkipJsonSchema[Callable[[str], Any] | None] = None
+    """A function that is given a text piece by piece, as it is written."""
 
     max_calls: Count = 100
     """The most model calls in one run."""
@@ -95,6 +116,7 @@ class SettingKeywords(TypedDict, total=False):
     rounds: int | None
     samples: int
     temperature: float | None
+    sampling: Sampling
     reasoning_effort: str | None
     reply_tokens: int | None
     context_tokens: int | None
@@ -103,6 +125,7 @@ class SettingKeywords(TypedDict, total=False):
     program_seconds: float
     program_memory: int
     program_output: int
+    on_words: Callable[[str], Any] | None
     max_calls: int
     max_tokens: int | None
     max_cost: float | None
@@ -113,6 +136,10 @@ def _explain(problem: ErrorDetails) -> str:
     if isinstance(cause := problem.get("ctx", {}).get("error"), InputError):
         return str(cause)
     name = str(problem["loc"][0])
+    if name == "sampling" and len(problem["loc"]) > 1:
+        name = f"sampling.{problem['loc'][1]!s:.100}"
+        if problem["type"] == "extra_forbidden":
+            return f"There is no setting {name}. Use one of: {', '.join(Sampling.__annotations__)}."
     if problem["type"] != "extra_forbidden":
         return f"The setting {name} is wrong: {problem['msg'].lower()}."
     if name.endswith(("key", "url")):

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from ripieno.models import clients, providers
 from ripieno.state import environment
 from support.openai_mock import OpenAIMock
 
@@ -35,6 +36,10 @@ def isolated(request, tmp_path, monkeypatch):
         monkeypatch.setenv("RIPIENO_CACHE", str(tmp_path / "cache"))
     monkeypatch.chdir(tmp_path)
     environment.dotenv.cache_clear()
+    # Nothing is remembered of an earlier test's mock that had the same port.
+    monkeypatch.setattr(clients, "_clients", {})
+    providers.hosted_client.cache_clear()
+    providers._openai.cache_clear()
 
 
 @pytest.fixture

@@ -3,16 +3,14 @@ from contextlib import ExitStack
 import pytest
 from langchain_core.messages import HumanMessage
 
-from ripieno.models import clients, gate
+from ripieno.models import gate
 from support.mock_server import in_turn
 from support.openai_mock import OpenAIMock
 
 
 @pytest.fixture(autouse=True)
-def fresh_gate(monkeypatch):
-    """Short waits, and nothing remembered of an earlier server that had the same port."""
+def short_waits(monkeypatch):
     monkeypatch.setattr(gate, "BACKOFF_SECONDS", 0.001)
-    monkeypatch.setattr(clients, "_clients", {})
 
 
 @pytest.fixture

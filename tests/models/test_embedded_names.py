@@ -78,7 +78,7 @@ def test_only_a_model_with_a_projector_takes_images():
 def test_no_name_leads_out_of_the_cache(pieces):
     with suppress(InputError):
         source = parse("local:" + "".join(pieces))
-        for remote in [source] if isinstance(source, Checkpoint) else filter(None, source):
+        for remote in [[source.repository]] if isinstance(source, Checkpoint) else filter(None, source):
             assert not Path(*remote).is_absolute()
             assert ".." not in Path(*remote).parts
 

@@ -16,6 +16,16 @@ class Response:
     headers: dict = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Events:
+    """Server-sent events, each anything that can be written as JSON, or a text to send as it is.
+
+    A number among them is a pause in seconds, an awaitable is waited for, and `DROP` breaks the connection.
+    """
+
+    items: list
+
+
 DROP = object()
 """Close the connection with no response."""
 HANG = object()
@@ -26,8 +36,8 @@ MALFORMED = Response(b'{"choices": [{"mess')
 class MockServer:
     """Answers each request with `reply(body)`, sync or async, after `delay` seconds.
 
-    `reply` returns the model's text, a `Response`, `DROP` or `HANG`. A fixed reply may stand in for the
-    function. An exception in it is raised when the `with` block ends.
+    `reply` returns the model's text, a `Response`, `Events`, `DROP` or `HANG`. A fixed reply may stand in
+    for the function. An exception in it is raised when the `with` block ends.
     """
 
     def __init__(self, reply="OK", delay=0.0, *, port=0):
@@ -39,6 +49,10 @@ class MockServer:
     def respond(self, text):
         """The provider's response that carries `text`."""
         raise NotImplementedError
+
+    def as_asked(self, body, response):
+        """The response as a stream, if the request asked for one and this mock can give it."""
+        return response
 
     def __enter__(self):
         ready = threading.Event()
@@ -64,7 +78,10 @@ class MockServer:
     async def _converse(self, reader, writer):
         try:
             while (response := await self._answer(await self._read(reader), reader)) is not DROP:
-                writer.write(_encode(response))
+                if isinstance(response, Events):
+                    await _send_events(response, writer)
+                else:
+                    writer.write(_encode(response))
                 await writer.drain()
         except (asyncio.IncompleteReadError, ConnectionError, asyncio.CancelledError):
             pass  # The client hung up, or the server is stopping.
@@ -89,7 +106,7 @@ class MockServer:
             if reply is HANG:
                 await reader.read()
                 return DROP
-            return self.respond(reply) if isinstance(reply, str) else reply
+            return self.as_asked(body, self.respond(reply) if isinstance(reply, str) else reply)
         finally:
             self.in_flight -= 1
 
@@ -113,3 +130,21 @@ def _encode(response):
     headers = {"content-type": "application/json", "content-length": len(body), **response.headers}
     lines = [f"HTTP/1.1 {response.status} Mock", *(f"{name}: {value}" for name, value in headers.items())]
     return "\r\n".join(lines).encode() + b"\r\n\r\n" + body
+
+
+async def _send_events(events, writer):
+    writer.write(
+        b"HTTP/1.1 200 Mock\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n"
+    )
+    for item in events.items:
+        if item is DROP:
+            raise ConnectionError
+        if isinstance(item, float | int):
+            await asyncio.sleep(item)
+        elif inspect.isawaitable(item):
+            await item
+        else:
+            data = (item if isinstance(item, str) else f"data: {json.dumps(item)}\n\n").encode()
+            writer.write(b"%x\r\n%b\r\n" % (len(data), data))
+            await writer.drain()
+    writer.write(b"0\r\n\r\n")

@@ -7,11 +7,13 @@ As a process, which prints its URL: PYTHONPATH=tests python -m support.openai_mo
 """
 
 import argparse
+import json
+import re
 import threading
 
-from .mock_server import DROP, HANG, MALFORMED, MockServer, Response, in_turn
+from .mock_server import DROP, HANG, MALFORMED, Events, MockServer, Response, in_turn
 
-__all__ = ["DROP", "HANG", "KEY", "MALFORMED", "OpenAIMock", "Response", "completion", "error", "in_turn"]
+__all__ = ["DROP", "HANG", "MALFORMED", "Response", "in_turn"]
 
 KEY = "sk-mock-0123456789abcdef"
 
@@ -31,6 +33,40 @@ def completion(content, *, finish_reason="stop", tokens=(10, 5), cached=0, **fie
     return Response(body)
 
 
+def tool_calls(content=None, **arguments_by_name):
+    calls = [
+        {"id": f"call_{name}", "type": "function", "function": {"name": name, "arguments": json.dumps(given)}}
+        for name, given in arguments_by_name.items()
+    ]
+    return completion(content, finish_reason="tool_calls", tool_calls=calls)
+
+
+def streamed(*pieces, finish_reason="stop", usage=None):
+    """A stream of these texts or deltas, with what else `Events` takes between them.
+
+    With no finish reason it just ends.
+    """
+    items = [_chunk({"role": "assistant", "content": ""})]
+    for piece in pieces:
+        delta = {"content": piece} if isinstance(piece, str) else piece
+        items.append(_chunk(delta) if isinstance(delta, dict) else piece)
+    if finish_reason:
+        usage = usage or {"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 15}
+        items += [_chunk({}, finish_reason), _chunk({}) | {"choices": [], "usage": usage}, "data: [DONE]\n\n"]
+    return Events(items)
+
+
+def _chunk(delta, finish_reason=None):
+    choice = {"index": 0, "delta": delta, "finish_reason": finish_reason}
+    return {
+        "id": "mock",
+        "object": "chat.completion.chunk",
+        "created": 0,
+        "model": "mock",
+        "choices": [choice],
+    }
+
+
 def error(status, message="The mock failed.", *, retry_after=None, **fields):
     headers = {} if retry_after is None else {"retry-after": retry_after}
     return Response({"error": {"message": message, **fields}}, status, headers)
@@ -39,6 +75,16 @@ def error(status, message="The mock failed.", *, retry_after=None, **fields):
 class OpenAIMock(MockServer):
     def respond(self, text):
         return completion(text)
+
+    def as_asked(self, body, response):
+        whole = isinstance(response, Response) and isinstance(response.body, dict) and response.body
+        if not (body.get("stream") and whole and whole.get("object") == "chat.completion"):
+            return response
+        (choice,) = whole["choices"]
+        words = re.findall(r"\s*\S+|\s+", choice["message"]["content"] or "")
+        calls = enumerate(choice["message"].get("tool_calls", ()))
+        deltas = [{"tool_calls": [{"index": index, **call}]} for index, call in calls]
+        return streamed(*words, *deltas, finish_reason=choice["finish_reason"], usage=whole.get("usage"))
 
     @property
     def url(self):
