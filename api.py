@@ -93,10 +93,9 @@ def _prepare(
         settings["check"], check = check, None
     if is_data_class(schema):
         settings["data_class"], schema = schema, None
-    conversation = _conversation(messages or [])
     fields = {
         "question": question,
-        "messages": conversation,
+        "messages": _conversation(messages) if messages else None,
         "images": images,
         "files": None if files is None else _opened(files),
         "check": check,
@@ -114,6 +113,7 @@ def _prepare(
 
 
 def _completed(output: Any, settings: Settings) -> Result:
+    output.pop("messages", None)
     result = cast(Result, output | {name: one for name, one in no_extras().items() if name not in output})
     if settings.data_class and result["answer"] is not None:
         result["data"] = settings.data_class.model_validate_json(result["answer"])
@@ -134,7 +134,7 @@ def _opened(files: Files) -> dict[str, Any]:
 
 
 def _conversation(messages: Sequence[MessageLikeRepresentation]) -> list[BaseMessage]:
-    with suppress(ValueError, NotImplementedError):
+    with suppress(ValueError, LookupError, TypeError, NotImplementedError):
         if not isinstance(messages, str | Mapping):
             return convert_to_messages(messages)
     raise InputError('messages must be a list of items like {"role": "user", "content": "…"}.')

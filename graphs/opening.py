@@ -8,16 +8,15 @@ from ..nodes.begin import begin
 from ..nodes.reading import gather, read
 from ..runtime.needs import NeedsOf
 from ..runtime.node import as_node
-from ..state.result import Result
 from ..state.settings import Settings
-from ..state.state import Input, State
+from ..state.state import Input, Output, State
 from .strategy import Builder
 
 
 def opening(schema: type[Settings], needs: NeedsOf, *, then: str) -> Builder:
     """The caller adds the nodes `then` and `finish`."""
     node = partial(as_node, schema=schema)
-    graph = StateGraph(State, context_schema=schema, input_schema=Input, output_schema=Result)
+    graph = StateGraph(State, context_schema=schema, input_schema=Input, output_schema=Output)
     graph.add_node(
         "begin",
         node(partial(begin, needs, then), first=True),

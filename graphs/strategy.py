@@ -9,12 +9,11 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from ..runtime.needs import NeedsOf
-from ..state.result import Result
 from ..state.settings import MAX_AGENTS, Settings
-from ..state.state import Input, State
+from ..state.state import Input, Output, State
 
-Builder = StateGraph[State, Any, Input, Result]
-Graph = CompiledStateGraph[State, Any, Input, Result]
+Builder = StateGraph[State, Any, Input, Output]
+Graph = CompiledStateGraph[State, Any, Input, Output]
 
 
 @dataclass(frozen=True)

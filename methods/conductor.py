@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from ..answers.blocks import QUOTES
 from ..answers.reading import THE_ANSWER, final_block
@@ -111,7 +111,7 @@ def conductor_prompt(
 
 
 def expert_prompt(context: Context, name: str, instruction: str, *, python: bool) -> list[BaseMessage]:
-    """Fresh eyes: the instruction, the images, and the files that the instruction names."""
+    """Fresh eyes: the instruction, the images, the files that it names, and the input `system`."""
     files = {
         file: attachment
         for file, attachment in context.request["files"].items()
@@ -123,7 +123,8 @@ def expert_prompt(context: Context, name: str, instruction: str, *, python: bool
         text = paragraphs(instruction, shown, f"{task} {file_advice(files)}".strip())
     else:
         text = paragraphs(f"You are {name}.", instruction, shown)
-    return [with_images(text, context.images(files))]
+    rules = [SystemMessage(system)] if (system := context.request["system"]) else []
+    return [*rules, with_images(text, context.images(files))]
 
 
 def _replies(steps: Sequence[Step], short: bool) -> list[str]:

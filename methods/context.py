@@ -2,8 +2,10 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
 
-from langchain_core.messages import AIMessage, AnyMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from ..state.request import Request
 from ..state.steps import Notes
@@ -12,6 +14,8 @@ from .files import defused, show_description, show_file, tagged
 SHORTENED = 300
 RECENT_TURNS = 6
 LAST_TURNS = 2
+WORTH_CACHING = 4000
+"""Characters. Providers cache a prompt's beginning only from about a thousand tokens on."""
 
 _NOTES = (
     "These files are too long to show, so every part of them was read for this request, and here are the "
@@ -22,8 +26,6 @@ _NOTES = (
 @dataclass(frozen=True)
 class Context:
     request: Request
-    conversation: Sequence[AnyMessage]
-    """What came before the question."""
     notes: Sequence[Notes] = ()
     """On the files that were read in parts."""
     with_rows: bool = False
@@ -44,8 +46,18 @@ class Context:
     def in_parts(self) -> set[str]:
         return {span["file"] for part in self.request["showing"]["parts"] for span in part}
 
+    @cached_property
+    def _all_files(self) -> str:
+        return self.files(self.request["files"])
+
+    @property
+    def _files_come_first(self) -> bool:
+        """So that all the prompts about long files begin alike, and providers' caches apply."""
+        return len(self._all_files) >= WORTH_CACHING
+
     def question(self) -> str:
-        return paragraphs(self.request["question"], self.files(self.request["files"]))
+        files = "" if self._files_come_first else self._all_files
+        return paragraphs(self.request["question"], files, self.request["sequel"])
 
     def files(self, names: Collection[str]) -> str:
         described = set(self.described)
@@ -60,33 +72,37 @@ class Context:
         return text if self.verbatim else defused(text)
 
     def images(self, names: Iterable[str]) -> list[str]:
-        """The question's own, and the pages of these files that are only a picture."""
+        """The request's own, and the pages of these files that are only a picture."""
         pages = (self.request["files"][name].get("pictures", {}) for name in names)
         return [*self.request["images"], *(url for pictures in pages for url in pictures.values())]
 
     def last_turns(self) -> str:
         """For a call that only needs to know what the question refers to."""
-        turns = [one for one in self.conversation if one.text and one.type != "system"][-LAST_TURNS:]
-        lines = "\n".join(f"{turn.type}: {shorten(turn.text)}" for turn in turns)
+        turns = [turn for turn in self.request["conversation"] if turn["role"] != "system"][-LAST_TURNS:]
+        lines = "\n".join(f"{turn['role']}: {shorten(turn['text'])}" for turn in turns)
         return lines and tagged("conversation", lines)
 
     def own_rules(self) -> str:
         """The user's standing instructions."""
-        earlier = (message.text for message in self.conversation if message.type == "system")
+        earlier = (turn["text"] for turn in self.request["conversation"] if turn["role"] == "system")
         return paragraphs(*earlier, self.request["system"])
 
     def opening(self, text: str, system: str = "", example: Sequence[BaseMessage] = ()) -> list[BaseMessage]:
         """A prompt up to the first message about this question, which says `text`."""
         rules = paragraphs(system, self.own_rules())
-        turns = [message for message in self.conversation if message.type in ("human", "ai") and message.text]
-        earlier = [
-            (HumanMessage if turn.type == "human" else AIMessage)(
-                shorten(turn.text) if self.short else turn.text
-            )
-            for turn in (turns[-RECENT_TURNS:] if self.short else turns)
-        ]
-        first = with_images(text, self.images(self.request["files"]))
-        return [*([SystemMessage(rules)] if rules else []), *example, *earlier, first]
+        images = iter(self.images(self.request["files"]))
+        earlier: list[BaseMessage] = []
+        for turn in self.request["conversation"]:
+            said = shorten(turn["text"]) if self.short else turn["text"]
+            if turn["role"] == "assistant":
+                earlier.append(AIMessage(said))
+            elif turn["role"] == "user":
+                earlier.append(with_images(said, islice(images, turn["images"])))
+        if self._files_come_first:
+            # Among prompts with no role of their own, an example would be the one difference at the start.
+            text, example = paragraphs(self._all_files, text), example if system else ()
+        recent = earlier[-RECENT_TURNS:] if self.short else earlier
+        return [*([SystemMessage(rules)] if rules else []), *example, *recent, with_images(text, images)]
 
 
 def paragraphs(*texts: str | None) -> str:
@@ -95,7 +111,8 @@ def paragraphs(*texts: str | None) -> str:
 
 def with_images(text: str, images: Iterable[str]) -> HumanMessage:
     blocks = [{"type": "image_url", "image_url": {"url": url}} for url in images]
-    return HumanMessage([*blocks, {"type": "text", "text": text}] if blocks else text)
+    words = [{"type": "text", "text": text}] if text else []
+    return HumanMessage([*blocks, *words] if blocks else text)
 
 
 def shorten(text: str, length: int = SHORTENED, joint: str = "\n[… shortened …]\n") -> str:

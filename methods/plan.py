@@ -62,6 +62,7 @@ def plan_prompt(context: Context, experts: Iterable[str]) -> list[BaseMessage]:
         context.last_turns(),
         _to_sort(context.request["question"]),
         attached and f"Attached: {shorten(attached, joint=' … ')}",
+        (sequel := context.request["sequel"]) and f"Found so far: {shorten(sequel, REQUEST_LENGTH // 2)}",
         names and f"Experts at hand: {names}",
         "A program will check the answer." * context.request["checked"],
         _QUESTION,

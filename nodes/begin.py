@@ -2,24 +2,25 @@
 
 from typing import Any
 
-from langchain_core.messages import HumanMessage
 from langgraph.types import Command, Overwrite
 
 from ..runtime.admission import admit
 from ..runtime.needs import NeedsOf
+from ..runtime.request import last_request
 from ..runtime.run import Run, fan_out
 from ..runtime.shape import is_data_class
+from ..state.channels import changes_to
 from ..state.result import no_extras, no_usage
 from ..state.state import GRAPH_VERSION, Ending
 
 
 async def begin(needs: NeedsOf, then: str, run: Run) -> Command[Any]:
-    request, _ = await admit(needs, run.state, run.settings)
+    request, aside, _ = await admit(needs, run.state, run.settings)
     readers = fan_out(("read", seat) for seat in range(len(request["showing"]["parts"])))
     update = {
         "version": GRAPH_VERSION,
-        "request": request,
-        "messages": [HumanMessage(request["question"])] if run.state.get("question") else [],
+        "request": changes_to(last_request(run.state), request),
+        "asides": [aside] if aside["text"] or aside["images"] or aside["files"] else [],
         "data_class": schema if is_data_class(schema := run.state.get("schema")) else None,
         "round": 0,
         "panel": [],

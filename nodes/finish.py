@@ -3,8 +3,6 @@
 import asyncio
 import json
 
-from langchain_core.messages import AIMessage
-
 from ..answers.candidates import Candidate, status_of
 from ..answers.explanation import explain, programs_behind
 from ..answers.sources import distinct, sources_request
@@ -12,7 +10,9 @@ from ..answers.structured.forms import Data
 from ..methods.context import paragraphs
 from ..runtime.run import Run, Update
 from ..state.result import Tally
+from ..state.state import Aside
 
+_METADATA = ("status", "stop", "candidates", "disputed_fields", "sources")
 _MERGED = "Each field has its best-supported value. The attempt that came closest follows."
 
 
@@ -37,7 +37,7 @@ async def finish(run: Run) -> Update:
     candidates = [*filter(None, [chosen]), *(one for one in given if one is not chosen)]
     unsupported = "unanswered" if answer is None else "answered"
     # The extras are written only where they apply, since a parent graph may have keys of the same names.
-    return extras | {
+    result = extras | {
         "answer": answer,
         "status": status_of(chosen, candidates, form) if chosen else unsupported,
         "stop": stop,
@@ -46,8 +46,18 @@ async def finish(run: Run) -> Update:
             for one in candidates
         ],
         "explanation": paragraphs(explanation, basis and explain(basis, steps)),
-        "messages": [AIMessage(answer or f"No answer was reached within the limit on {stop}.")],
     }
+    return result | _as_a_turn(run, result)
+
+
+def _as_a_turn(run: Run, result: Update) -> Update:
+    """The answer as the chat's next message or, on a thread with no chat, as a turn for follow-ups."""
+    text = result["answer"] or f"No answer was reached within the limit on {result['stop']}."
+    metadata = {name: result[name] for name in _METADATA if name in result} | {"usage": run.state["usage"]}
+    message = run.audience.conclude(text, metadata, run.state.get("streamed_as"))
+    if "messages" in run.state:
+        return {"messages": [message]}
+    return {"asides": [Aside(after=0, speaker="assistant", text=text, images=[], files=[])]}
 
 
 def _outputs(run: Run, chosen: Candidate | None) -> dict[str, str]:

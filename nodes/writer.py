@@ -6,7 +6,9 @@ from typing import Any
 from langgraph.types import Command
 
 from ..answers.explanation import findings
+from ..answers.forms import FORMS
 from ..answers.programs import read_program
+from ..answers.sources import sources_request
 from ..methods.writing import CALCULATION, WRITER, calculation_prompt, writer_prompt
 from ..models.names import label
 from ..runtime.run import Run, Update, transcribe
@@ -33,9 +35,10 @@ async def write(run: Run) -> Command[Any]:
     if context.described and context.request["showing"]["all_fit"] and not findings(steps):
         with_rows = replace(context, with_rows=True)
         context = context if run.limit_against(writer_prompt(with_rows, steps, form), model) else with_rows
-    reply = await run.ask(
-        "Writer", model, run.prompts(lambda shown: writer_prompt(shown, steps, form), context)
-    )
+    prompts = run.prompts(lambda shown: writer_prompt(shown, steps, form), context)
+    reply = await run.ask("Writer", model, prompts, aloud=_is_the_answer(run))
+    if run.audience.heard_as:
+        update["streamed_as"] = run.audience.heard_as
     said, citations = await run.cited(reply)
     step = Attempt(
         kind="agent",
@@ -48,6 +51,12 @@ async def write(run: Run) -> Command[Any]:
         **citations,
     )
     return Command(update=update | {"steps": [step], "stage": "answering"}, goto="check")
+
+
+def _is_the_answer(run: Run) -> bool:
+    """Whether any whole reply stands as it is. Code is taken out of its reply, and quotes are checked."""
+    request = run.state["request"]
+    return run.form is FORMS["text"] and not (request["checked"] or sources_request(request["files"]))
 
 
 def _program_deserves_another_try(run: Run) -> bool:

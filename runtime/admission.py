@@ -9,7 +9,7 @@ from ..models.prices import price
 from ..state.errors import InputError
 from ..state.request import Request
 from ..state.settings import Model, Settings
-from ..state.state import Input
+from ..state.state import Aside, Input
 from ..tools.checks import require_check
 from ..tools.documents.files import for_programs
 from ..tools.sandbox import require_sandbox
@@ -20,13 +20,14 @@ from .showing import with_showing
 
 class Admitted(NamedTuple):
     request: Request
+    aside: Aside
     calls: int
     """The fewest with which there can be a verdict."""
 
 
 async def admit(needs_of: NeedsOf, given: Input, settings: Settings) -> Admitted:
     """Raise InputError unless these settings can see the request through."""
-    request = await read_request(given, settings)
+    request, aside = await read_request(given, settings)
     needs = needs_within_budget(needs_of, request, settings)
     for model in needs.models:
         await require_model(model, images=bool(request["images"]))
@@ -34,14 +35,12 @@ async def admit(needs_of: NeedsOf, given: Input, settings: Settings) -> Admitted
         if settings.max_cost is not None and await asyncio.to_thread(price, model, 1, 1) is None:
             raise InputError(f"No price is known for {label(model)}, so max_cost can't hold. Use max_tokens.")
     if request["files"]:
-        messages = given.get("messages", [])
-        conversation = messages if given.get("question") else messages[:-1]
-        request = await asyncio.to_thread(with_showing, request, conversation, needs, settings)
+        request = await asyncio.to_thread(with_showing, request, needs, settings)
     if needs.sandbox:
         await require_sandbox(settings)
     if check := request["check"] or settings.check:
         await require_check(check, settings, await asyncio.to_thread(for_programs, request["files"]))
-    return Admitted(request, needs.calls + fewest_calls(request["showing"]))
+    return Admitted(request, aside, needs.calls + fewest_calls(request["showing"]))
 
 
 async def _require_sight(model: Model, request: Request) -> None:

@@ -15,6 +15,7 @@ from ..background import wait_for
 from ..state.errors import ContextOverflowError, InputError, ServiceError
 from ..state.settings import Settings
 from ..state.state import GRAPH_VERSION, Branch, State
+from .audience import Audience
 from .budget import LimitReached
 from .run import ALONE, Run, Update
 
@@ -39,7 +40,8 @@ def as_node(
         # A branch receives only its seat, and reads the rest as LangGraph's own ToolNode does.
         read_state = config.get("configurable", {}).get(CONFIG_KEY_READ_STATE)
         state, branch = (read_state(), cast(Branch, given)) if read_state else (cast(State, given), ALONE)
-        run = Run(state, _settings(runtime.context, schema), branch, runtime.stream_writer)
+        settings = _settings(runtime.context, config.get("configurable", {}), schema)
+        run = Run(state, settings, branch, runtime.stream_writer, Audience(config, settings.on_words))
         if first:
             return await work(run)
         if state.get("version") != GRAPH_VERSION:
@@ -75,11 +77,25 @@ async def _metered(work: Work, run: Run, at_limit: str | None) -> Outcome:
     return outcome | spent
 
 
-def _settings(context: object, schema: type[Settings]) -> Settings:
-    if isinstance(context, schema):
-        return context
-    if context is None:
-        return schema()
-    # Inside a user's own graph the context is theirs: take what it names of our settings.
-    named = context.get if isinstance(context, Mapping) else lambda name: getattr(context, name, None)
-    return schema(**{name: named(name) for name in schema.model_fields if named(name) is not None})
+def _settings(context: object, configurable: Mapping[str, Any], schema: type[Settings]) -> Settings:
+    own = context if isinstance(context, schema) else schema(**_named_in(context, schema))
+    if not (configured := _named_in(configurable, schema)):
+        return own
+    chosen = _named_in(own, schema)
+    both = schema(**chosen | configured)
+    if differing := [name for name in chosen if chosen[name] != getattr(both, name)]:
+        raise InputError(
+            f"The context and config['configurable'] differ on {differing[0]}. Give it only once."
+        )
+    return both
+
+
+def _named_in(source: object, schema: type[Settings]) -> dict[str, Any]:
+    """Inside a user's own graph the context and the config are theirs, and hold other things too."""
+    if isinstance(source, Settings):
+        return {name: getattr(source, name) for name in source.model_fields_set}
+    if isinstance(source, Mapping):
+        return {
+            name: source[name] for name in schema.model_fields.keys() & source if source[name] is not None
+        }
+    return {name: one for name in schema.model_fields if (one := getattr(source, name, None)) is not None}

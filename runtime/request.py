@@ -1,25 +1,25 @@
 """Reads a graph's input into a request, refusing what can't be answered."""
 
 import asyncio
-from collections.abc import Sequence
-from typing import Any
+from typing import NamedTuple, cast
 
-from langchain_core.messages import AnyMessage
 from pydantic import BaseModel, StrictBytes, StrictStr, ValidationError
 
 from ..state.attachment import Attachment
 from ..state.errors import InputError
 from ..state.request import Request, Shape, all_whole
 from ..state.settings import Settings
-from ..state.state import Input
+from ..state.state import GRAPH_VERSION, Aside, Input, State
 from ..tools.checks import is_from_tests
 from ..tools.documents.files import take_in
-from ..tools.documents.images import MAX_IMAGES, checked_url
+from .conversation import Conversation, read_conversation
 from .shape import read_shape
 
 MAX_QUESTION = 1_000_000
 """Characters of a question, a system text or a check."""
 MAX_CONVERSATION = 4_000_000
+
+_SLOW_TO_READ = ("messages", "asides", "images", "files", "schema", "choices")
 
 
 class _Given(BaseModel):
@@ -31,20 +31,30 @@ class _Given(BaseModel):
     choices: list[str] | None = None
 
 
-async def read_request(given: Input, settings: Settings) -> Request:
+class Asked(NamedTuple):
+    request: Request
+    aside: Aside
+    """What came by the inputs beside `messages`, for the thread's follow-ups."""
+
+
+def last_request(state: Input) -> Request | None:
+    """The thread's last request, unless another version of the graphs read it."""
+    return cast(State, state)["request"] if state.get("version") == GRAPH_VERSION else None
+
+
+async def read_request(given: Input, settings: Settings) -> Asked:
+    # A thread would only delay a bare question.
+    if settings.data_class or any(given.get(name) for name in _SLOW_TO_READ):
+        return await asyncio.to_thread(_read, given, settings)
+    return _read(given, settings)
+
+
+def _read(given: Input, settings: Settings) -> Asked:
     try:
         fields = _Given.model_validate(given)
     except ValidationError as error:
         problem = error.errors()[0]
         raise InputError(f"The input {problem['loc'][0]} is wrong: {problem['msg'].lower()}.") from None
-    question, images, files = fields.question or "", fields.images or [], fields.files or {}
-    messages = given.get("messages", [])
-    if not question and messages and messages[-1].type == "human":
-        question, images = messages[-1].text, [*images, *_images_in(messages[-1])]
-
-    _require_question(question, messages)
-    if len(images) > MAX_IMAGES:
-        raise InputError(f"{len(images)} images are attached, and the limit is {MAX_IMAGES}. Send fewer.")
     if len(fields.check or "") > MAX_QUESTION:
         raise InputError(f"The check has more than {MAX_QUESTION:,} characters. Attach its data as a file.")
     if len(fields.system or "") > MAX_QUESTION:
@@ -59,24 +69,41 @@ async def read_request(given: Input, settings: Settings) -> Request:
     form, shape = "code" if tested else settings.form, Shape()
     schema = settings.data_class or given.get("schema")
     if schema is not None or fields.choices:
-        shape = await asyncio.to_thread(read_shape, schema, fields.choices, form)
-    images = [await asyncio.to_thread(checked_url, url, f"Image {n}") for n, url in enumerate(images, 1)]
-    return Request(
-        question=question,
+        shape = read_shape(schema, fields.choices, form)
+
+    messages, before = given.get("messages", []), last_request(given)
+    files = take_in(fields.files or {}, before and before["files"])
+    aside = Aside(
+        after=len(messages),
+        speaker="user",
+        text=fields.question or "",
+        images=fields.images or [],
+        files=[*files],
+    )
+    conversation = read_conversation(messages, given.get("asides", []), aside, files, before)
+    _require_size(conversation)
+    request = Request(
+        question=conversation.question,
+        conversation=conversation.earlier,
+        sequel=conversation.sequel,
         system=fields.system or "",
         shape=shape,
-        images=images,
-        files=await asyncio.to_thread(take_in, files) if files else {},
+        images=conversation.images,
+        files=conversation.files,
         showing=all_whole(),
         check=fields.check or None,
         checked=bool(fields.check or settings.check),
         form="exact" if shape else form,
     )
+    # As they are shown, and not as they came: a photo may be thirty times larger.
+    first = sum(turn["images"] for turn in conversation.earlier)
+    return Asked(request, {**aside, "images": conversation.images[first : first + len(aside["images"])]})
 
 
-def _require_question(question: str, messages: Sequence[AnyMessage]) -> None:
+def _require_size(conversation: Conversation) -> None:
+    question = conversation.question
     if not question.strip():
-        raise InputError("The question is empty. Give a question, or messages that end with the user's.")
+        raise InputError("The question is empty. Give a question, or messages with one of the user's.")
     if len(question) > MAX_QUESTION:
         raise InputError(
             f"The question has {len(question):,} characters, and the limit is {MAX_QUESTION:,}. "
@@ -86,12 +113,5 @@ def _require_question(question: str, messages: Sequence[AnyMessage]) -> None:
         question.encode()
     except UnicodeEncodeError:
         raise InputError("The question holds bytes that are not text. Send it as UTF-8.") from None
-    if sum(len(message.text) for message in messages) > MAX_CONVERSATION:
+    if len(conversation.sequel) + sum(len(turn["text"]) for turn in conversation.earlier) > MAX_CONVERSATION:
         raise InputError(f"The conversation has more than {MAX_CONVERSATION:,} characters. Start a new one.")
-
-
-def _images_in(message: AnyMessage) -> list[str]:
-    blocks: list[Any] = [block for block in message.content_blocks if block["type"] != "text"]
-    if any(block["type"] != "image" for block in blocks):
-        raise InputError("A message may hold only text and images. Attach files with the files input.")
-    return [block.get("url") or f"data:image/*;base64,{block.get('base64', '')}" for block in blocks]

@@ -19,6 +19,7 @@ from ..methods.repairs import seats_to_repair
 from ..models import gate
 from ..models.faults import FilteredPromptError
 from ..models.names import default_model
+from ..models.sampling import for_call
 from ..models.temperature import default_temperature
 from ..state.errors import ContextOverflowError, ServiceError
 from ..state.result import Usage, add_usage, no_usage
@@ -26,7 +27,8 @@ from ..state.settings import Model, Settings
 from ..state.state import Branch, State
 from ..state.steps import Heading, Limit, Plan, Refusal, Step
 from ..tools.documents.files import for_programs
-from .budget import LimitReached, allowance
+from .audience import Audience
+from .budget import Allowance, LimitReached, allowance
 from .shape import form_of
 
 Update = dict[str, Any]
@@ -46,6 +48,7 @@ class Run:
     settings: Settings
     branch: Branch = field(default_factory=ALONE.copy)
     announce: Callable[[dict[str, Any]], None] = lambda event: None
+    audience: Audience = field(default_factory=lambda: Audience({}, None))
     own_prompt: bool = False
     """Set by a call that is no paper's, and that is made before there is a plan to show it."""
     started: float = field(default_factory=time.monotonic)
@@ -139,9 +142,7 @@ class Run:
 
     def context(self) -> Context:
         request = self.state["request"]
-        return Context(
-            request, self.state.get("messages", [])[:-1], final_notes(request, self.state["steps"])
-        )
+        return Context(request, final_notes(request, self.state["steps"]))
 
     def prompts(self, write: Callable[[Context], Prompt], context: Context | None = None) -> Iterator[Prompt]:
         """The prompt in full, then as short as will do."""
@@ -186,14 +187,18 @@ class Run:
         *,
         sampled: bool = False,
         schema: str | None = None,
+        aloud: bool = False,
     ) -> gate.Reply:
-        """Make one call within the budget, with the first of `prompts` that fits the model's window."""
+        """Make one call within the budget, with the first of `prompts` that fits the model's window.
+
+        With `aloud`, the audience hears the reply as it is written.
+        """
         self.speaking(speaker)
         refused, overflow = None, None
         for prompt in prompts:
             try:
                 if prompt != refused:
-                    return await self._call(model, prompt, sampled, schema)
+                    return await self._call(model, prompt, sampled, schema, aloud)
             except ContextOverflowError as error:
                 refused, overflow = prompt, error
         advice = "Ask a shorter question"
@@ -204,7 +209,9 @@ class Run:
             f"{advice}, or use a model with a larger window. {overflow}"
         )
 
-    async def _call(self, model: Model, prompt: Prompt, sampled: bool, schema: str | None) -> gate.Reply:
+    async def _call(
+        self, model: Model, prompt: Prompt, sampled: bool, schema: str | None, aloud: bool
+    ) -> gate.Reply:
         settings, seconds = self.settings, self._seconds_left()
         allowed = allowance(settings, self.state["usage"], model, prompt, self.branch)
         usual = default_temperature(model, published=not (self.is_auto or self.own_prompt), repeated=sampled)
@@ -224,19 +231,33 @@ class Run:
                 concurrency=settings.concurrency,
                 sample=self.branch["seat"],
                 schema=schema,
+                sampling=for_call(settings.sampling, self.state["usage"]["calls"] + self.branch["place"]),
+                on_words=self.audience.hear if aloud and self.audience.takes_words else None,
                 seconds=seconds,
                 on_turn=discount_the_wait,
             )
         except gate.OutOfTime as late:
+            if self.audience.heard_as:
+                raise ServiceError("The reply broke off at the timeout. Raise it, or ask for less.") from None
             # With nothing to show, ending at the limit would record an outage as a question unanswered.
             if late.outage and not any(step.get("answer") for step in self.state["steps"]):
                 raise late.outage from None
             self.usage["calls"] += 1  # It was abandoned in flight, so its tokens are unknown.
             raise LimitReached("time") from None
+        if reply.flaw and self.audience.heard_as:
+            raise _broken_off(reply, allowed)
         self.usage = add_usage(self.usage, reply.usage)
         if allowed and reply.out_of_budget:
             self.limit = allowed.set_by
         return reply
+
+
+def _broken_off(reply: gate.Reply, allowed: Allowance | None) -> ServiceError:
+    """Words that have gone out can't be taken back, so no second draft can follow them."""
+    if reply.flaw != "cut off":
+        return ServiceError(f"The reply broke off: it was {reply.flaw}.")
+    limit = f"max_{allowed.set_by}" if allowed and reply.out_of_budget else "reply_tokens"
+    return ServiceError(f"The reply broke off at the limit on its length. Raise {limit}, or ask for less.")
 
 
 def transcribe(reply: gate.Reply) -> str:

@@ -1,9 +1,6 @@
 """Decides, before any call, how each file reaches a model: whole, in parts, or described for a program."""
 
-from collections.abc import Sequence
 from math import ceil
-
-from langchain_core.messages import AnyMessage
 
 from ..answers.structured.forms import shape_in_words
 from ..methods.context import Context
@@ -27,24 +24,23 @@ PICTURE_TOKENS = 1000
 LEAST_ROOM = 300
 
 
-def with_showing(
-    request: Request, conversation: Sequence[AnyMessage], needs: Needs, settings: Settings
-) -> Request:
+def with_showing(request: Request, needs: Needs, settings: Settings) -> Request:
     """Raises InputError if the budget can't cover the reading. Blocks."""
     window = settings.context_tokens or min(map(window_of, needs.models))
     pictures = len(request["images"]) + sum(len(one.get("pictures", ())) for one in request["files"].values())
     # A long conversation is shortened where it must be; a file never is.
-    turns = (message.text for message in conversation if message.type != "system")
+    turns = (turn["text"] for turn in request["conversation"] if turn["role"] != "system")
     earlier = min(sum(map(likely_tokens, turns)), window // 4)
     asked = (
         request["question"],
-        Context(request, conversation).own_rules(),
+        request["sequel"],
+        Context(request).own_rules(),
         shape_in_words(request["shape"]),
     )
     taken = INSTRUCTION_TOKENS + sum(map(likely_tokens, asked)) + earlier + PICTURE_TOKENS * pictures
     room = window - min(window // 4, KEPT_FOR_THE_REPLY) - taken
     request = {**request, "showing": _showing(request, needs, settings, window, room)}
-    _require_budget(Context(request, conversation), settings)
+    _require_budget(Context(request), settings)
     return request
 
 

@@ -42,11 +42,26 @@ class Shape(TypedDict, total=False):
     choices: list[str]
 
 
+Role = Literal["system", "user", "assistant"]
+
+
+class EarlierTurn(TypedDict):
+    role: Role
+    text: str
+    """With the names of the files that came with it. A tool's call and result are told in a user's turn."""
+    images: int
+    """How many of the request's images, taken in order, came with it."""
+
+
 class Request(TypedDict):
     question: str
+    conversation: list[EarlierTurn]
+    sequel: str
+    """What an agent has said and looked up since the question."""
     system: str
     shape: Shape
     images: list[str]
+    """The conversation's, and then the question's."""
     files: dict[str, Attachment]
     showing: Showing
     check: str | None

@@ -1,8 +1,7 @@
 """The state that all graphs share. Whatever can be large is stored as changes, not once per step."""
 
 import operator
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import DeltaChannel, EphemeralValue, UntrackedValue
@@ -10,11 +9,12 @@ from langgraph.graph.message import _messages_delta_reducer
 from typing_extensions import TypedDict
 
 from .attachment import Attachment
-from .request import Request
-from .result import Status, Stop, Tally, Usage, add_usage
+from .channels import ChatChannel, apply_changes, extend
+from .request import Request, Role
+from .result import Result, Status, Stop, Tally, Usage, add_usage
 from .steps import Limit, Source, Step
 
-GRAPH_VERSION = 2
+GRAPH_VERSION = 3
 """Raise it when a node, the state or a strategy's behaviour changes. Stored work records it."""
 
 Stage = Literal["answering", "calculating", "conducting"]
@@ -50,24 +50,33 @@ class Written(TypedDict):
     files: dict[str, str]
 
 
-_Item = TypeVar("_Item")
+class Aside(TypedDict):
+    """A turn of a thread that came or went outside `messages`: by the other inputs, or as their answer."""
 
-
-def _extend(items: list[_Item], updates: Sequence[list[_Item]]) -> list[_Item]:
-    return [*items, *(item for update in updates for item in update)]
-
-
-def _latest(_: Request, updates: Sequence[Request]) -> Request:
-    return updates[-1]
+    after: int
+    """How many messages the thread had by then."""
+    speaker: Role
+    """Not `role`, by which LangGraph would take this for a message."""
+    text: str
+    images: list[str]
+    files: list[str]
+    """Their names. The latest request holds the files."""
 
 
 def _longest(seconds: float, update: float) -> float:
     return max(seconds, update)
 
 
-class Input(TypedDict, total=False):
-    messages: Annotated[list[AnyMessage], DeltaChannel(_messages_delta_reducer)]  # pyright: ignore[reportArgumentType]
-    # These last for one step, so that a follow-up on the thread can't inherit them.
+class Chat(TypedDict, total=False):
+    messages: Annotated[list[AnyMessage], ChatChannel(_messages_delta_reducer)]  # pyright: ignore[reportArgumentType]
+
+
+class Output(Result, Chat):
+    pass
+
+
+class Input(Chat, total=False):
+    # These last for one step, so that a follow-up on the thread inherits only what `begin` hands on.
     question: Annotated[str, EphemeralValue]
     images: Annotated[list[str], EphemeralValue]
     files: Annotated[dict[str, str | bytes | Attachment], EphemeralValue]
@@ -79,9 +88,12 @@ class Input(TypedDict, total=False):
 
 class State(Input):
     version: int
-    request: Annotated[Request, DeltaChannel(_latest)]
+    request: Annotated[Request, DeltaChannel(apply_changes)]
+    asides: Annotated[list[Aside], DeltaChannel(extend, snapshot_frequency=1000)]
     data_class: Annotated[Any, UntrackedValue]
     """The Pydantic class, where the input held one. No checkpoint can."""
+    streamed_as: Annotated[str, UntrackedValue]
+    """The id under which the answer's words went out. After a resume, nobody who listens has heard them."""
     round: int
     panel: list[Agent]
     """Who debates in this round."""
@@ -94,7 +106,7 @@ class State(Input):
     """The limits that were reached. After one, no model is called."""
     seconds: Annotated[float, _longest]
     """Time spent working, so that a pause before a resume is not counted."""
-    written: Annotated[list[Written], DeltaChannel(_extend, snapshot_frequency=1000)]
+    written: Annotated[list[Written], DeltaChannel(extend, snapshot_frequency=1000)]
 
     answer: str | None
     status: Status
@@ -106,4 +118,4 @@ class State(Input):
     sources: list[Source]
     outputs: dict[str, str]
     usage: Annotated[Usage, add_usage]
-    steps: Annotated[list[Step], DeltaChannel(_extend, snapshot_frequency=1000)]
+    steps: Annotated[list[Step], DeltaChannel(extend, snapshot_frequency=1000)]

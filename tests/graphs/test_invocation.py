@@ -38,7 +38,7 @@ async def test_concurrency_bounds_the_calls_in_flight(openai):
     assert openai.peak == 3
 
 
-def test_a_follow_up_sees_the_conversation_and_inherits_nothing_else():
+def test_a_follow_up_keeps_the_conversation_and_its_attachments_and_nothing_else():
     model = scripted(["Hm.", final("four"), final("five")])
     with SqliteSaver.from_conn_string(":memory:") as saver:
         graph = meta.build(saver)
@@ -50,11 +50,10 @@ def test_a_follow_up_sees_the_conversation_and_inherits_nothing_else():
         result = graph.invoke({"messages": [("user", "Plus one?")]}, THREAD, context=context)
     assert (result["answer"], result["status"], result["usage"]["calls"]) == ("five", "answered", 1)
     assert [step["round"] for step in result["steps"]] == [1]
-    assert [message.content for message in model.prompts[-1][-3:]] == [
-        "2 + 2?",
-        "four",
-        "Question: Plus one?",
-    ]
+    asked, answered, follow_up = model.prompts[-1][-3:]
+    assert (asked.text, answered.content) == ("2 + 2?\n\n[Attached: a.txt]", "four")
+    assert asked.content[0] == {"type": "image_url", "image_url": {"url": picture()}}
+    assert "Question: Plus one?\n\nThe file a.txt:\n<file>\nsecret" in follow_up.content
 
 
 def test_a_refused_question_leaves_nothing_for_the_next_to_inherit():

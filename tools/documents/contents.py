@@ -27,6 +27,11 @@ def unpacked(content: str) -> str | bytes:
     return content
 
 
+def suffix_for(media_type: str) -> str:
+    """Empty for a type that says nothing of the format. Blocks."""
+    return "" if media_type == "application/octet-stream" else _types().guess_extension(media_type) or ""
+
+
 def as_bytes(content: str | bytes) -> bytes:
     return content.encode(errors="replace") if isinstance(content, str) else content
 

@@ -11,14 +11,19 @@ from ...state.attachment import Attachment
 from ...state.errors import InputError
 from . import images, limits, tables
 from .archives import require_archive
-from .contents import unpacked
+from .contents import as_bytes, unpacked
 from .formats import format_of, why_unsupported
 from .names import require_names
 from .paths import read_bytes
 
 
-def take_in(files: Mapping[str, str | bytes | Attachment]) -> dict[str, Attachment]:
-    """Reads each file by its format. It blocks, may be called from any thread, and opens no path."""
+def take_in(
+    files: Mapping[str, str | bytes | Attachment], known: Mapping[str, Attachment] | None = None
+) -> dict[str, Attachment]:
+    """Reads each file by its format, unless it is `known` by its name and content.
+
+    It blocks, may be called from any thread, and opens no path.
+    """
     contents: dict[str, str | bytes | Attachment] = {}
     size = 0
     for name, given in files.items():
@@ -30,7 +35,9 @@ def take_in(files: Mapping[str, str | bytes | Attachment]) -> dict[str, Attachme
     taken: dict[str, Attachment] = {}
     pictures = drawn = 0
     for name, content in contents.items():
-        if isinstance(content, str):
+        if known and name in known and is_same(known[name], content):
+            file = known[name]
+        elif isinstance(content, str):
             file = _of_text(name, content)
         elif isinstance(content, bytes):
             file = _of_bytes(name, content, pictures)
@@ -48,11 +55,17 @@ def take_in(files: Mapping[str, str | bytes | Attachment]) -> dict[str, Attachme
     return taken
 
 
+def is_same(file: Attachment, content: str | bytes | Attachment) -> bool:
+    if not isinstance(content, str | bytes):
+        return file == content
+    return as_bytes(_as_it_came(file)) == as_bytes(content)
+
+
 def for_programs(files: Mapping[str, Attachment]) -> dict[str, str | bytes]:
     """Each file as it came, with a document's text and a workbook's sheets beside it."""
     given: dict[str, str | bytes] = {}
     for name, file in files.items():
-        given[name] = base64.b64decode(file["base64"]) if "base64" in file else file["text"]
+        given[name] = _as_it_came(file)
         given.update(_beside(name, file))
     return given
 
@@ -66,6 +79,10 @@ def read_text(path: Path) -> str:
     """A source file, such as a check, as Python's `open` would read it."""
     text = _decoded(str(path), read_bytes(path))
     return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _as_it_came(file: Attachment) -> str | bytes:
+    return base64.b64decode(file["base64"]) if "base64" in file else file["text"]
 
 
 def _content(name: str, given: str | bytes | Attachment) -> str | bytes | Attachment:
