@@ -1,9 +1,5 @@
 """`ripieno ask` and `ripieno resume`."""
 
-import os
-import stat
-import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +7,7 @@ import click
 
 from .options import FILE, check_options, complete_strategy, instruction_options, settings_options, with_model
 from .terminal import note, one_line, plain, plain_json
+from .words import Words, print_whole, words_if_wanted
 
 if TYPE_CHECKING:
     from ..runs.saved.store import SavedRun
@@ -92,7 +89,10 @@ def ask(
     given = earlier.inputs_with({"question": question, **attached, "check": check, **inputs})
     strategy = earlier.strategy if strategy is None else strategy
     settings = with_model(earlier.settings_for(strategy, given) | settings)
-    _conclude(asyncio.run(start(strategy, given, settings, earlier.runs)), as_json, explain, save)
+    words = words_if_wanted(as_json)
+    _conclude(
+        asyncio.run(start(strategy, given, settings, earlier.runs, words)), words, as_json, explain, save
+    )
 
 
 @click.command()
@@ -115,7 +115,8 @@ def resume(
     from .session import carry_on
 
     _require_room(save)
-    _conclude(asyncio.run(carry_on(run, settings)), as_json, explain, save)
+    words = words_if_wanted(as_json)
+    _conclude(asyncio.run(carry_on(run, settings, words)), words, as_json, explain, save)
 
 
 def _require_room(folder: Path | None) -> None:
@@ -125,13 +126,7 @@ def _require_room(folder: Path | None) -> None:
         require_folder(folder)
 
 
-def _writing_to_file() -> bool:
-    with suppress(OSError):
-        return stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode)
-    return False
-
-
-def _conclude(run: "SavedRun", as_json: bool, explain: bool, save: Path | None) -> None:
+def _conclude(run: "SavedRun", words: Words | None, as_json: bool, explain: bool, save: Path | None) -> None:
     from ..tools.documents.saving import save_outputs
     from .transcript import sides, sources, summary
 
@@ -140,8 +135,8 @@ def _conclude(run: "SavedRun", as_json: bool, explain: bool, save: Path | None) 
     if as_json:
         click.echo(plain_json(result))
     elif result["answer"] is not None:
-        # A file gets the very text that was checked. A pipe may well end in a terminal.
-        click.echo(result["answer"] if _writing_to_file() else plain(result["answer"]), color=True)
+        if not (words and words.has_begun):
+            print_whole(result["answer"])
         # A run that 0.1.0 finished has no explanation.
         if explain and (explanation := result.get("explanation")):
             click.echo(f"\n{plain(explanation)}")

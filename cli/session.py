@@ -12,22 +12,23 @@ from ..state.settings import Settings
 from ..state.state import GRAPH_VERSION, Input
 from .terminal import note
 from .transcript import outcome
+from .words import Words
 
 
 async def start(
-    strategy: str, given: dict[str, Any], settings: dict[str, Any], follows: list[str]
+    strategy: str, given: dict[str, Any], settings: dict[str, Any], follows: list[str], words: Words | None
 ) -> SavedRun:
     await preflight(strategy=strategy, **given, **settings)
     run = SavedRun(strategy, given["question"], settings, GRAPH_VERSION, follows)
     with open_store() as store, Claims(store.folder).on_run(run.id):
         store.add(run)
         async with open_checkpoints(store, run) as checkpoints:
-            run.result = await _drive(checkpoints, given)
+            run.result = await _drive(checkpoints, given, words)
         store.save(run)
     return run
 
 
-async def carry_on(name: str | None, changes: dict[str, Any]) -> SavedRun:
+async def carry_on(name: str | None, changes: dict[str, Any], words: Words | None) -> SavedRun:
     with open_store() as store:
         run = store.find(name)
         if run.result is None:
@@ -35,12 +36,12 @@ async def carry_on(name: str | None, changes: dict[str, Any]) -> SavedRun:
                 run = store.settled(run.id)
                 if run.result is None:
                     run.settings |= changes
-                    return await _finish(store, run)
+                    return await _finish(store, run, words)
     note(f"Run {run.id} had already finished.")
     return run
 
 
-async def _finish(store: Store, run: SavedRun) -> SavedRun:
+async def _finish(store: Store, run: SavedRun, words: Words | None) -> SavedRun:
     async with open_checkpoints(store, run) as checkpoints:
         given = await checkpoints.first_input()
         await preflight(strategy=run.strategy, **given, **run.settings)
@@ -49,26 +50,31 @@ async def _finish(store: Store, run: SavedRun) -> SavedRun:
             given = None
         else:
             note(f"An older Ripieno began run {run.id}, so it starts again. Its transcript is kept.")
-        run.result = await _drive(checkpoints, given)
+        run.result = await _drive(checkpoints, given, words)
     store.save(run)
     return run
 
 
-async def _drive(checkpoints: Checkpoints, given: dict[str, Any] | None) -> Result:
+async def _drive(checkpoints: Checkpoints, given: dict[str, Any] | None, words: Words | None) -> Result:
     run = checkpoints.run
     events = checkpoints.graph().astream(
         cast(Input | None, given),
         checkpoints.thread(),
-        context=Settings(**run.settings),
+        context=Settings(**run.settings, on_words=words and words.listener()),
         stream_mode=["custom", "updates"],
         durability="sync",
     )
     try:
         async for mode, event in events:
-            _show(mode, cast(dict[str, Any], event))
+            if not (words and words.has_begun):  # Progress would break into them.
+                _show(mode, cast(dict[str, Any], event))
     except BaseException:
+        if words:
+            words.end()
         note(f"Stopped. Continue with: ripieno resume {run.id}", style="yellow")
         raise
+    if words:
+        words.end()
     result = await checkpoints.result_so_far()
     # LangGraph ends a run in silence if its next node is not in the graph.
     if result["stop"] is None:

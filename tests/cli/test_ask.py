@@ -162,7 +162,8 @@ def test_runs_from_a_newer_format_are_left_alone():
 
 
 def test_every_setting_has_a_flag_of_its_name():
-    assert {flag.name for flag in SETTINGS} == set(Settings.model_fields) - {"check", "data_class"}
+    only_in_python = {"check", "data_class", "on_words", "sampling"}
+    assert {flag.name for flag in SETTINGS} == set(Settings.model_fields) - only_in_python
 
 
 def test_every_setting_is_a_typed_keyword_of_ask():

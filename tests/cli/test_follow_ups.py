@@ -39,6 +39,7 @@ def test_an_image_stays_in_its_own_turn_and_is_stored_once(openai):
     Path("a.png").unlink()
     assert [cli("ask", "-c", question).exit_code for question in ("Sure?", "Really?")] == [0, 0]
     assert sum(path.stat().st_size for path in stored_files()) < 1.4 * 640_000
+    assert ["[image]" in turn for turn in turns(openai.requests[-1])] == [True, False, False, False, False]
 
 
 def test_flags_and_files_replace_those_of_their_name(openai):
