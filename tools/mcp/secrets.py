@@ -1,0 +1,58 @@
+"""Tells which parts of a server's entry must be kept out of transcripts and errors."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from urllib.parse import quote, unquote
+
+Named = Iterable[tuple[str, str]]
+
+_SECRET_NAME = re.compile(
+    r"key|token|secret|passw|passphrase|auth(?!or(?!i))|credential|cookie|(?<![a-z])(pass|pwd|pat|sig)(?![a-z])",
+    re.IGNORECASE,
+)
+_ASSIGNMENT = re.compile(r"""(?<![\w-])([\w-]++)["']?\s*+[=:]\s*+["']?((?:Bearer |Basic )?[^\s"'&;]++)""")
+_URL = re.compile(r"://(?:([^/\s]*)@)?[^/?#\s]*+([^?#\s]*+)(\S*+)")
+_TOKEN = re.compile(r"(?=[\w-]*\d)[\w-]{12,}|\w{20,}")
+_PIECE = re.compile(r"[\w.~+/-]+=*")
+# A word, a pair like Europe/Paris, a number, a path or a URL. Hiding those would spoil a tool's replies.
+_ORDINARY = re.compile(r"[a-zA-Z]{1,12}(/[a-zA-Z_]{1,12})?|[\d.-]{1,10}|(/|[.~]/|[a-zA-Z]:[\\/]|\w+://).*")
+
+
+def credentials(named: Named, words: Sequence[str]) -> set[str]:
+    """What is surely secret: a value whose name says so, and a URL's password or token.
+
+    `named` holds the environment, the headers and the variables that were filled in. `words` is the command
+    or the URL.
+    """
+    named = list(named)
+    texts = [*words, *(value for _, value in named)]
+    named += [(flag, value) for flag, value in pairwise(words) if re.fullmatch(r"-[\w-]+", flag)]
+    named += [pair for text in texts for pair in _assignments(text)]
+    found = {value for name, value in named if _SECRET_NAME.search(name)}
+    for login, path, query in (parts for text in texts for parts in _URL.findall(text)):
+        found |= {login.split(":", 1)[-1], *_TOKEN.findall(path + query)}
+    return found - {""}
+
+
+def secrets(named: Named, words: Sequence[str]) -> frozenset[str]:
+    """The credentials and every value that may be one, whole and in pieces, as a server might spell them."""
+    named = list(named)
+    whole = credentials(named, words) | {value for _, value in named if not _ORDINARY.fullmatch(value)}
+    pieces = {piece for value in whole for piece in _PIECE.findall(value) if not _ORDINARY.fullmatch(piece)}
+    # "Bearer" is followed by a secret, however much like a word that looks.
+    pieces |= {value.split()[-1] for value in whole if len(value.split()) == 2}
+    return frozenset(
+        spelling
+        for value in whole | pieces
+        for spelling in (value, unquote(value), quote(value, safe=""), json.dumps(value)[1:-1])
+    )
+
+
+def _assignments(text: str) -> Iterator[tuple[str, str]]:
+    """Those inside another's value too, as in `--env=TOKEN=…` or a URL's query."""
+    place = 0
+    while found := _ASSIGNMENT.search(text, place):
+        yield found[1], found[2]
+        place = found.start(2)

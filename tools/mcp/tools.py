@@ -1,0 +1,116 @@
+"""Lists the tools of the operator's servers, and calls those that are allowed."""
+
+import asyncio
+import json
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from typing import TYPE_CHECKING, Any
+
+from ...state.environment import redact
+from ...state.errors import InputError, ServiceError
+from ...state.mcp import Mcp, McpTool, Server, matches
+from ..experts import is_python, name_key
+from .pool import ServerFailure, use
+
+if TYPE_CHECKING:
+    from mcp.types import Tool
+
+    from .session import Session
+
+MAX_TOOLS = 500
+NOT_ALLOWED = "Not run, so nothing was done: this tool may change things, and the user has not allowed it."
+
+
+async def list_tools(mcp: Mcp, experts: Iterable[str] = ()) -> list[McpTool]:
+    """Every server's tools, under names that no other has, nor any of the `experts`."""
+    listings = await asyncio.gather(*(_listed(mcp, server) for server in mcp.servers))
+    tools = [tool for listing in listings for tool in listing]
+    if len(tools) > MAX_TOOLS:
+        raise InputError(
+            f"The MCP servers have {len(tools):,} tools, and the limit is {MAX_TOOLS}. Disable a server, or "
+            "give it includeTools."
+        )
+    _require_known(mcp.allow_tools, tools)
+    wanted = Counter(map(name_key, [*experts, *(tool["name"] for tool in tools)]))
+    taken = {name_key(name) for name in experts}
+    for tool in tools:
+        if wanted[name_key(tool["name"])] > 1 or is_python(tool["name"]):
+            tool["expert"] = f"{tool['server']}/{tool['name']}"
+        while name_key(tool["expert"]) in taken:
+            tool["expert"] += "2"
+        taken.add(name_key(tool["expert"]))
+    return tools
+
+
+async def call_tool(mcp: Mcp | None, tool: McpTool, arguments: dict[str, Any]) -> str:
+    """The tool's reply or complaint, without secrets. Raises ServiceError if its server fails."""
+    server = next((one for one in mcp.servers if one.name == tool["server"]), None) if mcp else None
+    if mcp is None or server is None:
+        raise InputError(
+            f"This run began with the MCP server {tool['server']!r}. Give it the same mcp again."
+        )
+
+    async def call(session: "Session") -> str:
+        # The server's own word counts here, since a thread's state can be written by hand.
+        if (listed := session.tools.get(tool["name"])) is None:
+            return "Not run: its server no longer has this tool."
+        if not mcp.allows(server.name, listed.name, read_only=_is_read_only(listed)):
+            return NOT_ALLOWED
+        called.append(listed)
+        return await session.call(listed.name, arguments)
+
+    called: list[Tool] = []
+    try:
+        said = await use(server, mcp.tool_seconds, f"in a call of {tool['name']}", call)
+    except ServerFailure as failure:
+        if called and not tool["read_only"]:
+            doubt = "The call may have taken effect. Look before you resume, which makes it again."
+            raise ServiceError(f"{failure}\n{doubt}") from None
+        raise
+    return redact(said, (secret for one in mcp.servers for secret in one.secrets))
+
+
+def describe_withheld(tools: Sequence[McpTool]) -> str:
+    """For the user. It is empty if every tool may run."""
+    names = ", ".join(tool["expert"] for tool in tools if not tool["allowed"])
+    return names and (
+        f"These tools are not marked read-only, so they are withheld: {names}. "
+        "Allow one with --allow-tool NAME (in Python, allow_tools)."
+    )
+
+
+async def _listed(mcp: Mcp, server: Server) -> list[McpTool]:
+    async def listing() -> "list[Tool]":
+        return await use(server, mcp.tool_seconds, "to list its tools", lambda session: session.list_tools())
+
+    try:
+        listed = await listing()
+    except ServerFailure as failure:
+        if not failure.stale:
+            raise
+        listed = await listing()
+    return [
+        McpTool(
+            expert=tool.name,
+            server=server.name,
+            name=tool.name,
+            description=redact(tool.description or tool.title or "", server.secrets),
+            schema=redact(json.dumps(tool.input_schema, ensure_ascii=False), server.secrets),
+            read_only=_is_read_only(tool),
+            allowed=mcp.allows(server.name, tool.name, read_only=_is_read_only(tool)),
+        )
+        for tool in listed
+    ]
+
+
+def _is_read_only(tool: "Tool") -> bool:
+    return bool(tool.annotations and tool.annotations.read_only_hint)
+
+
+def _require_known(patterns: Sequence[str], tools: Sequence[McpTool]) -> None:
+    for pattern in patterns:
+        if not any(matches(pattern, tool["server"], tool["name"]) for tool in tools):
+            names = [tool["name"] for tool in tools]
+            known = ", ".join(get_close_matches(pattern, names) or names) or "none"
+            raise InputError(f"No MCP server has a tool {pattern!r:.100} to allow. There are: {known:.1000}.")
