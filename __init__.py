@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 from .state.errors import InputError, RipienoError, ServiceError
 
 if TYPE_CHECKING:
-    from .api import aask, ask, save_outputs
+    from .api import aask, ask, read_mcp, save_outputs
 
-__all__ = ["InputError", "RipienoError", "ServiceError", "aask", "ask", "save_outputs"]
+__all__ = ["InputError", "RipienoError", "ServiceError", "aask", "ask", "read_mcp", "save_outputs"]
 
 
 def __getattr__(name: str) -> Any:
     # LangGraph takes most of a second to import, and `ripieno --help` has no need of it.
-    if name in ("ask", "aask", "save_outputs"):
+    if name in ("ask", "aask", "read_mcp", "save_outputs"):
         from . import api
 
         return getattr(api, name)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import click
 
 from ..state.errors import InputError
+from .mcp import lasting_path, started
 from .terminal import note
 
 Command = Callable[..., Any]
@@ -27,11 +29,13 @@ SETTINGS = [
     _flag("--form", type=click.Choice(["exact", "text", "code"]), about="Default: auto's plan decides."),
     _flag("--agent", "agents", multiple=True, metavar="METHOD[=MODEL]", about="A debater. Repeat it."),
     _flag("--expert", "experts", multiple=True, metavar="NAME=MODEL", about="An expert on its own model."),
+    _flag("--mcp", metavar="FILE.json", about="An mcpServers file. The servers' tools become experts."),
     _flag("--rounds", type=int, about="Default: 16 for meta, 5 for auto's conductor, 2 for a debate."),
     _flag("--samples", type=int, about="Samples for self-consistency. Default: 5."),
     _flag(
         "--temperature", type=float, about="Default: the provider's in auto, else 0.1, or 0.7 for samples."
     ),
+    _flag("--sampling", multiple=True, metavar="NAME=VALUE", about="Such as top_p=0.9 or seed=1. Repeat it."),
     _flag("--reasoning-effort", metavar="LEVEL", about="For models that think: low, medium or high."),
     _flag("--reply-tokens", type=int, about="The longest reply of one call."),
     _flag("--context-tokens", type=int, about="The model's window. Default: by its profile, else 32000."),
@@ -45,22 +49,42 @@ SETTINGS = [
     _flag("--max-cost", type=float, metavar="USD", about="The most money for a question."),
     _flag("--timeout", type=float, metavar="SECONDS", about="The most time for a question."),
 ]
+MCP_DETAILS = [
+    _flag(
+        "--allow-tool",
+        "allow_tools",
+        multiple=True,
+        metavar="[SERVER/]TOOL",
+        about="An MCP tool that may run though it is not read-only. * matches anything. Repeat it.",
+    ),
+    _flag("--tool-seconds", type=float, about="An MCP server's time to start, and for a call. Default: 60."),
+]
 
 
 def settings_options(command: Command) -> Command:
-    """Add a flag for each setting. The command receives those that were given, as `settings`."""
+    """Add a flag for each setting. The command receives those that were given, as `Settings` takes them."""
+
+    @wraps(command)
+    def with_servers(settings: dict[str, Any], **values: Any) -> Any:
+        if settings.keys() & {"mcp", "allow_tools", "tool_seconds"}:
+            settings = started(settings, has_totals=bool(values.get("totals")))
+        return command(settings=settings, **values)
+
+    return saved_settings_options(with_servers)
+
+
+def saved_settings_options(command: Command) -> Command:
+    """The same flags as plain JSON, for a run that stores them. Of MCP servers it holds only the path."""
+    flags = [*SETTINGS, *MCP_DETAILS]
 
     @wraps(command)
     def with_settings(**values: Any) -> Any:
-        given = {str(flag.name): values.pop(str(flag.name)) for flag in SETTINGS}
+        given = {str(flag.name): values.pop(str(flag.name)) for flag in flags}
         settings = {name: value for name, value in given.items() if value not in (None, ())}
-        if "agents" in settings:
-            settings["agents"] = list(settings["agents"])
-        if "experts" in settings:
-            settings["experts"] = dict(map(_named_model, settings["experts"]))
+        settings |= {name: read(settings[name]) for name, read in _READERS.items() if name in settings}
         return command(settings=settings, **values)
 
-    vars(with_settings).setdefault("__click_params__", []).extend(reversed(SETTINGS))
+    vars(with_settings).setdefault("__click_params__", []).extend(reversed(flags))
     return with_settings
 
 
@@ -133,3 +157,21 @@ def _named_model(entry: str) -> tuple[str, str]:
     if not (name and model):
         raise InputError(f"--expert takes NAME=MODEL, such as Lawyer=openai:NAME, not {entry!r}.")
     return name, model
+
+
+def _named_value(entry: str) -> tuple[str, Any]:
+    name, _, value = (part.strip() for part in entry.partition("="))
+    if not (name and value):
+        raise InputError(f"--sampling takes NAME=VALUE, such as top_p=0.9, not {entry!r}.")
+    with suppress(ValueError, RecursionError):
+        value = json.loads(value)
+    return name.replace("-", "_"), value
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "agents": list,
+    "experts": lambda entries: dict(map(_named_model, entries)),
+    "sampling": lambda entries: dict(map(_named_value, entries)),
+    "mcp": lasting_path,
+    "allow_tools": list,
+}

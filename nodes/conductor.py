@@ -13,13 +13,13 @@ from ..methods.briefing import brief
 from ..methods.conductor import FORMAT_ERROR, ROWS_UNSEEN, conductor_prompt
 from ..methods.context import paragraphs
 from ..methods.repairs import objection
+from ..methods.tool_calls import calling_rules, roster
 from ..methods.turns import Turn, read_turn
 from ..methods.writing import GATHERING
 from ..models.names import label
 from ..runtime.run import Prompt, Run, fan_out
 from ..state.state import Ending
 from ..state.steps import ConductorTurn, Consultation, FormatError, Step
-from ..tools.experts import describe, is_python, title
 
 CALLS_FOR_ANOTHER_ROUND = 3
 """This turn, an expert's reply, and the next turn."""
@@ -103,9 +103,8 @@ async def _prompts(
     run: Run, earlier_work: Sequence[Step], history: Sequence[Step], turns: int, gathering: bool, last: bool
 ) -> Iterator[Prompt]:
     """The whole history; then with ever more of the oldest replies shortened; then the conversation too."""
-    experts = {
-        title(name): describe(one) for name, one in run.settings.experts.items() if not is_python(name)
-    }
+    own, tools = run.settings.experts, run.state["request"].get("tools", [])
+    experts, rules = roster(own, tools), calling_rules(own, tools)
     candidates = await run.candidates(earlier_work) if earlier_work else []
     context = run.context()
     quoting = sources_request(run.state["request"]["files"]) * run.form.has_sources
@@ -117,9 +116,9 @@ async def _prompts(
             history,
             python=run.settings.sandbox != "off",
             experts=experts,
-            briefing=GATHERING
+            briefing=paragraphs(GATHERING, rules)
             if gathering
-            else paragraphs(brief(candidates, earlier_work, context.short), quoting, shape),
+            else paragraphs(brief(candidates, earlier_work, context.short), rules, quoting, shape),
             last=last,
             shortened=shortened,
         )

@@ -36,7 +36,12 @@ def writing(folder: Path) -> Iterator[None]:
 
 def lasting_settings(settings: dict[str, Any], **inputs: Any) -> Entry:
     """The settings and inputs that shape every answer, and so must stay the same for a folder."""
-    dumped = Settings(**settings).model_dump(mode="json", exclude={"concurrency", "check", "data_class"})
+    checked = Settings(**settings)
+    dumped = checked.model_dump(
+        mode="json", exclude={"concurrency", "check", "data_class", "on_words", "mcp"}
+    )
+    dumped["mcp"] = checked.mcp and {server.name: server.digest for server in checked.mcp.servers}
+    dumped["allow_tools"] = list(checked.mcp.allow_tools) if checked.mcp else []
     return dumped | dict.fromkeys(LASTING_INPUTS) | inputs
 
 

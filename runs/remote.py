@@ -63,6 +63,8 @@ class Server:
     async def preflight(self, question: str, *, strategy: str, **arguments: Any) -> int:
         if callable(arguments.get("check")):
             raise InputError("A task's check runs here and can't be sent. Drop --with-check or --server.")
+        if arguments.get("mcp"):
+            raise InputError("Only its operator names a server's MCP servers. Drop --mcp or --server.")
         given, settings = _input_and_settings(question, arguments)
         request = await read_request(cast(Input, given | {"messages": []}), Settings(**settings))
         return needs_within_budget(find_strategy(strategy).needs, request, Settings(**settings)).calls

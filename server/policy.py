@@ -10,6 +10,7 @@ from ..models.names import NoModelError, default_model
 from ..state.environment import variable
 from ..state.errors import InputError
 from ..state.settings import Settings
+from ..tools.mcp.config import with_mcp
 from .keys import listed
 
 CEILINGS = (
@@ -20,12 +21,15 @@ CEILINGS = (
 
 def operator_settings(**flags: Any) -> Settings:
     """From `flags`, else from variables such as RIPIENO_MAX_CALLS."""
-    names = Settings.model_fields.keys() - {"experts", "check", "data_class"}
+    names = Settings.model_fields.keys() - {"experts", "check", "data_class", "on_words", "sampling"}
     values: dict[str, Any] = {name: variable(f"RIPIENO_{name.upper()}") for name in names}
     values["agents"] = listed("RIPIENO_AGENTS")
     with suppress(NoModelError):
         values["model"] = default_model()
-    return Settings(**{name: value for name, value in values.items() if value} | flags)
+    if values["mcp"] and "mcp" not in flags:
+        values["allow_tools"] = listed("RIPIENO_ALLOW_TOOLS")
+        values["tool_seconds"] = variable("RIPIENO_TOOL_SECONDS")
+    return Settings(**with_mcp({name: value for name, value in values.items() if value} | flags))
 
 
 def callers_settings(operator: Settings, *, trusted: bool) -> type[Settings]:

@@ -1,7 +1,6 @@
 """Reads the `mcpServers` file that desktop assistants and editors keep. No error repeats a value from it."""
 
 import json
-import math
 import os
 import re
 from collections.abc import Mapping, Sequence
@@ -16,6 +15,7 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 from ...state.environment import access, variable
 from ...state.errors import InputError
 from ...state.mcp import Mcp, Server
+from ...state.settings import Amount
 from ..documents.files import read_text
 from .secrets import credentials, secrets
 
@@ -71,6 +71,16 @@ class _Entry(BaseModel):
     hidden: list[str] = _spelt("excludeTools", "disabledTools", default=[])
 
 
+class _Details(BaseModel):
+    allow_tools: list[str] | None
+    tool_seconds: Amount | None
+
+
+def _problem(error: ValidationError) -> str:
+    problem = error.errors()[0]
+    return f"{problem['loc'][0]} is wrong: {problem['msg'].lower()}."
+
+
 def read_mcp(
     source: McpSource, *, allow_tools: Sequence[str] | None = None, tool_seconds: float | None = None
 ) -> Mcp:
@@ -79,12 +89,10 @@ def read_mcp(
     A tool that its server does not mark read-only runs only if it is among `allow_tools`, as `TOOL` or
     `SERVER/TOOL`, where `*` stands for anything. A server has `tool_seconds` to start, and for each call.
     """
-    allowed = [allow_tools] if isinstance(allow_tools, str) else allow_tools or []
-    if not isinstance(allowed, list | tuple) or not all(isinstance(name, str) for name in allowed):
-        raise InputError('allow_tools must be a list of names, such as ["send_mail", "shop/*"].')
-    seconds = TOOL_SECONDS if tool_seconds is None else tool_seconds
-    if not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
-        raise InputError("tool_seconds must be a number above 0.")
+    try:
+        details = _Details.model_validate({"allow_tools": allow_tools, "tool_seconds": tool_seconds})
+    except ValidationError as error:
+        raise InputError(f"The setting {_problem(error)}") from None
     if isinstance(source, Mapping):
         servers = _servers(source, "The setting mcp", Path.cwd())
     # The file's text or a URL, given in place of its path, would be repeated in "Can't read …".
@@ -94,7 +102,7 @@ def read_mcp(
         servers = _servers(_parse(path), str(path), project)
     else:
         raise InputError(f"mcp must be the path of a file, or in Python a dictionary, like {_EXAMPLE}.")
-    return Mcp(servers, tuple(sorted(set(allowed))), seconds)
+    return Mcp(servers, tuple(sorted(set(details.allow_tools or ()))), details.tool_seconds or TOOL_SECONDS)
 
 
 def with_mcp(settings: Mapping[str, Any]) -> dict[str, Any]:
@@ -103,7 +111,7 @@ def with_mcp(settings: Mapping[str, Any]) -> dict[str, Any]:
     details = {name: rest.pop(name, None) for name in ("allow_tools", "tool_seconds")}
     if (source := rest.get("mcp")) is not None and not isinstance(source, Mcp):
         return rest | {"mcp": read_mcp(source, **details)}
-    if given := next((name for name, value in details.items() if value), None):
+    if given := next((name for name, value in details.items() if value not in (None, [], ())), None):
         advice = "Give it to read_mcp." if source else "Name them with --mcp, or the setting mcp."
         raise InputError(f"{given} goes with a file of MCP servers. {advice}")
     return rest
@@ -167,8 +175,7 @@ def _entry(given: Any) -> _Entry:
     try:
         return _Entry.model_validate({name: value for name, value in given.items() if value is not None})
     except ValidationError as error:
-        problem = error.errors()[0]
-        raise InputError(f"Its {problem['loc'][0]} is wrong: {problem['msg'].lower()}.") from None
+        raise InputError(f"Its {_problem(error)}") from None
 
 
 class _Variables:
