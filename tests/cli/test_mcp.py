@@ -1,5 +1,6 @@
 import json
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -53,7 +54,7 @@ def test_a_run_outlasts_a_server_that_will_not_start_and_then_dies(openai, shop,
         assert "failed in a call of audit" in cli("resume").stderr and not shop.running()
     shop.trouble("")
     assert cli("resume").stdout == "Ordered 42 parts for Ada.\n" and shop.calls == ["place_order Ada"]
-    assert '"SHOP_TOKEN": "[key]"' in cli("show").stdout and not files_with_the_token(shop)
+    assert re.search(r'"SHOP_TOKEN": ?"\[key]"', cli("show").stdout) and not files_with_the_token(shop)
 
 
 def test_a_withheld_tool_is_named_and_a_follow_up_can_allow_it(openai, shop):
@@ -62,6 +63,8 @@ def test_a_withheld_tool_is_named_and_a_follow_up_can_allow_it(openai, shop):
     assert "withheld: place_order. Allow one with --allow-tool" in asked.stderr and not shop.calls
     allowed = cli("ask", "--continue", "Go on.", "--allow-tool", "place_order")
     assert allowed.stdout == "Ordered 42 parts for Ada.\n" and "withheld" not in allowed.stderr
+    other = shutil.copy(shop.file, "other.json")
+    assert "withheld: place_order" in cli("ask", "--continue", "Again.", "--mcp", other).stderr
 
 
 def test_ctrl_c_leaves_no_server_and_a_run_to_resume(openai, shop):

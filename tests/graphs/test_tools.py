@@ -1,3 +1,4 @@
+import asyncio
 import json
 
 import pytest
@@ -7,11 +8,12 @@ from pydantic import BaseModel
 
 import ripieno
 from ripieno import InputError, ServiceError
-from ripieno.graphs import auto
+from ripieno.graphs import auto, meta
 from ripieno.methods.tool_calls import NO_TOOLS
 from ripieno.server.policy import callers_settings, operator_settings
 from ripieno.state.settings import Settings
 from ripieno.tools.mcp.tools import NOT_ALLOWED
+from support.openai_mock import error
 from support.scripted import consult, final, scripted
 from support.shop import ORDER, TOKEN, call, open_shop
 
@@ -147,6 +149,39 @@ async def test_a_resume_repeats_only_the_call_that_failed(shop, is_async):
     assert shop.calls == ["place_order Ada"] and len(model.prompts) == 3
     stored = repr([saver.storage, saver.writes, saver.blobs, model.prompts])
     assert "SHOP_TOKEN" in stored and TOKEN not in stored
+
+
+@pytest.mark.parametrize("failure", [ServiceError, InputError])
+async def test_a_tool_that_is_still_working_outlasts_a_siblings_failure(openai, failure):
+    orders, failed = [], asyncio.Event()
+
+    async def order(instruction):
+        orders.append(instruction)
+        await failed.wait()
+        await asyncio.sleep(0.3)
+        return "Ordered."
+
+    def refuse(body):
+        loop.call_soon_threadsafe(failed.set)
+        return error(401 if failure is InputError else 400)
+
+    loop, openai.reply = asyncio.get_running_loop(), refuse
+    model = scripted(conductor=[f"{consult('Order', 'bolts')}\n{consult('Lawyer', 'Legal?')}", final(1)])
+    context = {"model": model, "experts": {"Order": order, "Lawyer": "openai:mock"}}
+    graph = meta.build(InMemorySaver())
+    with pytest.raises(failure):
+        await graph.ainvoke({"question": "?"}, THREAD, context=context)
+    openai.reply = "Yes."
+    assert replies(await graph.ainvoke(None, THREAD, context=context)) == ["Ordered.", "Yes."]
+    assert orders == ["bolts"]
+
+
+def test_a_follow_up_without_servers_has_no_tools(shop):
+    model = scripted(conductor=final(1))
+    thread = {"strategy": "meta", "model": model, "checkpointer": InMemorySaver(), "thread_id": "1"}
+    ripieno.ask("?", mcp=shop.config, **thread)
+    ripieno.ask("And now?", **thread)
+    assert ["get_stock" in prompt.text for prompt in model.prompts] == [True, False]
 
 
 def test_a_server_over_http_answers_through_ask(shop):
