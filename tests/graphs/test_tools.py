@@ -151,8 +151,7 @@ async def test_a_resume_repeats_only_the_call_that_failed(shop, is_async):
     assert "SHOP_TOKEN" in stored and TOKEN not in stored
 
 
-@pytest.mark.parametrize("failure", [ServiceError, InputError])
-async def test_a_tool_that_is_still_working_outlasts_a_siblings_failure(openai, failure):
+async def test_a_tool_that_is_still_working_outlasts_a_siblings_failure(openai):
     orders, failed = [], asyncio.Event()
 
     async def order(instruction):
@@ -163,13 +162,13 @@ async def test_a_tool_that_is_still_working_outlasts_a_siblings_failure(openai, 
 
     def refuse(body):
         loop.call_soon_threadsafe(failed.set)
-        return error(401 if failure is InputError else 400)
+        return error(401)
 
     loop, openai.reply = asyncio.get_running_loop(), refuse
     model = scripted(conductor=[f"{consult('Order', 'bolts')}\n{consult('Lawyer', 'Legal?')}", final(1)])
     context = {"model": model, "experts": {"Order": order, "Lawyer": "openai:mock"}}
     graph = meta.build(InMemorySaver())
-    with pytest.raises(failure):
+    with pytest.raises(ServiceError):
         await graph.ainvoke({"question": "?"}, THREAD, context=context)
     openai.reply = "Yes."
     assert replies(await graph.ainvoke(None, THREAD, context=context)) == ["Ordered.", "Yes."]

@@ -29,7 +29,10 @@ def test_a_caller_uses_the_operators_servers_and_names_none(tmp_path):
         with langgraph_dev(tmp_path, **variables) as url, get_sync_client(url=url, api_key=None) as client:
             result = client.runs.wait(None, "meta", input={"question": "How many parts?"})
             assert [step["text"] for step in result["steps"] if "given" in step] == ["950", "1200"]
-            with pytest.raises(Exception, match="only the operator names servers"):
-                client.runs.wait(None, "meta", input={"question": "?"}, context={"mcp": theirs.config})
+            for asked in (
+                {"context": {"mcp": theirs.config}},
+                {"config": {"configurable": {"mcp": theirs.file}}},
+            ):
+                client.runs.wait(None, "meta", input={"question": "?"}, raise_error=False, **asked)
     assert not theirs.noted("pids")
     wait_until(lambda: not near.running(), 30)

@@ -86,6 +86,7 @@ def test_a_token_from_the_shell_never_goes_where_dotenv_points(monkeypatch):
         ({"type": "http", "command": SECRET}, "needs a url"),
         ({"type": "websocket", "url": f"ws://example.com/{SECRET}"}, "stdio, http or sse"),
         ({"url": f"example.com/{SECRET}"}, "begin with http"),
+        ({"url": f"http://[example.com/{SECRET}"}, "a whole address"),
         ({"url": "http://example.com", "headers": {"Key": f"{SECRET}\nHost: x"}}, "on one line"),
     ],
 )
@@ -153,7 +154,8 @@ def test_other_values_change_the_digest_and_are_hidden_unless_plainly_harmless()
     server = one(command="x", env=env)
     assert json.loads(redact(json.dumps(env), server.secrets)) == env | {"ODD": "[key]"}
     changed = [one(command="x", env=env | {name: "other"}) for name in env] + [one(command="y", env=env)]
-    assert len({each.digest for each in (server, *changed)}) == 6
+    changed += [one(command="x", env={"MAX_TOKENS": count}) for count in (500, 900)]
+    assert len({each.digest for each in (server, *changed)}) == 8
 
 
 @given(st.lists(st.text().filter(lambda text: not re.search(r"\$\{", text))))

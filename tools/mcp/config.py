@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from dotenv import dotenv_values
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, HttpUrl, ValidationError
 
 from ...state.environment import access, variable
 from ...state.errors import InputError
@@ -264,8 +264,10 @@ def _transport(entry: _Entry, url: str) -> Literal["stdio", "http", "sse"]:
 
 
 def _require_sendable(url: str, headers: Mapping[str, str]) -> None:
-    if not re.fullmatch(r"https?://[^\s/?#]\S*", url):
-        raise InputError("Its url must begin with http:// or https://, and hold no space.")
+    try:
+        HttpUrl(url)
+    except ValidationError:
+        raise InputError("Its url must be a whole address, and begin with http:// or https://.") from None
     for name, value in headers.items():
         if not (re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII) and re.fullmatch(r"[ -~]*", value)):
             raise InputError("Its headers must be names with values, each on one line and in ASCII.")

@@ -12,6 +12,8 @@ _SECRET_NAME = re.compile(
     r"key|token|secret|passw|passphrase|auth(?!or(?!i))|credential|cookie|(?<![a-z])(pass|pwd|pat|sig)(?![a-z])",
     re.IGNORECASE,
 )
+# As in MAX_TOKENS=500 or USE_AUTH=true.
+_SWITCH = re.compile(r"\d{1,6}|true|false|on|off|yes|no", re.IGNORECASE)
 _ASSIGNMENT = re.compile(r"""(?<![\w-])([\w-]++)["']?\s*+[=:]\s*+["']?((?:Bearer |Basic )?[^\s"'&;]++)""")
 _URL = re.compile(r"://(?:([^/\s]*)@)?[^/?#\s]*+([^?#\s]*+)(\S*+)")
 _TOKEN = re.compile(r"(?=[\w-]*\d)[\w-]{12,}|\w{20,}")
@@ -30,7 +32,7 @@ def credentials(named: Named, words: Sequence[str]) -> set[str]:
     texts = [*words, *(value for _, value in named)]
     named += [(flag, value) for flag, value in pairwise(words) if re.fullmatch(r"-[\w-]+", flag)]
     named += [pair for text in texts for pair in _assignments(text)]
-    found = {value for name, value in named if _SECRET_NAME.search(name)}
+    found = {value for name, value in named if _SECRET_NAME.search(name) and not _SWITCH.fullmatch(value)}
     for login, path, query in (parts for text in texts for parts in _URL.findall(text)):
         found |= {login.split(":", 1)[-1], *_TOKEN.findall(path + query)}
     return found - {""}

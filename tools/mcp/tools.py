@@ -96,12 +96,21 @@ async def _listed(mcp: Mcp, server: Server) -> list[McpTool]:
             server=server.name,
             name=tool.name,
             description=redact(tool.description or tool.title or "", server.secrets),
-            schema=redact(json.dumps(tool.input_schema, ensure_ascii=False), server.secrets),
+            schema=json.dumps(_redacted(tool.input_schema, server), ensure_ascii=False),
             read_only=_is_read_only(tool),
             allowed=mcp.allows(server.name, tool.name, read_only=_is_read_only(tool)),
         )
         for tool in listed
     ]
+
+
+def _redacted(value: Any, server: Server) -> Any:
+    """Only its texts, so that it is still a schema."""
+    if isinstance(value, dict):
+        return {name: _redacted(one, server) for name, one in value.items()}
+    if isinstance(value, list):
+        return [_redacted(one, server) for one in value]
+    return redact(value, server.secrets) if isinstance(value, str) else value
 
 
 def _is_read_only(tool: "Tool") -> bool:
