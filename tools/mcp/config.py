@@ -30,7 +30,7 @@ _EXAMPLE = '{"mcpServers": {"NAME": {"command": "…", "args": ["…"]}}}'
 _STRING = r'("(?:\\.|[^"\\])*+"?)'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])", re.DOTALL)
-_VARIABLE = re.compile(r"\$\{(?:env:)?(input:[\w.-]+|\w+|/)(?::-([^{}]*))?\}")
+_VARIABLE = re.compile(r"\$\{(?:env:)?(input:[\w.-]+|\w+|/)(?::-([^{}]*+))?\}")
 _TRANSPORTS: dict[str, Literal["stdio", "http", "sse"]] = {
     "stdio": "stdio",
     "http": "http",

@@ -14,9 +14,10 @@ _SECRET_NAME = re.compile(
 )
 # As in MAX_TOKENS=500 or USE_AUTH=true.
 _SWITCH = re.compile(r"\d{1,6}|true|false|on|off|yes|no", re.IGNORECASE)
-_ASSIGNMENT = re.compile(r"""(?<![\w-])([\w-]++)["']?\s*+[=:]\s*+["']?((?:Bearer |Basic )?[^\s"'&;]++)""")
+_ASSIGNED_TO = re.compile(r"""(?<![\w-])([\w-]++)["']?\s*+[=:]\s*+["']?""")
+_VALUE = re.compile(r"""(?:Bearer |Basic )?[^\s"'&;]++""")
 _URL = re.compile(r"://(?:([^/\s]*)@)?[^/?#\s]*+([^?#\s]*+)(\S*+)")
-_TOKEN = re.compile(r"(?=[\w-]*\d)[\w-]{12,}|\w{20,}")
+_TOKEN = re.compile(r"(?<![\w-])(?=[\w-]*\d)[\w-]{12,}|\w{20,}")
 _PIECE = re.compile(r"[\w.~+/-]+=*")
 # A word, a pair like Europe/Paris, a number, a path or a URL. Hiding those would spoil a tool's replies.
 _ORDINARY = re.compile(r"[a-zA-Z]{1,12}(/[a-zA-Z_]{1,12})?|[\d.-]{1,10}|(/|[.~]/|[a-zA-Z]:[\\/]|\w+://).*")
@@ -53,8 +54,10 @@ def secrets(named: Named, words: Sequence[str]) -> frozenset[str]:
 
 
 def _assignments(text: str) -> Iterator[tuple[str, str]]:
-    """Those inside another's value too, as in `--env=TOKEN=…` or a URL's query."""
+    """Those to a secret's name, even inside another value, as in `--env=TOKEN=…` or a URL's query."""
     place = 0
-    while found := _ASSIGNMENT.search(text, place):
-        yield found[1], found[2]
-        place = found.start(2)
+    while name := _ASSIGNED_TO.search(text, place):
+        place = name.end()
+        if _SECRET_NAME.search(name[1]) and (value := _VALUE.match(text, place)):
+            yield name[1], value[0]
+            place = value.end()
