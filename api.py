@@ -24,8 +24,9 @@ from .state.settings import SettingKeywords, Settings
 from .state.state import Input
 from .tools.documents.paths import describe_left_out, read_bytes, read_paths
 from .tools.documents.saving import save_outputs
+from .tools.mcp.config import read_mcp, with_mcp
 
-__all__ = ["aask", "ask", "preflight", "save_outputs"]
+__all__ = ["aask", "ask", "preflight", "read_mcp", "save_outputs"]
 
 Path = str | PathLike[str]
 Files = Mapping[str, str | bytes | PathLike[str] | Attachment] | Sequence[Path] | Path
@@ -62,6 +63,8 @@ async def aask(
     """`ask`, for async code."""
     if files := keywords.get("files"):
         keywords["files"] = await asyncio.to_thread(_opened, files)
+    if keywords.get("mcp"):
+        keywords = cast(Keywords, await asyncio.to_thread(with_mcp, keywords))
     graph, given, config, settings = _prepare(question, strategy, **keywords)
     return _completed(await graph.ainvoke(given, config, context=settings), settings)
 
@@ -89,6 +92,7 @@ def _prepare(
     thread_id: str | None = None,
     **settings: Any,
 ) -> tuple[Graph, Input, RunnableConfig, Settings]:
+    settings = with_mcp(settings)
     if callable(check):
         settings["check"], check = check, None
     if is_data_class(schema):

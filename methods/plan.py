@@ -63,7 +63,7 @@ def plan_prompt(context: Context, experts: Iterable[str]) -> list[BaseMessage]:
         _to_sort(context.request["question"]),
         attached and f"Attached: {shorten(attached, joint=' … ')}",
         (sequel := context.request["sequel"]) and f"Found so far: {shorten(sequel, REQUEST_LENGTH // 2)}",
-        names and f"Experts at hand: {names}",
+        names and f"Experts at hand: {shorten(names, joint=' … ')}",
         "A program will check the answer." * context.request["checked"],
         _QUESTION,
     )

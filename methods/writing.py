@@ -12,14 +12,15 @@ from ..state.steps import Attempt, Step
 from .context import Context, paragraphs, shorten
 from .feedback import check_report, program_report
 from .files import file_advice
+from .tool_calls import honesty
 
 WRITER = "writer"
 CALCULATION = "calculation"
 
 GATHERING = (
     "Someone else will write the reply to the question below, and will see what your experts say. Consult "
-    "only for facts or figures that the reply needs. When nothing more is needed, give `ready` as the final "
-    "answer."
+    "only for facts or figures that the reply needs, or to have a tool do what the user asked for. When "
+    "nothing more is needed, give `ready` as the final answer."
 )
 _FINDINGS = (
     "This was found out for your reply. The user has not seen it. Rely on it where it fits what they asked, "
@@ -58,10 +59,12 @@ def calculation_prompt(context: Context, steps: Sequence[Step]) -> list[BaseMess
 
 def writer_prompt(context: Context, steps: Sequence[Step], form: Form) -> list[BaseMessage]:
     """The request with what was found out for it, and then each earlier draft with what was wrong."""
-    found = [shorten(part) if context.short else part for part in findings(steps)]
+    found = [shorten(part) if context.short else part for part in findings([*map(_with_its_call, steps)])]
     notes = paragraphs("<notes>", _FINDINGS, *found, "</notes>") if found else ""
     if not found and any(step["kind"] == "preparation" and step["method"] == CALCULATION for step in steps):
         notes = _NOT_CALCULATED * bool(context.request["files"])
+    if tools := context.request.get("tools"):
+        notes = paragraphs(notes, honesty(tools))
     partly = _ONLY_DESCRIBED * bool(context.described and form.has_sources)
     quoting = sources_request(context.request["files"]) * form.has_sources
     instruction = form.instruction() or _CHECKED * context.request["checked"]
@@ -71,6 +74,13 @@ def writer_prompt(context: Context, steps: Sequence[Step], form: Form) -> list[B
         said = draft["text"] if draft["whole"] else shorten(draft["text"])
         messages += [AIMessage(said), HumanMessage(_objection(draft, steps))]
     return messages
+
+
+def _with_its_call(step: Step) -> Step:
+    """A tool's reply may be a bare number, and the writer did not see what it was asked."""
+    if step["kind"] != "expert" or "given" not in step:
+        return step
+    return {**step, "text": f"Called with: {shorten(step['given'], 2000)}\nIt replied: {step['text']}"}
 
 
 def _objection(draft: Attempt, steps: Sequence[Step]) -> str:

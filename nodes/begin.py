@@ -10,12 +10,18 @@ from ..runtime.request import last_request
 from ..runtime.run import Run, fan_out
 from ..runtime.shape import is_data_class
 from ..state.channels import changes_to
+from ..state.mcp import McpTool
 from ..state.result import no_extras, no_usage
 from ..state.state import GRAPH_VERSION, Ending
+from ..state.steps import Note
+from ..tools.mcp.tools import describe_withheld, list_tools
 
 
 async def begin(needs: NeedsOf, then: str, run: Run) -> Command[Any]:
     request, aside, _ = await admit(needs, run.state, run.settings)
+    # Here and not in `admit`, so that a server that won't start leaves a run to resume.
+    mcp = run.settings.mcp if run.settings.mcp and needs(request, run.settings).conducts else None
+    request["tools"] = await list_tools(mcp, run.settings.experts) if mcp else []
     readers = fan_out(("read", seat) for seat in range(len(request["showing"]["parts"])))
     update = {
         "version": GRAPH_VERSION,
@@ -37,6 +43,12 @@ async def begin(needs: NeedsOf, then: str, run: Run) -> Command[Any]:
         "limits": Overwrite([]),
         "seconds": Overwrite(0.0),
         "usage": Overwrite(no_usage()),
-        "steps": Overwrite([]),
+        "steps": Overwrite(_notes_on(request["tools"])),
     }
     return Command(update=update, goto=readers or then)
+
+
+def _notes_on(tools: list[McpTool]) -> list[Note]:
+    if not (withheld := [tool["expert"] for tool in tools if not tool["allowed"]]):
+        return []
+    return [Note(kind="note", speaker="Tools", round=0, text=describe_withheld(tools), withheld=withheld)]

@@ -27,11 +27,12 @@ async def plan(run: Run) -> Command[Any]:
         step = await _ask_for_plan(run)
     calls_left = run.calls_left - run.usage["calls"]
     is_exact = step["form"] == "exact"
-    needs_first = settings.experts or (step["work"] == "computing" and settings.sandbox != "off")
+    has_experts = bool(_expert_names(run))
+    needs_first = has_experts or (step["work"] == "computing" and settings.sandbox != "off")
     if needs_first and not is_exact and calls_left < 2:
         step["hurried_by"], needs_first = "calls", False
 
-    if settings.experts and needs_first:
+    if has_experts and needs_first:
         return Command(update={"steps": [step], "stage": "conducting"}, goto="conductor")
     if is_exact:
         opening = min(max(LEAD, len(settings.agents or ())), calls_left)
@@ -43,6 +44,10 @@ async def plan(run: Run) -> Command[Any]:
     if needs_first:
         return Command(update={"steps": [step], "stage": "calculating"}, goto="calculate")
     return Command(update={"steps": [step]}, goto="write")
+
+
+def _expert_names(run: Run) -> list[str]:
+    return [*run.settings.experts, *(tool["expert"] for tool in run.state["request"].get("tools", []))]
 
 
 def _limit_against_opening(run: Run, seats: int) -> Limit | None:
@@ -58,7 +63,7 @@ def _limit_against_opening(run: Run, seats: int) -> Limit | None:
 
 
 async def _ask_for_plan(run: Run) -> Plan:
-    prompt = plan_prompt(run.context(), run.settings.experts)
+    prompt = plan_prompt(run.context(), _expert_names(run))
     usual = intent_without_plan(run.state["request"])
     run.branch, run.own_prompt = PLAN_SHARE, True
     if limit := run.limit_against(prompt, run.model):

@@ -66,7 +66,7 @@ class Server:
         if arguments.get("mcp"):
             raise InputError("Only its operator names a server's MCP servers. Drop --mcp or --server.")
         given, settings = _input_and_settings(question, arguments)
-        request = await read_request(cast(Input, given | {"messages": []}), Settings(**settings))
+        request, _ = await read_request(cast(Input, given | {"messages": []}), Settings(**settings))
         return needs_within_budget(find_strategy(strategy).needs, request, Settings(**settings)).calls
 
     async def ask(self, question: str, *, strategy: str, **arguments: Any) -> Result:

@@ -21,11 +21,14 @@ class Needs:
     """The fewest with which there can be a verdict."""
     computes: bool = False
     """Whether a large table can be left to programs, so that no model has to read its rows."""
+    conducts: bool = False
+    """Whether there is a conductor, without whom no MCP server need start."""
 
     def __or__(self, other: "Needs") -> "Needs":
         """For a strategy that can answer in either way."""
         calls, computes = min(self.calls, other.calls), self.computes or other.computes
-        return Needs(self.models + other.models, self.sandbox or other.sandbox, calls, computes)
+        models, sandbox = self.models + other.models, self.sandbox or other.sandbox
+        return Needs(models, sandbox, calls, computes, self.conducts or other.conducts)
 
 
 NeedsOf = Callable[[Request, Settings], Needs]
@@ -45,7 +48,7 @@ def conductor_needs(request: Request, settings: Settings) -> Needs:
     require_experts(settings.experts)
     models = [settings.model or default_model(), settings.expert_model, *settings.experts.values()]
     programs = settings.sandbox != "off"
-    return Needs([model for model in models if is_model(model)], programs, computes=programs)
+    return Needs([model for model in models if is_model(model)], programs, computes=programs, conducts=True)
 
 
 def needs_within_budget(needs_of: NeedsOf, request: Request, settings: Settings) -> Needs:

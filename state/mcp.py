@@ -1,11 +1,15 @@
 """The operator's MCP servers, and what a run keeps of their tools."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from typing import Literal
+from os import PathLike
+from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
+McpSource = str | PathLike[str] | Mapping[str, Any]
+"""An `mcpServers` file, or what one holds."""
 Pairs = tuple[tuple[str, str], ...]
 
 

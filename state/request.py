@@ -1,10 +1,11 @@
 """The question being answered, with all that belongs to it."""
 
-from typing import Literal
+from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict
 
 from .attachment import Attachment
+from .mcp import McpTool
 
 FormName = Literal["exact", "text", "code"]
 
@@ -64,6 +65,8 @@ class Request(TypedDict):
     """The conversation's, and then the question's."""
     files: dict[str, Attachment]
     showing: Showing
+    tools: NotRequired[list[McpTool]]
+    """Listed once, when the run begins."""
     check: str | None
     checked: bool
     """Whether there is a check, as source here or as a function in the settings."""

@@ -5,12 +5,13 @@ from difflib import get_close_matches
 from typing import Annotated, Any, Literal
 
 from langchain_core.language_models import BaseChatModel
-from pydantic import BaseModel, ConfigDict, Field, InstanceOf, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, InstanceOf, PlainValidator, ValidationError
 from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import ErrorDetails
 from typing_extensions import TypedDict
 
 from .errors import InputError
+from .mcp import Mcp, McpSource
 from .request import FormName
 
 MAX_ROUNDS = 500
@@ -37,6 +38,16 @@ class Sampling(TypedDict, total=False):
     verbosity: str
 
 
+def _from_the_operator(value: object) -> Mcp | None:
+    """A graph's context may be a caller's JSON, which must never start a program or open a file."""
+    if value is None or isinstance(value, Mcp):
+        return value
+    raise InputError(
+        "The setting mcp can't be given here as text or JSON, since only the operator names servers. "
+        "Use --mcp, or give a graph what ripieno.read_mcp returns."
+    )
+
+
 class Settings(BaseModel):
     """Who answers, and how much they may spend."""
 
@@ -54,6 +65,8 @@ class Settings(BaseModel):
     """The debaters, each METHOD or METHOD=MODEL. Default: cot, step-back, program."""
     experts: dict[str, Any] = Field(default_factory=dict)
     """Your own experts for the conductor: name to model (in Python also a tool or a function)."""
+    mcp: SkipJsonSchema[Annotated[Mcp | None, PlainValidator(_from_the_operator)]] = None
+    """MCP servers, whose tools become experts, as `read_mcp` gives them."""
     rounds: Annotated[Count, Field(le=MAX_ROUNDS)] | None = None
     """Default: 16 for meta, 5 for auto's conductor, 2 for a debate."""
     samples: Annotated[Count, Field(le=MAX_AGENTS)] = 5
@@ -113,6 +126,9 @@ class SettingKeywords(TypedDict, total=False):
     form: FormName | None
     agents: list[str] | None
     experts: dict[str, Any]
+    mcp: McpSource | Mcp | None
+    allow_tools: list[str] | None
+    tool_seconds: float | None
     rounds: int | None
     samples: int
     temperature: float | None
@@ -142,6 +158,8 @@ def _explain(problem: ErrorDetails) -> str:
             return f"There is no setting {name}. Use one of: {', '.join(Sampling.__annotations__)}."
     if problem["type"] != "extra_forbidden":
         return f"The setting {name} is wrong: {problem['msg'].lower()}."
+    if name in ("allow_tools", "tool_seconds"):
+        return f"{name} is the operator's. Give it to ripieno.read_mcp, with the servers."
     if name.endswith(("key", "url")):
         return f"{name} is not a setting. Keys and endpoints come from the environment or .env."
     known = get_close_matches(name, Settings.model_fields) or Settings.model_fields

@@ -122,6 +122,8 @@ class ConductorTurn(Heading, Citations):
 class ExpertReply(Heading):
     kind: Literal["expert"]
     seat: int
+    given: NotRequired[str]
+    """The instruction, where a tool or a function was really called with it."""
     model: NotRequired[str]
     code: NotRequired[str]
 
@@ -144,6 +146,8 @@ class Verdict(Heading):
 
 class Note(Heading):
     kind: Literal["note"]
+    withheld: NotRequired[list[str]]
+    """The MCP tools that are neither read-only nor allowed."""
     model: NotRequired[str]
     method: NotRequired[str]
 

@@ -14,12 +14,10 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
 from ...state.environment import access, variable
 from ...state.errors import InputError
-from ...state.mcp import Mcp, Server
+from ...state.mcp import Mcp, McpSource, Server
 from ...state.settings import Amount
 from ..documents.files import read_text
 from .secrets import credentials, secrets
-
-McpSource = str | os.PathLike[str] | Mapping[str, Any]
 
 TOOL_SECONDS = 60
 MAX_CHARACTERS = 1_000_000
