@@ -15,8 +15,22 @@ SHUTDOWN_SECONDS = 30
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, help="0: any free one."
 )
+@click.option(
+    "--allow-origin",
+    "origins",
+    multiple=True,
+    metavar="ORIGIN",
+    help="A web page that may call, such as http://localhost:3000. Repeat it.",
+)
+@click.option(
+    "--dispute-notice",
+    type=click.Choice(["streams", "always", "never"]),
+    help="Which replies say in their text that an answer is disputed. Default: streams.",
+)
 @settings_options
-def serve(host: str, port: int, settings: dict[str, Any]) -> None:
+def serve(
+    host: str, port: int, origins: tuple[str, ...], dispute_notice: str | None, settings: dict[str, Any]
+) -> None:
     """Serve the strategies to any OpenAI client.
 
     A request's `model` names the strategy. The settings hold for every request.
@@ -30,14 +44,17 @@ def serve(host: str, port: int, settings: dict[str, Any]) -> None:
     import uvicorn
 
     from ..api import preflight
+    from ..server.options import server_options
     from ..server.policy import operator_settings
     from ..server.standalone import create_app, listen
 
+    options = server_options(origins, dispute_notice)
     with listen(host, port) as listener:
         operator = operator_settings(**with_model(settings))
         asyncio.run(preflight("Can this server answer?", **dict(operator)))
+        app = create_app(operator, options)
         config = uvicorn.Config(
-            create_app(operator), log_level="warning", ws="none", timeout_graceful_shutdown=SHUTDOWN_SECONDS
+            app, log_level="warning", ws="none", timeout_graceful_shutdown=SHUTDOWN_SECONDS
         )
         name = f"[{host}]" if ":" in host else host
         note(f"Serving {operator.model} at http://{name}:{listener.getsockname()[1]}/v1")

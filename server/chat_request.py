@@ -1,71 +1,65 @@
-"""Reads a Chat Completions request. An option that can't be honoured is refused, never ignored."""
+"""Reads a request to /v1/chat/completions."""
 
-from bisect import bisect_right
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+from pydantic import BaseModel, Field, model_validator
 
-from ..models.tokens import text_tokens
 from ..state.settings import Count
-from .refusal import Refusal
+from .body import Body, NamedSchema, NoLogprobs
+from .chat_reply import ChatPresenter
+from .content import MAX_MESSAGES, SPEAKERS, Content, add_call, content_of
+from .exchange import Asked, Json
+from .fields import UNSUPPORTED, one_of, refused, wrong
 
-MAX_MESSAGES = 2048
-
-# Many clients always send these, at values that ask for nothing.
-NEUTRAL: dict[str, list[Any]] = {
-    "n": [1],
-    "top_p": [1],
-    "frequency_penalty": [0],
-    "presence_penalty": [0],
-    "logit_bias": [{}],
-    "logprobs": [False],
-    "store": [False],
-    "tools": [[]],
-    "tool_choice": ["none", "auto"],
-    "parallel_tool_calls": [True, False],
-    "modalities": [["text"]],
-    "service_tier": ["auto", "default"],
-}
-LABELS = ("user", "metadata", "safety_identifier", "prompt_cache_key")
-"""These have no bearing on an answer."""
+_USE_TOOLS = "Use tools and tool_calls, which replaced it"
+_TEXT_ONLY = "Replies are text only. Leave it out"
 
 
-class Text(BaseModel):
-    type: Literal["text"]
-    text: str
+class Turn(BaseModel):
+    role: str
+    content: Content
+    name: str | None = None
+
+    def message(self) -> BaseMessage:
+        return SPEAKERS[self.role](content=content_of(self.content), name=self.name)
 
 
-class Link(BaseModel):
-    url: str
+class CalledFunction(BaseModel):
+    name: str
+    arguments: str = ""
 
 
-class Image(BaseModel):
-    type: Literal["image_url"]
-    image_url: Link
+class Call(BaseModel):
+    id: str
+    function: CalledFunction
 
 
-def _as_parts(content: Any) -> Any:
-    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+class AssistantTurn(Turn):
+    content: Content = []
+    refusal: str | None = None
+    tool_calls: list[Call] | None = None
+    function_call: Annotated[None, refused(_USE_TOOLS)] = None
+
+    def message(self) -> BaseMessage:
+        turn = AIMessage(content_of(self.content) or self.refusal or "", name=self.name)
+        for call in self.tool_calls or ():
+            add_call(turn, call.id, call.function.name, call.function.arguments)
+        return turn
 
 
-def _as_list(stop: Any) -> Any:
-    return [stop] if isinstance(stop, str) else stop
+class ToolTurn(Turn):
+    tool_call_id: str
+
+    def message(self) -> BaseMessage:
+        return ToolMessage(content_of(self.content), tool_call_id=self.tool_call_id, name=self.name)
 
 
-class Message(BaseModel):
-    role: Literal["system", "developer", "user", "assistant"]
-    content: Annotated[list[Annotated[Text | Image, Field(discriminator="type")]], BeforeValidator(_as_parts)]
-    tool_calls: Annotated[list[Any], Field(max_length=0)] | None = None
-    function_call: None = None
+TURNS = {**dict.fromkeys(SPEAKERS, Turn), "assistant": AssistantTurn, "tool": ToolTurn}
 
 
 class StreamOptions(BaseModel):
     include_usage: bool | None = None
-
-
-class NamedSchema(BaseModel):
-    json_schema: dict[str, Any] = Field({"type": "object"}, alias="schema")
-    description: str | None = None
 
 
 class ResponseFormat(BaseModel):
@@ -75,62 +69,48 @@ class ResponseFormat(BaseModel):
     @model_validator(mode="after")
     def has_its_schema(self) -> Self:
         if self.type == "json_schema" and self.json_schema is None:
-            raise ValueError("the type json_schema needs the field json_schema")
+            raise wrong("json_schema", "The type json_schema needs it")
         return self
 
-    def wanted(self) -> dict[str, Any] | None:
-        if self.type != "json_schema" or self.json_schema is None:
-            return None if self.type == "text" else {"type": "object"}
-        about = {"description": self.json_schema.description} if self.json_schema.description else {}
-        return about | self.json_schema.json_schema
+    def wanted(self) -> Json | None:
+        if self.type == "json_schema" and self.json_schema:
+            return self.json_schema.described()
+        return None if self.type == "text" else {"type": "object"}
 
 
-class ChatRequest(BaseModel):
-    model_config = ConfigDict(extra="allow")
-
-    model: str
-    messages: Annotated[list[Message], Field(min_length=1, max_length=MAX_MESSAGES)]
-    stream: bool | None = None
+class ChatRequest(Body):
+    messages: Annotated[
+        list[Annotated[Turn, one_of(TURNS, key="role")]], Field(min_length=1, max_length=MAX_MESSAGES)
+    ]
     stream_options: StreamOptions | None = None
-    temperature: float | None = None
     reasoning_effort: str | None = None
     response_format: ResponseFormat | None = None
     max_tokens: Count | None = None
     max_completion_tokens: Count | None = None
-    stop: Annotated[Annotated[list[str], Field(max_length=4)] | None, BeforeValidator(_as_list)] = None
 
-    @classmethod
-    def read(cls, body: bytes) -> Self:
-        try:
-            request = cls.model_validate_json(body)
-        except ValidationError as error:
-            problem = error.errors()[0]
-            param = ".".join(map(str, problem["loc"])) or None
-            message = f"{param or 'The body'} is wrong. {problem['msg']:.300}."
-            raise Refusal(400, "invalid_value", message, param=param) from None
-        for name, value in (request.model_extra or {}).items():
-            if value is not None and name not in LABELS and value not in NEUTRAL.get(name, []):
-                message = f"Ripieno can't honour {name:.100}. Leave it out."
-                raise Refusal(400, "unsupported_parameter", message, param=name[:100])
-        return request
+    n: Annotated[None, refused("A request is one run with one budget. Send a request for each answer", 1)] = (
+        None
+    )
+    logprobs: NoLogprobs = None
+    audio: Annotated[None, refused(_TEXT_ONLY)] = None
+    modalities: Annotated[None, refused(_TEXT_ONLY, ["text"])] = None
+    functions: Annotated[None, refused(_USE_TOOLS)] = None
+    function_call: Annotated[None, refused(_USE_TOOLS, "none", "auto")] = None
+    web_search_options: Json | None = None
 
-    def arguments(self) -> dict[str, Any]:
-        """For `aask`. The images of all turns go with the question, which may be about any of them."""
-        messages, images = [], []
-        for message in self.messages:
-            text = "\n".join(part.text for part in message.content if isinstance(part, Text))
-            messages.append(("system" if message.role == "developer" else message.role, text))
-            images += [part.image_url.url for part in message.content if isinstance(part, Image)]
-        settings = self.model_dump(include={"temperature", "reasoning_effort"}, exclude_none=True)
-        schema = self.response_format and self.response_format.wanted()
-        return {"strategy": self.model, "messages": messages, "images": images, "schema": schema, **settings}
+    @model_validator(mode="after")
+    def wants_no_search(self) -> Self:
+        if self.web_search_options is not None:  # Even an empty object asks for one.
+            raise wrong("web_search_options", "The web is not searched. Leave it out", UNSUPPORTED)
+        return self
 
-    def cut(self, answer: str) -> tuple[str, Literal["stop", "length"]]:
-        """As much of the answer as was asked for, and why it ends there."""
-        found = [answer.index(stop) for stop in self.stop or () if stop and stop in answer]
-        answer = answer[: min(found, default=None)]
-        limit = self.max_completion_tokens or self.max_tokens
-        if limit is None or text_tokens(answer) <= limit:
-            return answer, "stop"
-        fits = bisect_right(range(len(answer)), limit, key=lambda length: text_tokens(answer[:length])) - 1
-        return answer[:fits], "length"
+    def asked(self) -> Asked:
+        return self._asked(
+            [turn.message() for turn in self.messages],
+            schema=self.response_format and self.response_format.wanted(),
+            tokens=self.max_completion_tokens or self.max_tokens,
+            effort=self.reasoning_effort,
+        )
+
+    def presenter(self) -> ChatPresenter:
+        return ChatPresenter(self.model, bool(self.stream_options and self.stream_options.include_usage))

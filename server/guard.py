@@ -68,7 +68,8 @@ class RequestGuard:
             raise Refusal(
                 403,
                 "key_required",
-                "With no RIPIENO_API_KEY set, this server answers only programs on its own machine.",
+                "With no RIPIENO_API_KEY set, this server answers only programs on its own machine, "
+                "and pages whose origin is in RIPIENO_ALLOWED_ORIGINS.",
             )
 
 

@@ -19,7 +19,7 @@ _START_RUN = f"({_THREAD})?/runs(/stream|/wait)?"
 ROUTES = {
     "GET": "/(v1|assistants|threads)(/.*)?|/(info|docs|openapi.json|metrics)",
     "POST": (
-        f"/v1/chat/completions|/(assistants|threads)/(search|count)|/threads|{_START_RUN}"
+        f"/v1/(chat/completions|responses)|/(assistants|threads)/(search|count)|/threads|{_START_RUN}"
         f"|{_THREAD}/(history|state/checkpoint|runs/[^/]+/cancel)"
     ),
     "PATCH": _THREAD,

@@ -1,4 +1,4 @@
-"""The server of `ripieno serve`: the chat routes in one process, with nothing stored."""
+"""The server of `ripieno serve`: the OpenAI routes in one process, with nothing stored."""
 
 import socket
 
@@ -11,17 +11,22 @@ from starlette.routing import Route
 
 from ..state.errors import InputError
 from ..state.settings import Settings
-from .chat import chat_routes
+from .cors import AllowedPages
 from .guard import RequestGuard, is_loopback
 from .keys import server_keys
+from .options import ServerOptions, server_options
 from .refusal import Refusal
+from .routes import openai_routes
 
 
-def create_app(settings: Settings) -> Starlette:
-    routes = [Route(path, endpoint, methods=[method]) for method, path, endpoint in chat_routes(settings)]
+def create_app(settings: Settings, options: ServerOptions | None = None) -> Starlette:
+    origins, notice = options or server_options()
+    routes = [
+        Route(path, endpoint, methods=[verb]) for verb, path, endpoint in openai_routes(settings, notice)
+    ]
     return Starlette(
         routes=[*routes, Route("/health", _health)],
-        middleware=[Middleware(RequestGuard)],
+        middleware=[Middleware(AllowedPages, origins), Middleware(RequestGuard, origins=origins)],
         exception_handlers={HTTPException: _no_route},
     )
 
@@ -44,5 +49,5 @@ async def _health(request: Request) -> Response:
 
 async def _no_route(request: Request, error: Exception) -> Response:
     assert isinstance(error, HTTPException)
-    message = "This server has POST /v1/chat/completions and GET /v1/models."
+    message = "This server has POST /v1/chat/completions, POST /v1/responses and GET /v1/models."
     return Refusal(error.status_code, "unknown_url", message).response()

@@ -1,6 +1,7 @@
 from contextlib import ExitStack
 
 import pytest
+from openai import OpenAI
 
 from ripieno.server.policy import operator_settings
 from ripieno.server.standalone import create_app
@@ -13,3 +14,17 @@ def serve(openai):
     openai.reply = adder
     with ExitStack() as stack:
         yield lambda **settings: stack.enter_context(serving(create_app(operator_settings(**settings))))
+
+
+@pytest.fixture
+def connect(serve):
+    """The official client, on a server with the given settings."""
+    with ExitStack() as stack:
+        yield lambda **settings: stack.enter_context(
+            OpenAI(base_url=f"{serve(sandbox='off', **settings)}/v1", api_key="any")
+        )
+
+
+@pytest.fixture
+def client(connect):
+    return connect()

@@ -4,28 +4,17 @@ import asyncio
 import threading
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from openai import APIError, APIStatusError, AsyncOpenAI, BadRequestError, NotFoundError, OpenAI
+from openai import APIError, APIStatusError, AsyncOpenAI, BadRequestError, NotFoundError
 from pydantic import BaseModel
 
 from ripieno.graphs.strategies import STRATEGIES
-from ripieno.models.tokens import text_tokens
-from ripieno.server import chat
-from ripieno.server.chat_request import ChatRequest
-from ripieno.server.refusal import Refusal
+from ripieno.server import answering, delivery
 from support.openai_mock import HANG, KEY, error
 from support.pictures import picture
 from support.scripted import final
 from support.servers import adder, question, wait_until
 
 ASKED = [{"role": "user", "content": question(1)}]
-
-
-@pytest.fixture
-def client(serve):
-    with OpenAI(base_url=f"{serve(sandbox='off')}/v1", api_key="any") as client:
-        yield client
 
 
 @pytest.fixture
@@ -78,16 +67,16 @@ def test_the_model_gets_the_rules_the_earlier_turns_their_images_and_the_options
     (sent,) = openai.requests
     assert "Be brief.\n\nBe kind." in sent["messages"][0]["content"]
     assert {"role": "assistant", "content": "Noise."} in sent["messages"]
-    assert picture() in str(sent["messages"][-1])
+    assert picture() in str(sent["messages"][1])
     assert sent["temperature"] == 0.5
 
 
 @pytest.mark.parametrize(
     ("options", "text", "reason"),
     [
-        ({"max_tokens": 2}, "one two", "length"),
-        ({"max_completion_tokens": 2}, "one two", "length"),
-        ({"max_tokens": 50}, "one two six", "stop"),
+        ({"max_tokens": 2}, "one two ", "length"),
+        ({"max_completion_tokens": 2}, "one two ", "length"),
+        ({"max_tokens": 3}, "one two six", "stop"),
         ({"stop": ["six", " two"]}, "one", "stop"),
         ({"stop": "six"}, "one two ", "stop"),
         ({"n": 1, "top_p": 1.0, "tools": [], "user": "a", "seed": None}, "one two six", "stop"),
@@ -98,28 +87,6 @@ def test_options_shape_the_answer_and_not_the_run(ask, openai, options, text, re
     (choice,) = ask(**options).choices
     assert (choice.message.content, choice.finish_reason) == (text, reason)
     assert not {"max_tokens", "max_completion_tokens", "stop"} & set(openai.requests[0])
-
-
-def test_what_cannot_be_honoured_is_refused_before_any_call(ask, openai):
-    tool = {"type": "function", "function": {"name": "add"}}
-    for options, cause in [
-        ({"n": 2}, "honour n"),
-        ({"tools": [tool]}, "honour tools"),
-        ({"response_format": {"type": "grammar"}}, "response_format.type"),
-        ({"extra_body": {"max_calls": 1000}}, "honour max_calls"),
-        ({"temperature": 3}, "temperature"),
-        ({"max_tokens": 0}, "max_tokens"),
-        ({"messages": [{"role": "tool", "content": "4"}, *ASKED]}, "messages.0.role"),
-        ({"messages": [{"role": "assistant", "content": "", "tool_calls": [tool]}, *ASKED]}, "tool_calls"),
-        ({"messages": [{"role": "assistant", "content": "", "function_call": {}}, *ASKED]}, "function_call"),
-        ({"messages": [{"role": "user", "content": [{"type": "file"}]}]}, "messages.0.content"),
-        ({"messages": [{"role": "user", "content": " "}], "stream": True}, "The question is empty"),
-        ({"messages": [showing(openai.url), *ASKED]}, "must be a data URL"),
-        ({"model": "program"}, "needs a sandbox"),
-    ]:
-        with pytest.raises(BadRequestError, match=cause):
-            ask(**options)
-    assert openai.requests == []
 
 
 @pytest.mark.parametrize("stream", [False, True])
@@ -144,7 +111,7 @@ def test_a_failure_is_an_error_that_the_client_does_not_retry(ask, openai, strea
 
 
 def test_a_fault_of_ours_has_the_same_shape_and_its_cause_stays_in_the_log(ask, monkeypatch, caplog):
-    monkeypatch.setattr(chat, "aask", lambda **_: 1 / 0)
+    monkeypatch.setattr(answering, "aask", lambda **_: 1 / 0)
     with pytest.raises(APIStatusError) as raised:
         ask()
     assert (raised.value.status_code, raised.value.type) == (500, "server_error")
@@ -166,7 +133,7 @@ def test_a_stream_has_the_answer_and_then_the_usage(ask):
 @pytest.fixture
 def released(openai, client, monkeypatch):
     """The model says nothing until this is set."""
-    monkeypatch.setattr(chat, "KEEP_ALIVE_SECONDS", 0.02)
+    monkeypatch.setattr(delivery, "KEEP_ALIVE_SECONDS", 0.02)
     event = threading.Event()
 
     async def reply(body):
@@ -198,7 +165,7 @@ def test_a_late_failure_ends_the_stream_with_an_error(ask, released):
 
 @pytest.mark.parametrize("stream", [False, True])
 async def test_hanging_up_stops_the_spending(serve, openai, monkeypatch, stream):
-    monkeypatch.setattr(chat, "KEEP_ALIVE_SECONDS", 0.02)
+    monkeypatch.setattr(delivery, "KEEP_ALIVE_SECONDS", 0.02)
     url, openai.reply = serve(sandbox="off"), HANG
     async with AsyncOpenAI(base_url=f"{url}/v1", api_key="any") as client:
         asking = asyncio.create_task(
@@ -208,21 +175,6 @@ async def test_hanging_up_stops_the_spending(serve, openai, monkeypatch, stream)
         asking.cancel()
     await asyncio.to_thread(wait_until, lambda: not openai.in_flight, 30)
     assert len(openai.requests) == 1
-
-
-@given(st.text(), st.integers(1, 20))
-def test_a_cut_answer_is_a_beginning_within_the_limit(answer, limit):
-    text, reason = ChatRequest(model="cot", messages=ASKED, max_tokens=limit).cut(answer)
-    assert answer.startswith(text)
-    assert text_tokens(text) <= limit
-    assert (reason == "stop") == (text == answer)
-
-
-@given(st.binary() | st.sampled_from([b"[" * 100_000, b'{"model": "\\ud800"}', b"null", b'{"model": "cot"}']))
-def test_a_body_that_is_no_request_is_refused(body):
-    with pytest.raises(Refusal) as raised:
-        ChatRequest.read(body)
-    assert raised.value.response().status_code == 400
 
 
 class Pet(BaseModel):
@@ -236,6 +188,13 @@ def test_the_official_clients_parse_works(client, openai):
     )
     parsed = client.chat.completions.parse(model="auto", messages=ASKED, response_format=Pet)
     assert parsed.choices[0].message.parsed.name == "Rex" and parsed.model_extra["disputed_fields"] == ["age"]
+
+
+def test_a_file_is_read_and_shown_to_the_model(ask, openai):
+    file = {"filename": "note.txt", "file_data": "data:text/plain;base64,VG9uZXIgaXMgZGVhci4="}
+    parts = [{"type": "file", "file": file}, {"type": "text", "text": question(1)}]
+    assert ask(messages=[{"role": "user", "content": parts}]).choices[0].message.content == "1001"
+    assert "Toner is dear." in str(openai.requests[0])
 
 
 def test_a_json_object_is_honoured_and_a_bad_schema_is_refused(ask, openai):

@@ -100,12 +100,11 @@ def test_the_command_serves_with_its_settings(openai, tmp_path):
     port, openai.reply = free_port(), adder
     url = f"http://127.0.0.1:{port}"
     command = [sys.executable, "-c", "from ripieno.cli.main import main; main()", "serve", "--port", port]
-    command += ["-m", "openai:chosen", "--sandbox", "off"]
+    command += ["-m", "openai:chosen", "--sandbox", "off", "--allow-origin", "https://chat.example"]
     environment = clean_environment(**openai.env)
     with Process(command, tmp_path / "log", lambda: responds(f"{url}/health"), env=environment) as server:
-        assert (
-            httpx.post(url + CHAT, json=BODY, timeout=60).json()["choices"][0]["message"]["content"] == "1001"
-        )
+        reply = httpx.post(url + CHAT, json=BODY, headers={"origin": "https://chat.example"}, timeout=60)
+    assert reply.json()["choices"][0]["message"]["content"] == "1001"
     assert openai.requests[0]["model"] == "chosen"
     assert f"Serving openai:chosen at {url}/v1" in server.log.read_text()
 

@@ -1,0 +1,101 @@
+"""One call with no strategy around it, for an agent that runs its own tools. The budgets hold as in a run."""
+
+import asyncio
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+
+from ..methods.files import show_file
+from ..models import gate
+from ..models.names import default_model, require_model
+from ..models.sampling import for_call
+from ..models.temperature import default_temperature
+from ..state.errors import InputError
+from ..state.result import Stop, no_usage
+from ..state.settings import Settings
+from ..tools.documents.blocks import File, read_block
+from ..tools.documents.files import take_in
+from .budget import LimitReached, allowance
+from .run import ALONE
+from .shape import read_shape
+
+_IN_SHAPE = "When you answer and call no tool, reply only with JSON that fits this schema:\n{}"
+
+
+async def plain_call(
+    messages: Sequence[BaseMessage],
+    settings: Settings,
+    *,
+    tools: Mapping[str, Any],
+    schema: Mapping[str, Any] | None = None,
+    reply_tokens: int | None = None,
+) -> tuple[gate.Reply, Stop]:
+    """The reply, with the limit that cut it short if one did. Raises LimitReached if there is no reply."""
+    model = settings.model or default_model()
+    prompt, schema_text = await asyncio.to_thread(_prepared, messages, schema)
+    await require_model(model, images=any(map(_has_images, prompt)))
+    allowed = allowance(settings, no_usage(), model, [*prompt, _unspoken(prompt, tools)], ALONE)
+    usual = default_temperature(model, published=False, repeated=False)
+    try:
+        reply = await gate.call(
+            model,
+            prompt,
+            temperature=usual if settings.temperature is None else settings.temperature,
+            reply_tokens=min(filter(None, (reply_tokens, settings.reply_tokens)), default=None),
+            allowance=allowed.tokens if allowed else None,
+            reasoning_effort=settings.reasoning_effort,
+            concurrency=settings.concurrency,
+            schema=schema_text,
+            sampling=for_call(settings.sampling, 0),
+            tools=tools,
+            on_words=settings.on_words,
+            seconds=settings.timeout,
+        )
+    except gate.OutOfTime as late:
+        raise late.outage or LimitReached("time") from None
+    return reply, allowed.set_by if allowed and reply.out_of_budget else "done"
+
+
+def _prepared(
+    messages: Sequence[BaseMessage], schema: Mapping[str, Any] | None
+) -> tuple[list[BaseMessage], str | None]:
+    """Blocks."""
+    if not messages:
+        raise InputError("There is no message to reply to.")
+    prompt = [_with_files_read(message) for message in messages]
+    schema_text = None if schema is None else read_shape(schema, None, None).get("schema")
+    if schema_text:
+        # In words too, since some providers can't hold a reply to a schema, or not beside tools.
+        prompt.insert(0, SystemMessage(_IN_SHAPE.format(schema_text)))
+    return prompt, schema_text
+
+
+def _with_files_read(message: BaseMessage) -> BaseMessage:
+    """As text, a file reaches any provider, and the budget can count it."""
+    if isinstance(message.content, str):
+        return message
+    blocks: list[Any] = []
+    for block in message.content:
+        is_file = isinstance(block, dict) and block["type"] == "file"
+        if is_file and isinstance(read := read_block(block), File):
+            file = take_in({read.name: read.content})[read.name]
+            blocks.append({"type": "text", "text": show_file(read.name, file)})
+            blocks += [
+                {"type": "image_url", "image_url": {"url": url}} for url in file.get("pictures", {}).values()
+            ]
+        else:
+            blocks.append(block)
+    return message.model_copy(update={"content": blocks})
+
+
+def _has_images(message: BaseMessage) -> bool:
+    blocks = [] if isinstance(message.content, str) else message.content
+    return any(isinstance(block, dict) and block["type"] == "image_url" for block in blocks)
+
+
+def _unspoken(prompt: Sequence[BaseMessage], tools: Mapping[str, Any]) -> BaseMessage:
+    """What is paid for though it is in no message's text: the tools' definitions, and the earlier calls."""
+    calls = [[one.tool_calls, one.invalid_tool_calls] for one in prompt if isinstance(one, AIMessage)]
+    return HumanMessage(json.dumps([tools, calls], ensure_ascii=False))

@@ -1,0 +1,91 @@
+"""Answers a request of either API: by its strategy, or by one plain call if it offers tools."""
+
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from ..api import aask
+from ..runtime.budget import LimitReached
+from ..runtime.plain import plain_call
+from ..state.errors import RipienoError
+from ..state.result import Usage
+from ..state.settings import Settings
+from .chat_reply import chat_usage
+from .exchange import Answer, Asked, Finish, Json
+from .notice import with_notice
+from .options import NoticeRule
+from .refusal import Refusal
+
+OUTCOME = ("status", "stop", "candidates", "explanation", "disputed_fields", "sources")
+
+# Many clients always send these values, which ask for nothing, and some models refuse the field itself.
+_NEUTRAL: dict[str, list[Any]] = {
+    "top_p": [1],
+    "top_k": [0, -1],
+    "min_p": [0],
+    "frequency_penalty": [0],
+    "presence_penalty": [0],
+    "repetition_penalty": [1],
+    "logit_bias": [{}],
+}
+_FINISHES: dict[str | None, Finish] = {"cut off": "length", "blocked": "content_filter"}
+
+
+async def answer(
+    asked: Asked, operator: Settings, notice: NoticeRule, on_words: Callable[[str], None] | None
+) -> Answer:
+    """Raises only a `Refusal`. `on_words` gets the text as it is written, before any cut."""
+    sampling = {
+        name: value
+        for name, value in {**operator.sampling, **asked.sampling}.items()
+        if value not in _NEUTRAL.get(name, ())
+    }
+    settings = dict(operator) | asked.settings | {"sampling": sampling, "on_words": on_words}
+    try:
+        if asked.tools:
+            return await _call_with_tools(asked, asked.tools, Settings(**settings))
+        return await _run(asked, settings, _wants_notice(asked, notice))
+    except Refusal:
+        raise
+    except RipienoError as error:
+        raise Refusal.of(error) from None
+    except Exception:
+        logging.getLogger(__name__).exception("A run failed.")
+        raise Refusal(500, "internal_error", "The run failed. The server's log has the cause.") from None
+
+
+def _wants_notice(asked: Asked, rule: NoticeRule) -> bool:
+    """Chat pages stream. Programs that compare the whole text with an answer seldom do."""
+    by_rule = rule == "always" or (rule == "streams" and asked.stream)
+    return asked.schema is None and (by_rule if asked.dispute_notice is None else asked.dispute_notice)
+
+
+async def _run(asked: Asked, settings: Json, notice: bool) -> Answer:
+    result = await aask(strategy=asked.strategy, messages=asked.messages, schema=asked.schema, **settings)
+    outcome: Json = {name: result[name] for name in OUTCOME}
+    if result["answer"] is None:
+        raise _no_answer(outcome, result["usage"])
+    text, finish = asked.bounds.cut(result["answer"])
+    if notice and result["status"] == "disputed":
+        noticed = with_notice(result)
+        # Part of a notice could end on a rival answer.
+        text = noticed if asked.bounds.cut(noticed)[0] == noticed else text
+    return Answer(text, finish, result["usage"], outcome)
+
+
+async def _call_with_tools(asked: Asked, tools: Json, settings: Settings) -> Answer:
+    outcome = {"candidates": [], "explanation": "", "disputed_fields": [], "sources": []}
+    try:
+        reply, stop = await plain_call(
+            asked.messages, settings, tools=tools, schema=asked.schema, reply_tokens=asked.bounds.tokens
+        )
+    except LimitReached as reached:
+        raise _no_answer(outcome | {"status": "unanswered", "stop": reached.limit}, None) from None
+    text, finish = asked.bounds.cut(reply.text)
+    finish = _FINISHES.get(reply.flaw, "tool_calls" if reply.tool_calls else finish)
+    return Answer(text, finish, reply.usage, outcome | {"status": "answered", "stop": stop}, reply.tool_calls)
+
+
+def _no_answer(outcome: Json, usage: Usage | None) -> Refusal:
+    message = f"No answer was reached within the limit on {outcome['stop']}."
+    return Refusal(422, "no_answer", message, **outcome, usage=usage and chat_usage(usage))
