@@ -78,8 +78,11 @@ def _with_files_read(message: BaseMessage) -> BaseMessage:
         return message
     blocks: list[Any] = []
     for block in message.content:
-        is_file = isinstance(block, dict) and block["type"] == "file"
-        if is_file and isinstance(read := read_block(block), File):
+        if (
+            isinstance(block, dict)
+            and block["type"] == "file"
+            and isinstance(read := read_block(block), File)
+        ):
             file = take_in({read.name: read.content})[read.name]
             blocks.append({"type": "text", "text": show_file(read.name, file)})
             blocks += [

@@ -157,7 +157,9 @@ def test_the_two_apis_come_to_the_same_request():
         "tools": [TOOL],
         "tool_choice": TOOL,
         "response_format": {"type": "json_schema", "json_schema": schema},
-        "max_tokens": 9, "reasoning_effort": "low", "verbosity": "high",
+        "max_tokens": 9,
+        "reasoning_effort": "low",
+        "verbosity": "high",
     }
     responses = {
         "instructions": "Be brief.",
@@ -171,7 +173,8 @@ def test_the_two_apis_come_to_the_same_request():
         "tools": [{"type": "function", "name": "look"}],
         "tool_choice": {"type": "function", "name": "look"},
         "text": {"format": {"type": "json_schema", **schema}, "verbosity": "high"},
-        "max_output_tokens": 9, "reasoning": {"effort": "low"},
+        "max_output_tokens": 9,
+        "reasoning": {"effort": "low"},
     }
     asked = ChatRequest.read(json.dumps(CHAT | chat).encode()).asked()
     assert ResponsesRequest.read(json.dumps(RESPONSES | responses).encode()).asked() == asked

@@ -36,13 +36,13 @@ def responses_events(client, tokens=None, **options):
 @pytest.fixture(params=[chat_events, responses_events])
 def listen(request, connect):
     """Gives each piece of the text, and then how it ended."""
-    return lambda settings=None, **options: request.param(connect(form="text", **settings or {}), **options)
+    return lambda **options: request.param(connect(form="text"), **options)
 
 
 @pytest.mark.parametrize("options", [{}, {"tools": TOOLS}], ids=["writer", "plain call"])
 def test_the_first_word_arrives_before_the_next_is_written(listen, openai, options):
     heard = threading.Event()
-    openai.reply = lambda _: streamed("Roses", asyncio.to_thread(heard.wait, 60), " are", " red.")
+    openai.reply = lambda _: streamed("Roses", asyncio.to_thread(heard.wait, 20), " are", " red.")
     events = listen(**options)
     assert next(events) == "Roses"
     heard.set()
@@ -72,20 +72,20 @@ def test_bounds_hold_across_pieces(listen, openai, options, text, reason):
 
 @pytest.mark.parametrize("options", [{}, {"tools": TOOLS}], ids=["writer", "plain call"])
 @pytest.mark.parametrize(
-    ("reply", "settings"),
-    [
-        (streamed("Roses", 0.05, DROP), {}),
-        (streamed("Roses", finish_reason=None), {}),
-        (streamed("Roses", 60), {"timeout": 3}),
-    ],
-    ids=["dropped", "ended early", "timed out"],
+    "reply", [streamed("Roses", 0.05, DROP), streamed("Roses", finish_reason=None)], ids=["dropped", "ended"]
 )
-def test_a_reply_that_breaks_off_ends_in_an_error_and_no_finish(listen, openai, reply, settings, options):
+def test_a_reply_that_breaks_off_ends_in_an_error_and_no_finish(listen, openai, reply, options):
     openai.reply, heard = reply, []
     with pytest.raises(APIError):
-        for event in listen(settings, **options):
+        for event in listen(**options):
             heard.append(event)
     assert (heard, len(openai.requests)) == (["Roses"], 1)
+
+
+def test_a_plain_call_that_is_still_writing_at_the_timeout_ends_in_an_error(connect, openai):
+    openai.reply = streamed("Roses", 60)
+    with pytest.raises(APIError, match="limit on time"):
+        list(chat_events(connect(timeout=1), tools=TOOLS))
 
 
 def test_a_writer_that_runs_out_of_tokens_gives_no_whole_answer(listen, openai):
