@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .options import FILE, check_options, complete_strategy, instruction_options, settings_options, with_model
+from .options import (
+    FILE,
+    check_options,
+    complete_strategy,
+    instruction_options,
+    saved_settings_options,
+    with_model,
+)
 from .terminal import note, one_line, plain, plain_json
 from .words import Words, print_whole, words_if_wanted
 
@@ -46,7 +53,7 @@ save_option = click.option(
 @check_options
 @json_option
 @explain_option
-@settings_options
+@saved_settings_options
 def ask(
     question: str,
     follow_up: bool,
@@ -76,7 +83,7 @@ def ask(
 
     from ..runs.saved.follow_ups import Earlier, earlier_in
     from .inputs import attachments, question_from_standard_input
-    from .session import start
+    from .session import start, with_flags
 
     _require_room(save)
     earlier = asyncio.run(earlier_in(earlier_run)) if follow_up or earlier_run is not None else Earlier()
@@ -88,7 +95,7 @@ def ask(
         inputs["system"] = ""  # Takes back an earlier run's.
     given = earlier.inputs_with({"question": question, **attached, "check": check, **inputs})
     strategy = earlier.strategy if strategy is None else strategy
-    settings = with_model(earlier.settings_for(strategy, given) | settings)
+    settings = with_model(with_flags(earlier.settings_for(strategy, given), settings))
     words = words_if_wanted(as_json)
     _conclude(
         asyncio.run(start(strategy, given, settings, earlier.runs, words)), words, as_json, explain, save
@@ -100,7 +107,7 @@ def ask(
 @save_option
 @json_option
 @explain_option
-@settings_options
+@saved_settings_options
 def resume(
     run: str | None, save: Path | None, as_json: bool, explain: bool, settings: dict[str, Any]
 ) -> None:
@@ -147,6 +154,8 @@ def _conclude(run: "SavedRun", words: Words | None, as_json: bool, explain: bool
         note(source)
     for left_out in dict.fromkeys(step["left_out"] for step in result["steps"] if "left_out" in step):
         note(left_out, style="yellow")
+    for withheld in dict.fromkeys(step["text"] for step in result["steps"] if "withheld" in step):
+        note(withheld, style="yellow")
     if (outputs := result.get("outputs")) and save:
         for path in save_outputs(outputs, save):
             note(f"Saved {path}", style="green")

@@ -10,9 +10,16 @@ from ..state.errors import InputError
 from ..state.result import Result
 from ..state.settings import Settings
 from ..state.state import GRAPH_VERSION, Input
+from ..tools.mcp.config import with_mcp
 from .terminal import note
 from .transcript import outcome
 from .words import Words
+
+
+def with_flags(saved: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
+    """Tools were allowed for the servers of one file, and not for another's tools of the same names."""
+    other_servers = "mcp" in flags and flags["mcp"] != saved.get("mcp")
+    return {name: one for name, one in saved.items() if not (other_servers and name == "allow_tools")} | flags
 
 
 async def start(
@@ -35,7 +42,7 @@ async def carry_on(name: str | None, changes: dict[str, Any], words: Words | Non
             with Claims(store.folder).on_run(run.id):
                 run = store.settled(run.id)
                 if run.result is None:
-                    run.settings |= changes
+                    run.settings = with_flags(run.settings, changes)
                     return await _finish(store, run, words)
     note(f"Run {run.id} had already finished.")
     return run
@@ -60,7 +67,7 @@ async def _drive(checkpoints: Checkpoints, given: dict[str, Any] | None, words: 
     events = checkpoints.graph().astream(
         cast(Input | None, given),
         checkpoints.thread(),
-        context=Settings(**run.settings, on_words=words and words.listener()),
+        context=Settings(**with_mcp(run.settings), on_words=words and words.listener()),
         stream_mode=["custom", "updates"],
         durability="sync",
     )

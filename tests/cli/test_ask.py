@@ -162,7 +162,7 @@ def test_runs_from_a_newer_format_are_left_alone():
 
 
 def test_every_setting_has_a_flag_of_its_name():
-    only_in_python = {"check", "data_class", "on_words", "sampling"}
+    only_in_python = {"check", "data_class", "on_words"}
     assert {flag.name for flag in SETTINGS} == set(Settings.model_fields) - only_in_python
 
 
