@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -98,7 +99,7 @@ def test_a_batch_and_an_evaluation_share_one_session_and_know_their_servers(open
     assert cli(*batch, "--mcp", shop.file).exit_code == 0 and len(shop.calls) == 12
 
 
-def test_serve_uses_the_operators_servers_and_ignores_a_callers(openai, shop):
+def test_serve_uses_the_operators_servers_and_never_a_callers(openai, shop):
     openai.reply = conducting(call("place_order", **ORDER), call("get_stock", part="nuts"))
     with shop.over_http():
         command = [COMMAND, "serve", "--port", "0", "--mcp", shop.file]
@@ -106,13 +107,14 @@ def test_serve_uses_the_operators_servers_and_ignores_a_callers(openai, shop):
             try:
                 url = next(line for line in process.stderr if line.startswith("Serving")).split()[-1]
                 body = {"model": "auto", "messages": [{"role": "user", "content": "Order."}]}
-                theirs = {"mcp": shop.config, "allow_tools": ["*"]}
-                reply = httpx.post(f"{url}/chat/completions", json=body | theirs, timeout=120).json()
+                post = partial(httpx.post, f"{url}/chat/completions", timeout=120)
+                refused = post(json=body | {"mcp": shop.config})
+                post(json=body | {"allow_tools": ["*"]})
+                answered = post(json=body)
             finally:
                 process.kill()
-    assert reply["choices"][0]["message"]["content"].startswith("Not run") and shop.calls == [
-        "get_stock nuts"
-    ]
+    assert refused.json()["error"]["param"] == "mcp" and set(shop.calls) == {"get_stock nuts"}
+    assert answered.json()["choices"][0]["message"]["content"].startswith("Not run")
 
 
 def test_sampling_flags_reach_the_model(openai):
