@@ -13,6 +13,8 @@ from .state.errors import InputError
 
 T = TypeVar("T")
 
+_THREAD = "ripieno-loop"
+
 _starting = threading.Lock()
 
 
@@ -20,7 +22,7 @@ _starting = threading.Lock()
 def _loop() -> tuple[asyncio.AbstractEventLoop, int]:
     """The loop, and the id of the process in which it runs."""
     loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="ripieno", daemon=True).start()
+    threading.Thread(target=loop.run_forever, name=_THREAD, daemon=True).start()
     return loop, os.getpid()
 
 
@@ -39,6 +41,8 @@ def _submit(work: Coroutine[Any, Any, T]) -> Future[T]:
 
 async def in_background(work: Coroutine[Any, Any, T]) -> T:
     """Await `work` on the background loop, from any loop. Cancelling the caller cancels the work."""
+    if threading.current_thread().name == _THREAD:
+        return await work
     return await asyncio.wrap_future(_submit(work))
 
 

@@ -130,6 +130,10 @@ def voting_steps(steps: Sequence[Step]) -> Iterator[Attempt | ProgramRun | Condu
             yield step
 
 
+def spellings_in(steps: Sequence[Step]) -> set[str]:
+    return {answer for step in voting_steps(steps) if (answer := step.get("answer")) is not None}
+
+
 def _votes(steps: Sequence[Step]) -> list[Support]:
     first_rounds: dict[int, int] = {}
     authors = {(step["round"], step["seat"]): step for step in steps if step["kind"] == "agent"}
@@ -174,5 +178,5 @@ def _spelling(group: Sequence[Support]) -> str:
         return next(iter(reasonings), group[0].answer)
     chosen, *others = dict.fromkeys(programs)
     for other in (*others, *reasonings[:1]):
-        chosen = better_spelling(other, chosen)
+        chosen = chosen if other == chosen else better_spelling(other, chosen)
     return chosen

@@ -126,8 +126,10 @@ def is_yes_or_no(answer: str) -> bool:
 
 def differ_only_in_reasons(answers: Sequence[str]) -> bool:
     """Whether these are one yes or no, each time with other words after it."""
+    if len(answers) < 2:
+        return False
     values = [value.value if isinstance(value, Described) else value for value in map(parse, answers)]
-    return len(values) > 1 and all(isinstance(value, Truth) and value == values[0] for value in values)
+    return all(isinstance(value, Truth) and value == values[0] for value in values)
 
 
 @lru_cache(maxsize=4096)

@@ -6,7 +6,10 @@ import sys
 
 NAMES = [
     "startup",
+    "answers",
     "debates",
+    "batches",
+    "saved_runs",
     "long_runs",
     "scoring",
     "runner_memory",

@@ -1,8 +1,6 @@
 """A two-round debate with a program agent, against the same chain of calls through the bare client."""
 
 import asyncio
-import os
-from collections.abc import Awaitable, Callable
 from functools import partial
 
 from openai import AsyncOpenAI
@@ -11,14 +9,14 @@ from openai.types.chat import ChatCompletionMessageParam
 from ripieno.graphs.debate import graph
 
 from . import Figure
-from .timing import ANSWER, loopback_model, side_by_side
+from .model import ANSWER
+from .timing import at_once, loopback_model, side_by_side
 
 QUESTION = "What is six times seven?"
 
 
 def measure() -> list[Figure]:
-    with loopback_model(delay=0.5) as url:
-        os.environ.update(OPENAI_BASE_URL=url, OPENAI_API_KEY="none")
+    with loopback_model(delay=0.5):
         return asyncio.run(_measure())
 
 
@@ -26,23 +24,21 @@ async def _measure() -> list[Figure]:
     async with AsyncOpenAI() as client:
         bare = partial(_bare_debate, client)
         one, one_bare = await side_by_side(_debate, bare, repeats=3)
-        many, many_bare = await side_by_side(partial(_hundred, _debate), partial(_hundred, bare), repeats=3)
+        many, many_bare = await side_by_side(
+            partial(at_once, _debate, 100), partial(at_once, bare, 100), repeats=5
+        )
     return [
         (
             "one two-round debate at 0.5 s a call, against the bare `openai` client",
             one / one_bare,
-            "at most 1.10",
+            "at most 1.05",
         ),
-        ("100 of those at once", many / many_bare, "at most 2"),
+        ("100 of those at once", many / many_bare, "at most 1.5"),
     ]
 
 
-async def _hundred(work: Callable[[], Awaitable[None]]) -> None:
-    await asyncio.gather(*(work() for _ in range(100)))
-
-
 async def _debate() -> None:
-    result = await graph.ainvoke({"question": QUESTION}, context={"model": "openai:mock", "concurrency": 300})
+    result = await graph.ainvoke({"question": QUESTION})
     programs = [step["answer"] for step in result["steps"] if step["kind"] == "program"]
     assert (result["usage"]["calls"], programs) == (8, [ANSWER] * 2)
 

@@ -11,7 +11,7 @@ import ripieno
 from ripieno.graphs.meta import graph
 from ripieno.models.tokens import text_tokens
 from support.openai_mock import OpenAIMock
-from support.scripted import consult, final, role_of
+from support.scripted import consult, final, program, role_of
 
 from . import Figure
 
@@ -25,11 +25,13 @@ def measure() -> list[Figure]:
         short = _checkpoint_bytes(16)
         repeated = _repeated_share(model.requests)
         long = _checkpoint_bytes(160)
+        shared = _shared_by_attempts(model)
         model.reply, model.delay = final(1), 3
         asyncio.run(_all_at_once())
     return [
         ("checkpoint bytes after 160 rounds, against 16", long / short, "at most 15"),
         ("share of a 16-round run's input tokens that are a prefix already sent", repeated, "at least 0.85"),
+        ("share of each attempt's prompt about a long document that all attempts begin with", shared, ""),
         (f"share of {RUNS} concurrent runs with a call in flight at once", model.peak / RUNS, "1"),
     ]
 
@@ -46,6 +48,17 @@ def _checkpoint_bytes(rounds: int) -> int:
         result = ripieno.ask("Why?", strategy="meta", rounds=rounds, max_calls=2 * rounds, checkpointer=saver)
         assert result["steps"][-1]["round"] == rounds
         return len(saver.conn.serialize())
+
+
+def _shared_by_attempts(model: OpenAIMock) -> float:
+    """The least share of any attempt, in a dispute that takes both methods to four attempts."""
+    first = len(model.requests)
+    model.reply = lambda body: f"{program('ans = 1 + 1')}\n{final(len(model.requests))}"
+    lease = "".join(f"Clause {n}. The tenant keeps room {n} clean.\n" for n in range(1000))
+    ripieno.ask("How many rooms?", files={"lease.txt": lease}, form="exact", max_calls=4)
+    prompts = [json.dumps(request["messages"]) for request in model.requests[first:]]
+    assert len(prompts) == 4
+    return text_tokens(commonprefix(prompts)) / max(map(text_tokens, prompts))  # noqa: RUF071
 
 
 def _repeated_share(requests: list[dict]) -> float:

@@ -1,4 +1,4 @@
-"""Self-consistency with five samples through `ripieno serve`, against optillm's.
+"""Self-consistency with five samples through `ripieno serve`, against optillm's, both with default flags.
 
 Install optillm in an environment of its own, and put its `optillm` on PATH. Without it there are no figures.
 """
@@ -6,17 +6,14 @@ Install optillm in an environment of its own, and put its `optillm` on PATH. Wit
 import asyncio
 import shutil
 import sys
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from openai import AsyncOpenAI
 
-from support.servers import Process, clean_environment, free_port, responds
-
 from . import Figure
-from .timing import ANSWER, loopback_model, side_by_side
+from .model import ANSWER
+from .timing import RIPIENO, loopback_model, serving, side_by_side
 
 CONCURRENT = 50
 OFFLINE = {"HF_HUB_OFFLINE": "1", "LITELLM_LOCAL_MODEL_COST_MAP": "True", "GRADIO_ANALYTICS_ENABLED": "False"}
@@ -26,22 +23,12 @@ def measure() -> list[Figure]:
     if not (optillm := shutil.which("optillm")):
         print(__doc__, file=sys.stderr)
         return []
-    ripieno = Path(sys.executable).with_name("ripieno")
-    with ExitStack() as stack:
-        folder = stack.enter_context(TemporaryDirectory())
-        model = stack.enter_context(loopback_model(delay=2))
-        environment = clean_environment(HOME=folder, OPENAI_BASE_URL=model, OPENAI_API_KEY="none", **OFFLINE)
-
-        def serve(*command: object) -> str:
-            port = free_port()
-            ready = partial(responds, f"http://127.0.0.1:{port}/health")
-            words = [*command, "--host", "127.0.0.1", "--port", port]
-            stack.enter_context(Process(words, Path(folder, f"{port}.log"), ready, env=environment))
-            return f"http://127.0.0.1:{port}/v1"
-
-        # optillm has no limit on calls in flight, so ours is lifted to match.
-        ours = serve(ripieno, "serve", "-m", "openai:mock", "--concurrency", 5 * CONCURRENT)
-        return asyncio.run(_measure(ours, serve(optillm, "--base-url", model)))
+    with (
+        loopback_model(delay=2) as model,
+        serving(RIPIENO, "serve") as ours,
+        serving(optillm, "--base-url", model, HOME=str(Path.cwd()), **OFFLINE) as theirs,
+    ):
+        return asyncio.run(_measure(f"{ours}/v1", f"{theirs}/v1"))
 
 
 async def _measure(ours: str, theirs: str) -> list[Figure]:
@@ -59,7 +46,7 @@ async def _measure(ours: str, theirs: str) -> list[Figure]:
             ratios[0],
             "at least 4",
         ),
-        (f"the same at {CONCURRENT} at once: times its requests a second", ratios[1], "at least 3"),
+        (f"the same at {CONCURRENT} at once: times its requests a second", ratios[1], "at least 4"),
     ]
 
 

@@ -15,7 +15,8 @@ from support.command_line import COMMAND
 from support.openai_mock import OpenAIMock
 
 from . import Figure
-from .timing import REPLY, side_by_side
+from .model import REPLY
+from .timing import side_by_side
 
 FEW, MANY = 100, 10_000
 TABLES = {"runs": "id", "checkpoints": "thread_id", "writes": "thread_id"}

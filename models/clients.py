@@ -10,11 +10,13 @@ from math import inf
 
 from langchain_core.language_models import BaseChatModel
 
-from ..state.environment import Access
+from ..state.environment import Access, load_dotenv
 from ..state.settings import Model
 from .prices import price
 from .providers import access_to, hosted_client, is_local, local_client, split
-from .quirks import Quirk
+from .quirks import Call, Quirk, fit_model
+
+MOST_FITTED = 64
 
 
 @dataclass
@@ -30,6 +32,26 @@ class SharedClient:
     refused_cap: float = inf
     """The smallest cap on a reply that was too large for the model."""
     _slots: dict[int, asyncio.Semaphore] = field(default_factory=dict)
+    _fitted: dict[object, BaseChatModel] = field(default_factory=dict)
+
+    def fitted(self, chat: BaseChatModel, call: Call, quirks: Quirk) -> BaseChatModel:
+        """Our clients' copies are kept, as LangChain describes each afresh. A user's client may change."""
+        if self.client is None:
+            return fit_model(chat, call, quirks)
+        key = (
+            id(chat),
+            call.temperature,
+            call.reply_tokens,
+            call.reasoning_effort,
+            call.schema,
+            repr(call.sampling),
+            quirks,
+        )
+        if key not in self._fitted:
+            if len(self._fitted) >= MOST_FITTED:
+                self._fitted.clear()
+            self._fitted[key] = fit_model(chat, call, quirks)
+        return self._fitted[key]
 
     def slots(self, concurrency: int) -> asyncio.Semaphore:
         if concurrency not in self._slots:
@@ -44,7 +66,8 @@ async def shared_client(model: Model) -> SharedClient:
     """The model's client, opened by the first call that needs it."""
     access = Access(None, None)
     if isinstance(model, str) and not is_local(model):
-        access = await asyncio.to_thread(access_to, split(model)[0])
+        await load_dotenv()
+        access = access_to(split(model)[0])
     key = (model, access) if isinstance(model, str) else id(model)
     opening = _clients.get(key)
     if opening is None or (opening.done() and opening.exception()):

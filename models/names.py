@@ -2,7 +2,7 @@
 
 import asyncio
 
-from ..state.environment import variable
+from ..state.environment import Access, load_dotenv, variable
 from ..state.errors import InputError
 from ..state.settings import Model
 from .prices import price
@@ -20,6 +20,8 @@ from .providers import (
 
 DEFAULTS = {"openai": "gpt-6-luna", "google_genai": "gemini-3.5-flash-lite"}
 _NEED_A_KEY = {*DEFAULTS, "anthropic", "cohere", "deepseek", "groq", "mistralai", "together", "xai"}
+_usable: set[tuple[str, Access]] = set()
+"""The hosted models that have passed, so that later runs need no thread for them."""
 
 
 class NoModelError(InputError):
@@ -47,7 +49,12 @@ def label(model: Model) -> str:
 
 async def require_model(model: Model, *, images: bool) -> None:
     """Raise InputError if the model can't be called. Afterwards `price` does not block."""
-    await asyncio.to_thread(_require, model, images)
+    await load_dotenv()
+    call_seconds()
+    hosted = (model, access_to(split(model)[0])) if isinstance(model, str) and not is_local(model) else None
+    if hosted not in _usable:
+        await asyncio.to_thread(_require, model, images)
+        _usable.update(filter(None, [hosted]))
 
 
 def _require(model: Model, images: bool) -> None:
@@ -57,7 +64,6 @@ def _require(model: Model, images: bool) -> None:
         require_embedded(model, images=images)
     elif isinstance(model, str):
         _require_hosted(model)
-    call_seconds()
     price(model, 0, 0)
 
 

@@ -22,7 +22,6 @@ from .quirks import (
     Call,
     Quirk,
     fit_messages,
-    fit_model,
     fit_to_stream,
     quirks_behind,
     refuses_cap,
@@ -193,7 +192,7 @@ class Tries:
         seconds = None if is_local(self.model) else call_seconds()
         deadline = asyncio.timeout(seconds)
         try:
-            fitted = numbered(fit_model(chat, call, self.quirks), call.sample, self._is_sound)
+            fitted = numbered(self.shared.fitted(chat, call, self.quirks), call.sample, self._is_sound)
             messages = fit_messages(call.messages, self.quirks)
             if self.words and self._may_stream(chat, fitted) and (streaming := fit_to_stream(fitted)):
                 sending = _streamed(_with_tools(streaming, call), messages, self.words)

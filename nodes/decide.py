@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from langgraph.types import Command
@@ -29,7 +30,9 @@ async def decide(run: Run) -> Command[Any]:
     candidates = await run.candidates()
     decision = policy.decide(candidates, progress)
     settled = isinstance(decision, Accept) and decision.settled
-    if await asyncio.to_thread(_wants_a_text_after_all, run, candidates, settled):
+    wants_a_text = partial(_wants_a_text_after_all, run, candidates, settled)
+    # Only answers that differ are parsed, which may read a file.
+    if wants_a_text() if settled and len(candidates) == 1 else await asyncio.to_thread(wants_a_text):
         return _to_the_writer(run, "The attempts gave no short value, so a whole reply is wanted.")
 
     if not settled and run.to_repair():

@@ -5,12 +5,13 @@ import time
 from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from langchain_core.messages import BaseMessage
 from langgraph.types import Send
 
-from ..answers.candidates import Candidate, candidates_in, standing
+from ..answers.candidates import Candidate, candidates_in, spellings_in, standing
 from ..answers.forms import Form
 from ..answers.sources import Cited, read_sources
 from ..methods.context import Context
@@ -29,6 +30,7 @@ from ..state.steps import Heading, Limit, Plan, Refusal, Step
 from ..tools.documents.files import for_programs
 from .audience import Audience
 from .budget import Allowance, LimitReached, allowance
+from .ledger import record
 from .shape import form_of
 
 Update = dict[str, Any]
@@ -125,9 +127,10 @@ class Run:
             raise refusals[0](turns[0]["text"].removeprefix("[").removesuffix("]"))
 
     async def candidates(self, steps: Sequence[Step] | None = None) -> list[Candidate]:
-        # In a thread, since the first comparison of two units reads a file.
         steps = self.state["steps"] if steps is None else steps
-        return await asyncio.to_thread(candidates_in, steps, self.form, self.state["request"]["checked"])
+        group = partial(candidates_in, steps, self.form, self.state["request"]["checked"])
+        # Comparing two spellings may take a while, and reads a file the first time that they have units.
+        return await asyncio.to_thread(group) if len(spellings_in(steps)) > 1 else group()
 
     async def cited(self, reply: gate.Reply) -> Cited:
         """The reply as the transcript keeps it, apart from its quotes, which are looked up in the files."""
@@ -244,6 +247,7 @@ class Run:
                 raise late.outage from None
             self.usage["calls"] += 1  # It was abandoned in flight, so its tokens are unknown.
             raise LimitReached("time") from None
+        record(reply.usage)
         if reply.flaw and self.audience.heard_as:
             raise _broken_off(reply, allowed)
         self.usage = add_usage(self.usage, reply.usage)

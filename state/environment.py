@@ -1,5 +1,6 @@
 """Keys, endpoints and folders. They come from the environment or `.env`, never from a caller."""
 
+import asyncio
 import os
 from collections.abc import Iterable
 from functools import cache
@@ -29,6 +30,12 @@ def dotenv() -> dict[str, str]:
     except (OSError, UnicodeError) as error:
         raise InputError(f"Can't read .env ({error}). Save it as UTF-8, or remove it.") from None
     return {name: value for name, value in values.items() if value}
+
+
+async def load_dotenv() -> None:
+    """Afterwards `variable` does not block."""
+    if not dotenv.cache_info().currsize:
+        await asyncio.to_thread(dotenv)
 
 
 def variable(name: str) -> str | None:

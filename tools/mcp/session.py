@@ -17,7 +17,6 @@ from fastmcp.client import Client
 from fastmcp.client.transports import ClientTransport, SSETransport, StdioTransport, StreamableHttpTransport
 from langchain_core._api import suppress_langchain_beta_warning
 from langchain_core.tools import ToolException
-
 from mcp import MCPError
 from mcp.types import CONNECTION_CLOSED, INVALID_REQUEST, REQUEST_TIMEOUT, Tool
 

@@ -6,6 +6,7 @@ import sys
 from types import ModuleType
 from typing import Any
 
+from ...state.environment import load_dotenv
 from ...state.errors import InputError, ServiceError
 from . import native, packages, wasm
 from .job import Job
@@ -20,11 +21,13 @@ _chosen: dict[tuple[str, ...], ModuleType] = {}
 
 
 async def require() -> None:
-    await _choose(await asyncio.to_thread(packages.extra_names))
+    await load_dotenv()
+    await _choose(packages.extra_names())
 
 
 async def execute(job: Job) -> dict[str, Any]:
-    extras = await asyncio.to_thread(packages.extra_names)
+    await load_dotenv()
+    extras = packages.extra_names()
     executor = await _choose(extras)
     try:
         await executor.prepare(extras, job.source())

@@ -85,7 +85,7 @@ async def execute(job: Job, extras: tuple[str, ...]) -> dict[str, Any]:
             socket.send_fds(server.control, [b"+"], [theirs.fileno()])
         # A supervisor that has no room for the files says so and hangs up, before it has read them all.
         with suppress(ConnectionError):
-            for piece in await asyncio.to_thread(job.pack):
+            for piece in await asyncio.to_thread(job.pack) if job.files else job.pack():
                 await loop.sock_sendall(ours, piece)
                 await asyncio.sleep(0)  # Sending need never wait, and the loop has other work.
         reply = io.BytesIO()
