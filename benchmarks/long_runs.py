@@ -72,6 +72,4 @@ def _repeated_share(requests: list[dict]) -> float:
 
 
 async def _all_at_once() -> None:
-    await asyncio.gather(
-        *(graph.ainvoke({"question": "Why?"}, context={"concurrency": RUNS}) for _ in range(RUNS))
-    )
+    await asyncio.gather(*(graph.ainvoke({"question": "Why?"}) for _ in range(RUNS)))

@@ -19,7 +19,7 @@ def measure(concurrent: int = 200, requests: int = 5000) -> list[tuple[str, floa
     port = free_port()
     url = f"http://127.0.0.1:{port}"
     command = [sys.executable, "-c", "from ripieno.cli.main import main; main()", "serve", "--port", port]
-    command += ["-m", "openai:mock", "--sandbox", "off", "--concurrency", concurrent]
+    command += ["-m", "openai:mock", "--sandbox", "off"]
     with TemporaryDirectory() as folder, OpenAIMock(adder) as model:
         log, environment = Path(folder, "serve.log"), clean_environment(**model.env)
         with Process(command, log, lambda: responds(f"{url}/health"), env=environment) as server:

@@ -12,6 +12,7 @@ from langchain_core.language_models import BaseChatModel
 
 from ..state.environment import Access, load_dotenv
 from ..state.settings import Model
+from .places import Places
 from .prices import price
 from .providers import access_to, hosted_client, is_local, local_client, split
 from .quirks import Call, Quirk, fit_model
@@ -31,7 +32,7 @@ class SharedClient:
     refused_sampling: deque[str] = field(default_factory=lambda: deque(maxlen=32))
     refused_cap: float = inf
     """The smallest cap on a reply that was too large for the model."""
-    _slots: dict[int, asyncio.Semaphore] = field(default_factory=dict)
+    _places: dict[int | None, Places] = field(default_factory=dict)
     _fitted: dict[object, BaseChatModel] = field(default_factory=dict)
 
     def fitted(self, chat: BaseChatModel, call: Call, quirks: Quirk) -> BaseChatModel:
@@ -53,10 +54,10 @@ class SharedClient:
             self._fitted[key] = fit_model(chat, call, quirks)
         return self._fitted[key]
 
-    def slots(self, concurrency: int) -> asyncio.Semaphore:
-        if concurrency not in self._slots:
-            self._slots[concurrency] = asyncio.Semaphore(concurrency)
-        return self._slots[concurrency]
+    def places(self, concurrency: int | None) -> Places:
+        if concurrency not in self._places:
+            self._places[concurrency] = Places(concurrency)
+        return self._places[concurrency]
 
 
 _clients: dict[object, Future[SharedClient]] = {}

@@ -15,6 +15,7 @@ from ..state.settings import Model
 from .clients import shared_client
 from .faults import Fault, FilteredPromptError, RefusedRequestError
 from .names import label
+from .places import Place
 from .providers import is_local
 from .quirks import Call
 from .replies import Reply
@@ -46,7 +47,7 @@ async def call(
     temperature: float | None,
     reply_tokens: int | None,
     reasoning_effort: str | None,
-    concurrency: int,
+    concurrency: int | None,
     allowance: int | None = None,
     sample: int = 0,
     schema: str | None = None,
@@ -65,7 +66,7 @@ async def call(
     """
     if is_local(model):
         reply_tokens = reply_tokens or LOCAL_REPLY_TOKENS
-        concurrency = min(concurrency, LOCAL_CONCURRENCY)
+        concurrency = min(concurrency or LOCAL_CONCURRENCY, LOCAL_CONCURRENCY)
     wanted = Call(
         messages, temperature, reply_tokens, reasoning_effort, sample, schema, sampling or {}, tools
     )
@@ -77,16 +78,19 @@ async def call(
 
     async def in_turn() -> Reply:
         shared = await shared_client(model)
-        # The slot is held while waiting to retry, so a provider that asks for less gets less.
-        async with shared.slots(concurrency):
+        place = Place(shared.places(concurrency))
+        try:
+            await place.take()
             on_turn()
             words = Words(pass_on) if on_words else None
-            return await _persist(Tries(model, shared, wanted, allowance, caller, words), seconds)
+            return await _persist(Tries(model, shared, wanted, allowance, caller, words), place, seconds)
+        finally:
+            place.leave()
 
     return await in_background(in_turn())
 
 
-async def _persist(tries: Tries, seconds: float | None) -> Reply:
+async def _persist(tries: Tries, place: Place, seconds: float | None) -> Reply:
     retrying = AsyncRetrying(
         retry=retry_if_exception(lambda error: isinstance(error, Fault) and error.kind == "passing"),
         stop=stop_after_attempt(ATTEMPTS),
@@ -97,11 +101,13 @@ async def _persist(tries: Tries, seconds: float | None) -> Reply:
 
     async def attempt() -> Reply:
         nonlocal waiting_after
+        await place.take()
         waiting_after = None
         try:
             return await tries.next()
         except Fault as fault:
             waiting_after = fault
+            place.places.notice(fault)
             raise
 
     try:

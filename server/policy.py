@@ -80,4 +80,4 @@ def _require_limits(asked: Settings, operator: Settings) -> None:
         raise InputError(f"This server's sandbox is {operator.sandbox}. Choose that, or off.")
     # The gate keeps a queue for each value, so even a lower one would add calls in flight.
     if asked.concurrency != operator.concurrency:
-        raise InputError(f"This server's concurrency is fixed at {operator.concurrency}. Leave it out.")
+        raise InputError("This server's concurrency is fixed by its operator. Leave it out.")

@@ -82,8 +82,8 @@ class Settings(BaseModel):
     """The longest reply of one call. Default: the provider's."""
     context_tokens: Count | None = None
     """The model's window. Longer files are read in parts. Default: by its profile, else 32,000."""
-    concurrency: Count = 32
-    """Calls in flight per model and process."""
+    concurrency: Count | None = None
+    """Calls in flight per model and process. Default: 512, or 32 while the provider shows strain."""
 
     sandbox: Literal["local", "e2b", "off"] = "local"
     """Where programs run. With off, none does."""
@@ -136,7 +136,7 @@ class SettingKeywords(TypedDict, total=False):
     reasoning_effort: str | None
     reply_tokens: int | None
     context_tokens: int | None
-    concurrency: int
+    concurrency: int | None
     sandbox: Literal["local", "e2b", "off"]
     program_seconds: float
     program_memory: int

@@ -5,8 +5,9 @@ import sys
 import pytest
 from langgraph.graph import START, MessagesState, StateGraph
 
+from ripieno.models.places import PLACES_UNDER_STRAIN
 from support.gemini_mock import GeminiMock
-from support.openai_mock import HANG, OpenAIMock
+from support.openai_mock import HANG, OpenAIMock, error
 
 PROVIDERS = [("openai:gpt-4o", OpenAIMock), ("google_genai:gemini-3.8-flash", GeminiMock)]
 
@@ -80,3 +81,21 @@ def test_a_first_call_blocks_no_loop_and_imports_only_its_provider(serve, model,
     run = subprocess.run([sys.executable, "-c", FIRST_CALL, model], capture_output=True, text=True)
     assert run.stdout.split() == ["4", f"langchain_{model.partition(':')[0]}"], run.stderr
     assert run.stderr == ""
+
+
+async def test_by_default_all_calls_go_at_once_until_the_provider_shows_strain(serve, ask):
+    count = 2 * PLACES_UNDER_STRAIN
+    everyone = asyncio.Barrier(count)
+
+    async def reply(body):
+        if len(server.requests) <= count:
+            await everyone.wait()
+            return error(429)
+        retries.append(server.in_flight)
+        await asyncio.sleep(0.3)
+        return "4"
+
+    server, retries = serve(reply), []
+    replies = await asyncio.gather(*(ask(concurrency=None) for _ in range(count)))
+    assert ([one.text for one in replies], server.peak) == (["4"] * count, count)
+    assert 1 < max(retries) <= PLACES_UNDER_STRAIN
