@@ -43,9 +43,7 @@ def llm(request, program, serve, tmp_path):
 
 
 def test_it_asks_and_continues(llm, openai):
-    assert (
-        llm("-m", "auto", "-s", "Be brief.", "-o", "seed", "7", "-o", "top_p", "0.9", question(1)) == "1001"
-    )
+    assert llm("-m", "auto", "-s", "Be brief.", "-o", "top_p", "0.9", question(1)) == "1001"
     assert llm("--continue", "--no-stream", question(2)) == "1002"
     assert question(1) in str(openai.requests[-1])
 
@@ -54,7 +52,7 @@ def test_it_gets_a_text_data_and_a_dispute(llm, openai):
     openai.reply = lambda body: "text" if role(body) == "plan" else "Roses are red."
     assert llm("-m", "auto", "Write a rhyme.") == "Roses are red."
     openai.reply = '{"name": "Rex"}'
-    assert json.loads(llm("-m", "auto", "--schema", "name", "Name a dog.")) == {"name": "Rex"}
+    assert json.loads(llm("-m", "auto", "--schema", "name str", "Name a dog.")) == {"name": "Rex"}
     answers = [7, 12, 12, 12, 12]
     openai.reply = lambda _: final(answers.pop())
     assert llm("-m", "self-consistency", "How many?").startswith("12\n\n**Disputed.**")
