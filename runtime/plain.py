@@ -3,13 +3,15 @@
 import asyncio
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from ..methods.files import show_file
 from ..models import gate
-from ..models.names import default_model, require_model
+from ..models.names import default_model, label, require_model
+from ..models.providers import split
 from ..models.sampling import for_call
 from ..models.temperature import default_temperature
 from ..state.errors import InputError
@@ -21,6 +23,8 @@ from .budget import LimitReached, allowance
 from .run import ALONE
 from .shape import read_shape
 
+_CAN_CALL_SINGLY = ("openai", "azure_openai", "anthropic")
+"""The providers whose clients take `parallel_tool_calls`. Others fail on it."""
 _IN_SHAPE = "When you answer and call no tool, reply only with JSON that fits this schema:\n{}"
 
 
@@ -38,6 +42,9 @@ async def plain_call(
     await require_model(model, images=any(map(_has_images, prompt)))
     allowed = allowance(settings, no_usage(), model, [*prompt, _unspoken(prompt, tools)], ALONE)
     usual = default_temperature(model, published=False, repeated=False)
+    binding = dict(tools)
+    if split(label(model))[0] not in _CAN_CALL_SINGLY:
+        binding.pop("parallel_tool_calls", None)
     try:
         reply = await gate.call(
             model,
@@ -49,12 +56,14 @@ async def plain_call(
             concurrency=settings.concurrency,
             schema=schema_text,
             sampling=for_call(settings.sampling, 0),
-            tools=tools,
+            tools=binding,
             on_words=settings.on_words,
             seconds=settings.timeout,
         )
     except gate.OutOfTime as late:
         raise late.outage or LimitReached("time") from None
+    if tools.get("parallel_tool_calls") is False:
+        reply = replace(reply, tool_calls=reply.tool_calls[:1])
     return reply, allowed.set_by if allowed and reply.out_of_budget else "done"
 
 

@@ -16,6 +16,11 @@ class Function(BaseModel):
     parameters: Json | None = None
     strict: bool | None = None
 
+    def as_tool(self) -> Json:
+        # To OpenAI no parameters mean an empty list of them, which Claude's client needs spelt out.
+        empty = {} if self.parameters else {"parameters": {"type": "object", "properties": {}}}
+        return {"type": "function", "function": self.model_dump(exclude_none=True) | empty}
+
 
 class Tool(BaseModel):
     function: Function
@@ -66,8 +71,7 @@ class OffersTools(BaseModel):
         functions = self._callable()
         if not functions:
             return None
-        tools = [{"type": "function", "function": one.model_dump(exclude_none=True)} for one in functions]
-        binding: Json = {"tools": tools}
+        binding: Json = {"tools": [function.as_tool() for function in functions]}
         if self.tool_choice.mode == "required":
             # These are the spellings that LangChain takes for every provider.
             binding["tool_choice"] = functions[0].name if len(functions) == 1 else "any"

@@ -178,7 +178,7 @@ def test_the_two_apis_come_to_the_same_request():
     }
     asked = ChatRequest.read(json.dumps(CHAT | chat).encode()).asked()
     assert ResponsesRequest.read(json.dumps(RESPONSES | responses).encode()).asked() == asked
-    assert asked.tools == {"tools": [TOOL], "tool_choice": "look"}
+    assert (len(asked.messages), asked.tools["tool_choice"], asked.bounds.tokens) == (4, "look", 9)
 
 
 @given(st.binary() | st.sampled_from([b"[" * 100_000, b'{"model": "\\ud800"}', b"null", b'{"model": "cot"}']))

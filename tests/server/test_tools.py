@@ -7,12 +7,17 @@ from openai import APIStatusError, pydantic_function_tool
 from openai.types.chat import ChatCompletion
 from pydantic import BaseModel
 
+from support.anthropic_mock import AnthropicMock
+from support.gemini_mock import GeminiMock, candidate
 from support.openai_mock import HANG, completion, in_turn, tool_calls
 from support.pictures import picture
 
 ASKED = [{"role": "system", "content": "Be brief."}, {"role": "user", "content": "What is 1 + 2?"}]
 ADD = {"type": "function", "function": {"name": "add", "parameters": {"type": "object"}}}
-LOOK = {"type": "function", "function": {"name": "look", "description": "Looks."}}
+LOOK = {
+    "type": "function",
+    "function": {"name": "look", "description": "Looks.", "parameters": {"type": "object"}},
+}
 
 
 class Sum(BaseModel):
@@ -74,6 +79,25 @@ def test_the_choice_of_tools_is_passed_on(client, openai):
     ]:
         call(client, tools=[ADD, LOOK], **options)
         assert openai.requests[-1].items() >= expected.items()
+
+
+def test_gemini_makes_one_call_at_a_time_though_it_has_no_such_option(connect, monkeypatch):
+    calls = [{"functionCall": {"name": name, "args": {}}} for name in ("add", "look")]
+    with GeminiMock(candidate(*calls)) as gemini:
+        for name, value in gemini.env.items():
+            monkeypatch.setenv(name, value)
+        client = connect(model="google_genai:mock")
+        reply = call(client, tools=[ADD, LOOK], tool_choice="required", parallel_tool_calls=False)
+    assert [one.function.name for one in reply.choices[0].message.tool_calls] == ["add"]
+    assert gemini.requests[0]["toolConfig"]["functionCallingConfig"]["mode"] == "ANY"
+
+
+def test_claude_is_offered_a_function_that_has_no_parameters(connect, monkeypatch):
+    with AnthropicMock("It is 3.") as claude:
+        for name, value in claude.env.items():
+            monkeypatch.setenv(name, value)
+        call(connect(model="anthropic:mock"), tools=[{"type": "function", "function": {"name": "now"}}])
+    assert claude.requests[0]["tools"][0]["input_schema"] == {"type": "object", "properties": {}}
 
 
 def test_images_files_and_a_schema_reach_the_model(client, openai):
