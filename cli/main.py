@@ -13,6 +13,7 @@ from ..state.errors import InputError, RipienoError
 from .ask import ask, resume
 from .batch import batch
 from .eval import evaluate
+from .garbage import spare_what_imports_make
 from .report import report
 from .runs import forget, runs, show
 from .score import score
@@ -71,6 +72,7 @@ for command in (ask, runs, show, resume, forget, batch, evaluate, score, report,
 
 
 def main() -> None:
+    spare_what_imports_make()
     # Answers are in any language, and a redirected stream on Windows is not UTF-8 by default.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

@@ -1,7 +1,6 @@
 """HTTP connections whose cost does not grow with the number of calls in flight."""
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import suppress
 from functools import partial
 
 import httpx2
@@ -50,14 +49,3 @@ class _Body(httpx2.AsyncByteStream):
             await self._stream.aclose()
         finally:
             self._release()
-
-
-async def raise_error_in_choice(response: httpx2.Response) -> None:
-    """OpenRouter reports a late failure inside the choice, where LangChain would drop its reason."""
-    error = None
-    is_stream = response.headers.get("content-type", "").startswith("text/event-stream")
-    if response.is_success and not is_stream and b'"error"' in await response.aread():
-        with suppress(ValueError, LookupError, TypeError):
-            error = response.json()["choices"][0]["error"]
-    if error:
-        raise ValueError(error)  # As LangChain does for an error beside the choices.

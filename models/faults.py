@@ -16,8 +16,8 @@ REASON_LENGTH = 600
 
 _FILTER_CODES = {"content_filter", "content_policy_violation", "ResponsibleAIPolicyViolation"}
 _OVERFLOW = re.compile(
-    r"context[ _](length|size|window)|maximum model length|(prompt|input) is too long"
-    r"|input token count|too many (input )?tokens",
+    r"context[ _]?(length|size|window)|maximum model length|(prompt|input) is too long"
+    r"|input token(s exceed| count)|too many (input )?tokens",
     re.IGNORECASE,
 )
 # These come with status 429 like a rate limit, but waiting a minute does not help.

@@ -99,9 +99,9 @@ def hosted_client(model: str, access: Access) -> BaseChatModel:
 @cache
 def _openai(name: str, access: Access, *, proxies: bool) -> BaseChatModel:
     import httpx2
-    from langchain_openai import ChatOpenAI
 
-    from .connections import Connections, raise_error_in_choice
+    from .connections import Connections
+    from .openai_chat import ChatOpenAI
 
     endpoint = access.endpoint or OPENAI_URL
     return ChatOpenAI(
@@ -116,11 +116,7 @@ def _openai(name: str, access: Access, *, proxies: bool) -> BaseChatModel:
         timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
         openai_proxy=None,
         http_socket_options=(),
-        http_async_client=httpx2.AsyncClient(
-            transport=Connections(proxies=proxies),
-            follow_redirects=True,
-            event_hooks={"response": [raise_error_in_choice]},
-        ),
+        http_async_client=httpx2.AsyncClient(transport=Connections(proxies=proxies), follow_redirects=True),
     )
 
 
