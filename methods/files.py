@@ -50,6 +50,8 @@ def tagged(tag: str, text: str) -> str:
 
 def defused(text: str) -> str:
     """A file's words, such that a reply that repeats them neither answers nor consults by that."""
+    if QUOTES not in text and "final answer" not in text.casefold():
+        return text  # Many times quicker than the pattern, and this runs for every prompt.
     text, labels = _ACTION.subn(r"\1\2 (quoted)", text)
     return text.replace(QUOTES, "'''") if labels else text
 

@@ -8,7 +8,6 @@ from starlette.types import ASGIApp
 from ..graphs.strategies import STRATEGIES
 from ..state.environment import dotenv
 from ..state.errors import InputError
-from ..state.result import Result
 from .cors import AllowedPages
 from .guard import RequestGuard
 from .keys import in_studio, server_keys
@@ -25,9 +24,7 @@ if not (server_keys() or in_studio()):
 
 operator, options = operator_settings(), server_options()
 schema = callers_settings(operator, trusted=in_studio())
-# A server streams only a graph's outputs, and a chat view needs the messages among them.
-outputs = {"output_channels": [*Result.__annotations__, "messages"]}
-graphs = {name: strategy.build(schema=schema).copy(outputs) for name, strategy in STRATEGIES.items()}
+graphs = {name: strategy.build(schema=schema) for name, strategy in STRATEGIES.items()}
 
 
 class Application(FastAPI):
