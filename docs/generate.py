@@ -8,22 +8,28 @@ import click
 from ripieno.cli.main import ripieno
 from ripieno.cli.options import SETTINGS
 from ripieno.graphs.strategies import compiled
+from ripieno.methods.reasoning.table import DEBATERS
 
 ROOT = Path(__file__).parents[1]
+FOLDED = dict.fromkeys(["round", "prepare", "attempt", *DEBATERS], "agents")
+# Nodes and edges' labels: the opening that every graph shares, and the exits at a limit.
+LEFT_OUT = {"__start__", "__end__", "begin", "read", "gather", "at a limit", "out of time"}
 
 INTRODUCTION = """\
 # Commands
 
-Standard output carries only the result, and progress goes to standard error.
-`docs/generate.py` writes this page.
+This page lists every command and flag. `docs/generate.py` writes it from the commands' own help.
+
+A command prints only its result on standard output, so you can pipe it or save it to a file. Progress goes to
+standard error. The exit status tells a script how the command ended.
 
 | Exit status | Meaning |
 |---|---|
-| 0 | an answer |
-| 1 | no answer, or a total was reached |
-| 2 | wrong usage or input |
-| 3 | a provider or a sandbox failed; the work can be continued |
-| 130 | interrupted |
+| 0 | There is an answer. |
+| 1 | There is no answer, or a batch or an evaluation reached one of its totals. |
+| 2 | The usage or the input is wrong. |
+| 3 | A provider, a sandbox or an MCP server failed. The work can be continued. |
+| 130 | The command was interrupted. |
 """
 
 
@@ -37,15 +43,13 @@ def pages() -> dict[Path, str]:
 
 
 def drawing(strategy: str) -> str:
-    graph = compiled(strategy).get_graph()
-    names = {
-        name: f"n{number}[{name}]" for number, name in enumerate(graph.nodes) if not name.startswith("__")
-    }
-    arrows = [
-        f"  {names[edge.source]} {f'-. {edge.data} .->' if edge.data else '-->'} {names[edge.target]}"
-        for edge in graph.edges
-        if edge.source in names and edge.target in names
-    ]
+    """The graph's main paths. Its nodes for the methods, and for seating them, are drawn as one."""
+    labels: dict[tuple[str, str], str] = {}
+    for edge in compiled(strategy).get_graph().edges:
+        source, target = (FOLDED.get(name, name) for name in (edge.source, edge.target))
+        if source != target and not LEFT_OUT & {source, target, edge.data}:
+            labels[source, target] = f"|{edge.data}|" if edge.data else ""
+    arrows = [f"  {source} -->{label} {target}" for (source, target), label in labels.items()]
     return "\n".join(["flowchart LR", *arrows])
 
 
