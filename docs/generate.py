@@ -11,9 +11,20 @@ from ripieno.graphs.strategies import compiled
 from ripieno.methods.reasoning.table import DEBATERS
 
 ROOT = Path(__file__).parents[1]
+# The nodes of the methods, and those that seat and prepare them, are drawn as one.
 FOLDED = dict.fromkeys(["round", "prepare", "attempt", *DEBATERS], "agents")
-# Nodes and edges' labels: the opening that every graph shares, and the exits at a limit.
-LEFT_OUT = {"__start__", "__end__", "begin", "read", "gather", "at a limit", "out of time"}
+# Nodes and edges' labels that are not drawn: the reading of long files, and the exits at a limit.
+LEFT_OUT = {"__end__", "read", "gather", "at a limit", "out of time"}
+# The stage that `auto` is in when it leaves each of these nodes.
+STAGES = {
+    "agents": "answering",
+    "write": "answering",
+    "calculate": "calculating",
+    "conductor": "conducting",
+    "expert": "conducting",
+}
+MOST_ARROWS_ACROSS = 8
+"""A larger drawing runs down the page, since a page's width would shrink its words."""
 
 INTRODUCTION = """\
 # Commands
@@ -43,14 +54,34 @@ def pages() -> dict[Path, str]:
 
 
 def drawing(strategy: str) -> str:
-    """The graph's main paths. Its nodes for the methods, and for seating them, are drawn as one."""
-    labels: dict[tuple[str, str], str] = {}
-    for edge in compiled(strategy).get_graph().edges:
-        source, target = (FOLDED.get(name, name) for name in (edge.source, edge.target))
-        if source != target and not LEFT_OUT & {source, target, edge.data}:
-            labels[source, target] = f"|{edge.data}|" if edge.data else ""
-    arrows = [f"  {source} -->{label} {target}" for (source, target), label in labels.items()]
-    return "\n".join(["flowchart LR", *arrows])
+    paths = main_paths(strategy)
+    arrows: dict[frozenset[str], str] = {}
+    for (source, target), label in paths.items():
+        arrow = "<-->" if (target, source) in paths else f"-->|{label}|" if label else "-->"
+        arrows.setdefault(frozenset((source, target)), f"  {source} {arrow} {target}")
+    return "\n".join([f"flowchart {'LR' if len(arrows) <= MOST_ARROWS_ACROSS else 'TB'}", *arrows.values()])
+
+
+def main_paths(strategy: str) -> dict[tuple[str, str], str | None]:
+    """The label of each edge that is drawn, in the order that a run can reach them."""
+    edges = [
+        (FOLDED.get(edge.source, edge.source), FOLDED.get(edge.target, edge.target), edge.data)
+        for edge in compiled(strategy).get_graph().edges
+        if not LEFT_OUT & {edge.source, edge.target, edge.data}
+    ]
+    # A node that every stage shares would tangle the drawing, so each stage's arrow passes through it.
+    onward = {(source, label): target for source, target, label in edges if label in STAGES.values()}
+    reached = [target for source, target, _ in edges if source == "begin"]
+    paths = {}
+    for node in reached:
+        for source, target, label in edges:
+            while (target, STAGES.get(source)) in onward:
+                target = onward[target, STAGES[source]]
+            if source == node != target:
+                paths[source, target] = label
+                if target not in reached:
+                    reached.append(target)
+    return paths
 
 
 def reference() -> str:

@@ -10,3 +10,4 @@ def check(answer: str) -> bool | str:
 
 result = ripieno.ask("Which positive integer, times the next one, gives 1806?", check=check, max_calls=10)
 print(result["answer"], result["status"])
+# > 42 verified

@@ -13,3 +13,4 @@ def stock(instruction: str) -> str:
 
 result = ripieno.ask("How many more bolts than nuts do we have?", experts={"Stock": stock})
 print(result["answer"])
+# > 250

@@ -25,3 +25,4 @@ builder.add_sequence([("solve", ripieno_graph), write_reply])
 builder.add_edge(START, "solve")
 
 print(builder.compile().invoke({"question": "What do 17 seats cost at $23 each?"})["reply"])
+# > The answer is 391.

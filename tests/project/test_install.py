@@ -8,30 +8,21 @@ from pathlib import Path
 
 import pytest
 
+from support.openai_mock import in_turn
 from support.scripted import final, program
+from support.shop import call, open_shop
 
 pytestmark = [pytest.mark.slow, pytest.mark.timeout(900)]
 
 ROOT = Path(__file__).parents[2]
-LAYERS = {
-    "cli",
-    "server",
-    "evals",
-    "runs",
-    "graphs",
-    "nodes",
-    "runtime",
-    "methods",
-    "answers",
-    "models",
-    "tools",
-    "state",
-}
+NOT_SHIPPED = {"benchmarks", "docs", "examples", "tests"}
 USERS_PROGRAM = """
 import state, tools
 from ripieno.graphs.debate import graph
 print(tools.OWNER, state.OWNER, graph.invoke({"question": "q"}, context={"agents": ["program"]})["answer"])
 """
+
+shop = pytest.fixture(open_shop)
 
 
 def output(*command, cwd=None):
@@ -63,18 +54,14 @@ def wheel(repository, tmp_path_factory):
 
 def test_the_wheel_holds_the_source_tree_and_nothing_else(repository, wheel):
     tracked = output("git", "ls-files", cwd=repository).splitlines()
-    source = {name for name in tracked if name.split("/")[0] in LAYERS} | {
-        "__init__.py",
-        "api.py",
-        "background.py",
-        "py.typed",
-    }
+    modules = {name.split("/")[0] for name in tracked if name.endswith(".py")} - NOT_SHIPPED
+    source = {name for name in tracked if name.split("/")[0] in modules} | {"py.typed"}
     packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
     assert packed == {f"ripieno/{name}" for name in source}
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_works_beside_a_users_own_modules(openai, repository, wheel, tmp_path, source):
+def test_an_install_works_beside_a_users_own_modules(openai, shop, repository, wheel, tmp_path, source):
     output("uv", "venv", "--quiet", "--python", sys.executable, "environment")
     package = wheel if source == "wheel" else f"git+{repository.as_uri()}"
     output(
@@ -86,3 +73,11 @@ def test_an_install_works_beside_a_users_own_modules(openai, repository, wheel, 
     openai.reply = f"{program('import sympy; ans = sympy.prime(100)')}\n{final(541)}"
     assert output("environment/bin/python", "main.py") == "user user 541\n"
     assert output("environment/bin/ripieno", "ask", "--form", "exact", "q") == "541\n"
+
+    openai.reply = in_turn("fact", call("get_stock", part="bolts"), final(1200))
+    assert output("environment/bin/ripieno", "ask", "--mcp", shop.file, "How many bolts?") == "1200\n"
+    openai.reply = in_turn("fact", call("get_stock", part="nuts"), final(950))
+    assert output("environment/bin/ripieno", "ask", "--continue", "And nuts?") == "950\n"
+    assert shop.calls == ["get_stock bolts", "get_stock nuts"] and "How many bolts?" in str(
+        openai.requests[-1]
+    )
