@@ -1,6 +1,5 @@
 """A round: who is called on, and each agent's preparation and solution."""
 
-import asyncio
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -20,13 +19,14 @@ from ..runtime.run import REFUSALS, Prompt, Run, Update, fan_out
 from ..state.errors import ServiceError
 from ..state.state import Agent
 from ..state.steps import Attempt, Citations, Heading, Preparation, Refusal
+from .validation import validated
 
 
 class Speech(NamedTuple):
     heading: Heading
     model: str
-    whole_text: str
-    """Empty unless the reply can be trusted."""
+    readable: str
+    """The reply's text, or nothing if it was cut off, blocked or refused."""
     citations: Citations
     refused: Refusal | None = None
 
@@ -76,10 +76,9 @@ async def attempt(run: Run) -> Update:
         if code := read_program(readable):
             step["code"] = code
     elif isinstance(form := run.form, Structured) and readable:
-        try:
-            step["answer"] = await asyncio.to_thread(form.valid_answer, readable)
-        except ValueError as reason:
-            step["answer"], step["invalid"] = None, str(reason)
+        step["answer"], reason = await validated(form.valid_answer, readable)
+        if reason is not None:
+            step["invalid"] = reason
     else:
         step["answer"] = run.form.read(readable)
         # `auto` loses no reply that might pass: with no answer marked, the check is given all of it.

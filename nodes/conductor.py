@@ -1,6 +1,5 @@
 """The conductor's turn."""
 
-import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -20,6 +19,7 @@ from ..models.names import label
 from ..runtime.run import Prompt, Run, fan_out
 from ..state.state import Ending
 from ..state.steps import ConductorTurn, Consultation, FormatError, Step
+from .validation import validated
 
 CALLS_FOR_ANOTHER_ROUND = 3
 """This turn, an expert's reply, and the next turn."""
@@ -93,10 +93,8 @@ async def _read(run: Run, turn: Turn) -> tuple[str | None, str]:
         return None, ROWS_UNSEEN
     if not isinstance(form := run.form, Structured):
         return form.read_marked(turn.answer), FORMAT_ERROR
-    try:
-        return await asyncio.to_thread(form.valid_answer, turn.answer), FORMAT_ERROR
-    except ValueError as reason:
-        return None, objection(str(reason))
+    answer, reason = await validated(form.valid_answer, turn.answer)
+    return answer, FORMAT_ERROR if reason is None else objection(reason)
 
 
 async def _prompts(

@@ -10,6 +10,7 @@ from ..state.state import Written
 from ..state.steps import Attempt, ExpertReply, Preparation, ProgramRun
 from ..tools.documents.contents import packed
 from ..tools.sandbox import Execution, run_program
+from .validation import validated
 
 Author = Attempt | ExpertReply | Preparation
 
@@ -60,8 +61,7 @@ async def _step(run: Run, author: Author, ran: Execution) -> ProgramRun:
     if author["kind"] == "agent":
         step["method"], step["model"] = author["method"], author["model"]
         if isinstance(form := run.form, Structured) and ran.result is not None:
-            try:
-                step["answer"] = await asyncio.to_thread(form.valid_result, ran.result)
-            except ValueError as reason:
-                step["answer"], step["invalid"], step["text"] = None, str(reason), objection(str(reason))
+            step["answer"], reason = await validated(form.valid_result, ran.result)
+            if reason is not None:
+                step["invalid"], step["text"] = reason, objection(reason)
     return step
