@@ -42,6 +42,8 @@ class Candidate:
     """None where there is no check."""
     field_lead: float | None = None
     """Where answers to a schema differ: the smallest lead that a field's value has."""
+    disputed_fields: tuple[str, ...] = ()
+    """The fields on which those answers differ."""
 
     @property
     def votes(self) -> int:
@@ -88,7 +90,8 @@ def _by_field(found: list[Candidate], form: Data, passing: set[str] | None) -> l
         merged = form.valid_value(vote.value)
         if not any(form.same(merged, one.answer) for one in found):
             ranked.insert(0, Candidate(merged, (), None if passing is None else merged in passing))
-    return [replace(one, field_lead=vote.lead) for one in sorted(ranked, key=lambda one: not one.passed)]
+    ranked.sort(key=lambda one: not one.passed)
+    return [replace(one, field_lead=vote.lead, disputed_fields=tuple(vote.disputed)) for one in ranked]
 
 
 def status_of(chosen: Candidate, candidates: Sequence[Candidate], form: Form) -> Status:

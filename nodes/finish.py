@@ -1,6 +1,5 @@
 """The last node: gives the answer that stands, with how far to trust it and why."""
 
-import asyncio
 import json
 
 from ..answers.candidates import Candidate, status_of
@@ -23,8 +22,7 @@ async def finish(run: Run) -> Update:
     chosen = basis = next((one for one in given if any(vote.answer == answer for vote in one.support)), None)
     explanation, extras = run.state["explanation"], {}
     if isinstance(form, Data):
-        ballots = [(one.answer, one.weight) for one in given]
-        disputed = (await asyncio.to_thread(form.vote, ballots)).disputed if ballots else []
+        disputed = list(given[0].disputed_fields) if given else []
         extras |= {"data": answer and json.loads(answer), "disputed_fields": disputed}
         if chosen is None and answer is not None:
             # A merged value is returned only once it has passed any check.
