@@ -1,6 +1,6 @@
 """The work behind an answer, taken from the transcript. It costs no call."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ..state.steps import ProgramRun, Step
 from .candidates import Candidate, Support, since_last_plan, standing
@@ -24,13 +24,17 @@ def explain(candidate: Candidate, steps: Sequence[Step]) -> str:
     return _joined([*findings(steps), *(part for part in parts if part.strip() != candidate.answer)])
 
 
-def findings(steps: Sequence[Step]) -> list[str]:
-    """What experts replied, and the results of the programs that have no vote."""
+def findings(steps: Sequence[Step], show_call: Callable[[str], str] = str) -> list[str]:
+    """What experts replied, and the results of the programs that have no vote.
+
+    A tool's reply may be a bare number, so it comes with the call, which `show_call` may shorten.
+    """
     helping = _helping_programs(steps)
     parts = []
     for step in steps:
         if step["kind"] == "expert" and "code" not in step:
-            parts.append(f"{step['speaker']}:\n{step['text']}")
+            call = f"Called with: {show_call(step['given'])}\nIt replied: " if "given" in step else ""
+            parts.append(f"{step['speaker']}:\n{call}{step['text']}")
         elif step["kind"] == "program" and step in helping:
             parts.append(_program_and_result(step))
     return parts

@@ -59,7 +59,8 @@ def calculation_prompt(context: Context, steps: Sequence[Step]) -> list[BaseMess
 
 def writer_prompt(context: Context, steps: Sequence[Step], form: Form) -> list[BaseMessage]:
     """The request with what was found out for it, and then each earlier draft with what was wrong."""
-    found = [shorten(part) if context.short else part for part in findings([*map(_with_its_call, steps)])]
+    parts = findings(steps, show_call=lambda call: shorten(call, 2000))
+    found = [shorten(part) if context.short else part for part in parts]
     notes = paragraphs("<notes>", _FINDINGS, *found, "</notes>") if found else ""
     if not found and any(step["kind"] == "preparation" and step["method"] == CALCULATION for step in steps):
         notes = _NOT_CALCULATED * bool(context.request["files"])
@@ -74,13 +75,6 @@ def writer_prompt(context: Context, steps: Sequence[Step], form: Form) -> list[B
         said = draft["text"] if draft["whole"] else shorten(draft["text"])
         messages += [AIMessage(said), HumanMessage(_objection(draft, steps))]
     return messages
-
-
-def _with_its_call(step: Step) -> Step:
-    """A tool's reply may be a bare number, and the writer did not see what it was asked."""
-    if step["kind"] != "expert" or "given" not in step:
-        return step
-    return {**step, "text": f"Called with: {shorten(step['given'], 2000)}\nIt replied: {step['text']}"}
 
 
 def _objection(draft: Attempt, steps: Sequence[Step]) -> str:
