@@ -1,6 +1,5 @@
 """Marks a folder's answers again, so that a corrected target or scorer needs no new answer."""
 
-import asyncio
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -8,6 +7,7 @@ from typing import cast
 
 from ..runs import log
 from ..runs.jobs import fingerprint
+from ..runs.workers import run_workers
 from ..state.errors import InputError
 from ..state.result import Result, add_usage, no_usage
 from ..state.settings import Settings
@@ -34,11 +34,7 @@ async def rescore(
                 changes[offset] = marks | {"fingerprint": _fingerprint(problem)}
 
     try:
-        async with asyncio.TaskGroup() as group:
-            for _ in range(workers):
-                group.create_task(work())
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
+        await run_workers(workers, work)
     finally:
         # Even after a failure or Ctrl-C, since a grader's marks are paid for.
         if changes:

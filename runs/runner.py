@@ -18,6 +18,7 @@ from .failures import UnusableFileError, spent_before, streak_of
 from .folder import merge_settings, write_settings
 from .jobs import History, SampleJob, SampleTally
 from .totals import Amounts, Totals, as_settings
+from .workers import run_workers
 
 MAX_FAILURES_IN_A_ROW = 10
 
@@ -99,12 +100,7 @@ class _Run:
                 await self._do(job)
                 self.runner.watch(self.tally)
 
-        try:
-            async with asyncio.TaskGroup() as group:
-                for _ in range(self.runner.workers):
-                    group.create_task(work())
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        await run_workers(self.runner.workers, work)
 
     async def _do(self, job: SampleJob) -> None:
         if paid := self.history.unscored_setback(job.key):
