@@ -12,7 +12,8 @@ from . import log
 from .columns import AddedColumns
 from .drafts import PRIVATE, written_whole
 from .folder import lasting_settings, merge_settings, read_settings, writing
-from .jobs import History, SampleJob, SampleTally
+from .history import History
+from .jobs import SampleJob, SampleTally
 from .runner import Runner
 from .tables.records import Record
 from .tables.source import Source, TableOptions

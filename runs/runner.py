@@ -16,7 +16,8 @@ from . import log
 from .asking import ask_here
 from .failures import UnusableFileError, spent_before, streak_of
 from .folder import merge_settings, write_settings
-from .jobs import History, SampleJob, SampleTally
+from .history import History
+from .jobs import SampleJob, SampleTally
 from .totals import Amounts, Totals, as_settings
 from .workers import run_workers
 
