@@ -20,6 +20,8 @@ class History:
         self.failed: dict[Key, str] = {}
         """Why each job that is not finished last failed."""
         self.spent = no_usage()
+        self.spent_by_thread: dict[str, Usage] = {}
+        """What the log of setbacks counts for each job that can be resumed, by the id of its thread."""
         self._fingerprints: dict[tuple[str, str], str | None] = {}
         for offset, sample in read_log(folder / SAMPLES):
             self._note(self.finished, offset, sample)
@@ -27,6 +29,9 @@ class History:
         for offset, setback in read_log(folder / SETBACKS):
             key = key_of(setback)
             self.spent = add_usage(self.spent, setback["usage"])
+            if thread := setback.get("thread"):
+                earlier = self.spent_by_thread.get(thread, no_usage())
+                self.spent_by_thread[thread] = add_usage(earlier, setback["usage"])
             if key not in self.finished and "error" in setback:
                 self.failed[key] = setback["error"]
                 if "result" in setback and key not in self.unscored:

@@ -15,7 +15,10 @@ FORMAT = 1
 SAMPLES = "samples.jsonl"
 """One line for each problem and strategy that is finished."""
 SETBACKS = "setbacks.jsonl"
-"""One line for each attempt that failed, was cut short by a total, or could not be scored."""
+"""One line for each attempt that failed, was cut short by a total, or could not be scored.
+
+Once a failed attempt is resumed and finishes, a line with negative usage moves its spending to the sample.
+"""
 
 Entry = dict[str, Any]
 Key = tuple[str, str, str, bool]

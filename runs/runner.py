@@ -3,6 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from .folder import merge_settings, write_settings
 from .history import History
 from .jobs import SampleJob, SampleTally
 from .totals import Amounts, Totals, as_settings
+from .unfinished import Thread, Unfinished, open_unfinished
 from .workers import run_workers
 
 MAX_FAILURES_IN_A_ROW = 10
@@ -50,9 +52,10 @@ class Runner:
         log.mend(folder / log.SETBACKS)
         self.watch(tally)
         totals = Totals(self.totals, tally.spent, self.workers, fewest_calls)
-        await _Run(self, history, tally, totals).finish(
-            job for job in jobs() if job.key not in history.finished
-        )
+        async with open_unfinished(history) if settings.get("mcp") else nullcontext() as unfinished:
+            await _Run(self, history, tally, totals, unfinished).finish(
+                job for job in jobs() if job.key not in history.finished
+            )
         return tally
 
     async def _preflight(self, job: SampleJob) -> int | None:
@@ -84,8 +87,16 @@ def _survey(jobs: Iterator[SampleJob], history: History) -> tuple[SampleTally, l
 
 
 class _Run:
-    def __init__(self, runner: Runner, history: History, tally: SampleTally, totals: Totals) -> None:
+    def __init__(
+        self,
+        runner: Runner,
+        history: History,
+        tally: SampleTally,
+        totals: Totals,
+        unfinished: Unfinished | None,
+    ) -> None:
         self.runner, self.history, self.tally, self.totals = runner, history, tally, totals
+        self.unfinished = unfinished
         self.failures_in_a_row: Counter[str] = Counter()
         """Since the last success, by `streak_of`."""
 
@@ -114,29 +125,38 @@ class _Run:
             except InputError as error:
                 self._fail(job, UnusableFileError(str(error)))
                 return
+        # Under a total, a job that runs short must start afresh, so the commands allow no tool that acts.
+        thread = await self.unfinished.thread(job) if self.unfinished and not self.runner.totals else None
         while True:
             async with self.totals.grant(job.variant.label, settings) as grant:
                 if grant is None or self.tally.stopped:
                     self.tally.stopped = self.tally.stopped or self.totals.reached
                     return
                 try:
-                    result = await self._ask(job, arguments, grant)
+                    result = await self._ask(job, arguments, grant, thread)
                 except Exception as error:
-                    self._fail(job, error)
+                    self._fail(job, error, **{"thread": thread.id} if thread else {})
                     return
                 if result is None:
                     continue
+                if thread:
+                    self._take_back_setbacks(job, thread)
                 self.tally.spent = add_usage(self.tally.spent, result["usage"])
                 if self.totals.settle(job.variant.label, settings, grant, result):
                     await self._record(job, result)
+                    if self.unfinished:
+                        await self.unfinished.forget(job.key)
                     return
                 # Cut short by its grant, which says nothing of the strategy: it gets a larger one.
                 self._append(log.SETBACKS, job, {"stop": result["stop"], "usage": result["usage"]})
 
-    async def _ask(self, job: SampleJob, arguments: dict[str, Any], grant: Amounts) -> Result | None:
+    async def _ask(
+        self, job: SampleJob, arguments: dict[str, Any], grant: Amounts, thread: Thread | None
+    ) -> Result | None:
         """None if reading the job's file needs a larger grant."""
+        on_thread = {"thread": thread} if thread else {}
         try:
-            return await self.runner.ask(job.question, **arguments | as_settings(grant))
+            return await self.runner.ask(job.question, **arguments | as_settings(grant) | on_thread)
         except InputError:
             if not job.file:
                 raise
@@ -156,6 +176,18 @@ class _Run:
             return error
         return None
 
+    def _take_back_setbacks(self, job: SampleJob, thread: Thread) -> None:
+        """A resumed job's result counts all its calls, so those logged with a failure would count twice."""
+        if (logged := self.history.spent_by_thread.get(thread.id)) and logged["calls"]:
+            usage = Usage(
+                calls=-logged["calls"],
+                input_tokens=-logged["input_tokens"],
+                output_tokens=-logged["output_tokens"],
+                cost=logged["cost"] and -logged["cost"],
+            )
+            self._append(log.SETBACKS, job, {"thread": thread.id, "usage": usage})
+            self._spend(usage)
+
     async def _record(self, job: SampleJob, result: Result, version: int = GRAPH_VERSION) -> None:
         try:
             marks = await job.mark(result) if job.mark else {}
@@ -168,7 +200,7 @@ class _Run:
         self.tally.count(sample)
         self.failures_in_a_row.clear()
 
-    def _fail(self, job: SampleJob, error: Exception, **kept: Result | int) -> None:
+    def _fail(self, job: SampleJob, error: Exception, **kept: Result | int | str) -> None:
         cause = str(error) if isinstance(error, RipienoError) else f"{type(error).__name__}: {error}"
         usage = spent_before(error)
         self._append(log.SETBACKS, job, {"error": cause, "usage": usage, **kept})
