@@ -27,7 +27,7 @@ class Record:
         column = self.table.column(*names)
         value = self.row.cells.get(column)
         if self.table.kind == "workbook":
-            from ...tools.documents.tables.workbook import UNCALCULATED
+            from ...tools.documents.tables.sheets import UNCALCULATED
 
             if str(value).startswith(UNCALCULATED):
                 raise InputError(

@@ -6,8 +6,8 @@ from pathlib import Path
 from ...state.errors import InputError
 from ...tools.documents.archives import require_archive
 from ...tools.documents.paths import read_bytes
+from ...tools.documents.tables.sheets import Sheet, read_sheets
 from ...tools.documents.tables.tidying import tidy
-from ...tools.documents.tables.workbook import Sheet, read_sheets
 from .headers import MAX_TITLE_ROWS, Header, find_header
 from .table import QUESTION_COLUMNS, Row, Table, column_places, folded
 

@@ -202,7 +202,7 @@ def test_too_many_cells_are_refused(monkeypatch):
 
 
 def test_a_long_text_in_many_cells_is_refused_before_it_is_copied(monkeypatch):
-    monkeypatch.delattr("ripieno.tools.documents.tables.workbook.CalamineWorkbook")
+    monkeypatch.delattr("ripieno.tools.documents.tables.sheets.CalamineWorkbook")
     data = saved(book_of([["x"]]))
     data = edited(data, b"</sheetData>", b'<row><c t="s"><v>0</v></c></row>' * 2000 + b"</sheetData>")
     with zipfile.ZipFile(out := io.BytesIO(data), "a") as archive:
