@@ -4,79 +4,30 @@ import json
 import os
 import re
 from collections.abc import Mapping, Sequence
-from hashlib import blake2b
-from io import StringIO
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from dotenv import dotenv_values
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, HttpUrl, ValidationError
+from pydantic import BaseModel, ValidationError
 
-from ...state.environment import access, variable
 from ...state.errors import InputError
 from ...state.mcp import Mcp, McpSource, Server
 from ...state.settings import Amount
 from ..documents.files import read_text
-from .secrets import credentials, secrets
+from .entries import first_problem, read_entry
 
 TOOL_SECONDS = 60
 MAX_CHARACTERS = 1_000_000
-MAX_VALUE = 20_000
 MAX_SERVERS = 50
 
 _EXAMPLE = '{"mcpServers": {"NAME": {"command": "…", "args": ["…"]}}}'
 _STRING = r'("(?:\\.|[^"\\])*+"?)'
 _COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)", re.DOTALL)
 _LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])", re.DOTALL)
-_VARIABLE = re.compile(r"\$\{(?:env:)?(input:[\w.-]+|\w+|/)(?::-([^{}]*+))?\}")
-_TRANSPORTS: dict[str, Literal["stdio", "http", "sse"]] = {
-    "stdio": "stdio",
-    "http": "http",
-    "streamablehttp": "http",
-    "sse": "sse",
-}
-
-
-def _as_text(value: Any) -> Any:
-    if isinstance(value, bool | int | float):
-        return json.dumps(value)
-    return os.fspath(value) if isinstance(value, os.PathLike) else value
-
-
-def _spelt(*names: str, default: Any = None) -> Any:
-    return Field(default, validation_alias=AliasChoices(*names))
-
-
-_Text = Annotated[str, Field(max_length=MAX_VALUE), BeforeValidator(_as_text)]
-
-
-class _Entry(BaseModel):
-    """Other programs keep fields of their own here, which are ignored."""
-
-    model_config = ConfigDict(hide_input_in_errors=True)
-
-    transport: str | None = _spelt("type", "transport", "transportType")
-    command: _Text = ""
-    args: list[_Text] = []
-    env: dict[str, _Text | None] = {}
-    env_file: _Text = _spelt("envFile", default="")
-    cwd: _Text = ""
-    url: _Text = _spelt("url", "serverUrl", "httpUrl", default="")
-    headers: dict[str, _Text] = {}
-    disabled: bool = False
-    enabled: bool = True
-    only: list[str] | None = _spelt("includeTools")
-    hidden: list[str] = _spelt("excludeTools", "disabledTools", default=[])
 
 
 class _Details(BaseModel):
     allow_tools: list[str] | None
     tool_seconds: Amount | None
-
-
-def _problem(error: ValidationError) -> str:
-    problem = error.errors()[0]
-    return f"{problem['loc'][0]} is wrong: {problem['msg'].lower()}."
 
 
 def read_mcp(
@@ -90,7 +41,7 @@ def read_mcp(
     try:
         details = _Details.model_validate({"allow_tools": allow_tools, "tool_seconds": tool_seconds})
     except ValidationError as error:
-        raise InputError(f"The setting {_problem(error)}") from None
+        raise InputError(f"The setting {first_problem(error)}") from None
     if isinstance(source, Mapping):
         servers = _servers(source, "The setting mcp", Path.cwd())
     # The file's text or a URL, given in place of its path, would be repeated in "Can't read …".
@@ -151,9 +102,8 @@ def _servers(config: Any, place: str, project: Path) -> tuple[Server, ...]:
     servers = []
     for name, given in config.items():
         try:
-            entry = _entry(given)
-            if entry.enabled and not entry.disabled:
-                servers.append(_server(str(name), entry, project))
+            if server := read_entry(str(name), given, project):
+                servers.append(server)
         except InputError as error:
             raise InputError(f"{place}, server {name!r:.60}: {error}") from None
     if not servers:
@@ -165,107 +115,3 @@ def _servers(config: Any, place: str, project: Path) -> tuple[Server, ...]:
 
 def _is_entry(value: Any) -> bool:
     return isinstance(value, Mapping) and isinstance(value.get("command") or value.get("url"), str)
-
-
-def _entry(given: Any) -> _Entry:
-    if not isinstance(given, Mapping):
-        raise InputError("It must be an object with a command or a url.")
-    try:
-        return _Entry.model_validate({name: value for name, value in given.items() if value is not None})
-    except ValidationError as error:
-        raise InputError(f"Its {_problem(error)}") from None
-
-
-class _Variables:
-    """Fills in `${NAME}`, and remembers what it took from the environment."""
-
-    def __init__(self, project: Path) -> None:
-        self.taken: dict[str, str] = {}
-        self._built_in = {
-            "workspaceFolder": str(project),
-            "workspaceFolderBasename": project.name,
-            "userHome": os.path.expanduser("~"),  # noqa: PTH111 (Path raises where there is no home)
-            "pathSeparator": os.sep,
-            "/": os.sep,
-        }
-
-    def fill(self, text: str) -> str:
-        return _VARIABLE.sub(lambda found: self._value(found[1], found[2]), text)
-
-    def _value(self, name: str, default: str | None) -> str:
-        if name in self._built_in:
-            return self._built_in[name]
-        if name.startswith("input:"):
-            raise InputError(
-                f"Only an editor can ask for ${{{name}}}. Write ${{NAME}}, and set that variable."
-            )
-        if value := variable(name):
-            return self.taken.setdefault(name, value)
-        if default is None:
-            raise InputError(f"The variable {name} is not set. Set it in your shell or in .env.")
-        return default
-
-
-def _server(name: str, entry: _Entry, project: Path) -> Server:
-    variables = _Variables(project)
-    url = variables.fill(entry.url).strip()
-    transport = _transport(entry, url)
-    command, env, headers, cwd = [], {}, {}, ""
-    if transport == "stdio":
-        command = [variables.fill(word) for word in (entry.command.strip(), *entry.args)]
-        command[0], cwd = map(os.path.expanduser, (command[0], variables.fill(entry.cwd)))
-        if entry.env_file:
-            lines = StringIO(read_text(project / variables.fill(entry.env_file)))
-            env = {key: text for key, text in dotenv_values(stream=lines, interpolate=False).items() if text}
-        env |= {key: variables.fill(text) for key, text in entry.env.items() if text is not None}
-    else:
-        in_url = list(variables.taken)
-        headers = {key.strip(): variables.fill(text).strip() for key, text in entry.headers.items()}
-        _require_sendable(url, headers)
-        for endpoint in in_url:
-            for key in variables.taken:
-                access(key, endpoint)  # A key from the shell never goes where .env points.
-    named, words = [*env.items(), *headers.items(), *variables.taken.items()], [*command, url]
-    said = json.dumps([name, transport, words, env, headers, cwd, entry.only, entry.hidden], sort_keys=True)
-    for credential in sorted(credentials(named, words), key=lambda one: (-len(one), one)):
-        said = said.replace(json.dumps(credential)[1:-1], "")
-    return Server(
-        name=name,
-        transport=transport,
-        command=tuple(command),
-        env=tuple(env.items()),
-        cwd=str(Path(cwd).absolute()),
-        url=url,
-        headers=tuple(headers.items()),
-        only=None if entry.only is None else tuple(entry.only),
-        hidden=tuple(entry.hidden),
-        secrets=secrets(named, words),
-        digest=blake2b(said.encode(), digest_size=8).hexdigest(),
-    )
-
-
-def _transport(entry: _Entry, url: str) -> Literal["stdio", "http", "sse"]:
-    if entry.transport:
-        transport = _TRANSPORTS.get(re.sub(r"[-_ ]", "", entry.transport.lower()))
-        if transport is None:
-            raise InputError("Its type must be stdio, http or sse.")
-        if not (entry.command.strip() if transport == "stdio" else url):
-            raise InputError(
-                f"Its type is {transport}, so it needs a {'command' if transport == 'stdio' else 'url'}."
-            )
-        return transport
-    if bool(entry.command.strip()) == bool(url):
-        raise InputError("Give it either a command or a url.")
-    if not url:
-        return "stdio"
-    return "sse" if url.partition("?")[0].rstrip("/").endswith("/sse") else "http"
-
-
-def _require_sendable(url: str, headers: Mapping[str, str]) -> None:
-    try:
-        HttpUrl(url)
-    except ValidationError:
-        raise InputError("Its url must be a whole address, and begin with http:// or https://.") from None
-    for name, value in headers.items():
-        if not (re.fullmatch(r"[\w!#$%&'*+.^`|~-]+", name, re.ASCII) and re.fullmatch(r"[ -~]*", value)):
-            raise InputError("Its headers must be names with values, each on one line and in ASCII.")
