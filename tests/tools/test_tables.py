@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from ripieno.tools.documents import tables
 from ripieno.tools.documents.tables.description import describe_table
-from ripieno.tools.documents.tables.forms import FORMS
+from ripieno.tools.documents.tables.notations import NOTATIONS
 
 HEADER = ["id", "date", "region", "amount"]
 REGIONS = ["North", "South", "East", "West"]
@@ -318,7 +318,7 @@ def test_a_log_shows_its_size_beginning_and_end():
 CELLS = st.one_of(
     st.text(max_size=8),
     st.text('019,.-/:() $"\n\r;\t|eW', max_size=10),
-    st.sampled_from(FORMS).flatmap(lambda form: st.from_regex(f"(?a:{form.pattern})", fullmatch=True)),
+    st.sampled_from(NOTATIONS).flatmap(lambda form: st.from_regex(f"(?a:{form.pattern})", fullmatch=True)),
 )
 
 

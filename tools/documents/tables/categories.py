@@ -6,8 +6,8 @@ from collections import Counter
 import numpy as np
 
 from .arrow import as_mask, pc
-from .cells import Tally
-from .forms import PLACEHOLDER, SPACES
+from .cells import ValueCounts
+from .notations import PLACEHOLDER, SPACES
 from .rows import TOTAL
 from .spellings import Counted, spelling_groups
 from .wording import CELL_CHARACTERS, listed, quoted, tallied, within
@@ -22,12 +22,12 @@ MAX_SPELLINGS = 50_000
 _RUNS = re.compile(r"[0-9]+|[A-Z]+|[a-z]+|.", re.DOTALL)
 
 
-def describe_text(tally: Tally) -> tuple[str, list[str]]:
+def describe_text(column: ValueCounts) -> tuple[str, list[str]]:
     """The values, and what is odd."""
-    if tally.counts is None:
-        examples = ", ".join(map(quoted, tally.sample(3)))
-        return f"text that seldom repeats, such as {examples}", _misfits(tally)
-    values, size = tally.commonest(MAX_SPELLINGS), len(tally.values)
+    if column.counts is None:
+        examples = ", ".join(map(quoted, column.sample(3)))
+        return f"text that seldom repeats, such as {examples}", _misfits(column)
+    values, size = column.commonest(MAX_SPELLINGS), len(column.values)
     groups = spelling_groups(values)
     notes = [_shown_groups(groups)] if groups else []
     if totals := [tallied(*pair) for pair in values[:FEW] if re.fullmatch(TOTAL, pair[0].strip())]:
@@ -36,12 +36,12 @@ def describe_text(tally: Tally) -> tuple[str, list[str]]:
     if len(within(every, FEW_CHARACTERS)) == size:
         return f"text, {size:,} value{'s' * (size > 1)}: {', '.join(every)}", notes
     if values[0][1] == 1:
-        summary = f"text, all distinct, such as {', '.join(map(quoted, tally.sample(3)))}"
+        summary = f"text, all distinct, such as {', '.join(map(quoted, column.sample(3)))}"
     else:
         summary = f"text, {size:,} values, commonest {', '.join(every[:COMMON])}"
-    if (longest := pc.max(pc.utf8_length(tally.values)).as_py()) > CELL_CHARACTERS:
+    if (longest := pc.max(pc.utf8_length(column.values)).as_py()) > CELL_CHARACTERS:
         summary += f", up to {longest:,} characters"
-    return summary, notes + _rare(tally) + _misfits(tally)
+    return summary, notes + _rare(column) + _misfits(column)
 
 
 def _shown_groups(groups: list[list[Counted]]) -> str:
@@ -54,16 +54,16 @@ def _shown_groups(groups: list[list[Counted]]) -> str:
     return f"maybe other spellings: {listed(within(shown, 900), len(groups), ' | ')}"
 
 
-def _rare(tally: Tally) -> list[str]:
-    assert tally.counts is not None
+def _rare(column: ValueCounts) -> list[str]:
+    assert column.counts is not None
     # The count of the value in a middling row: the median of the values themselves is 1 in any long tail.
-    ordered = np.sort(tally.counts)
-    usual = ordered[np.searchsorted(np.cumsum(ordered), tally.total / 2)]
-    rare = tally.only(tally.counts * 4 <= usual)
+    ordered = np.sort(column.counts)
+    usual = ordered[np.searchsorted(np.cumsum(ordered), column.total / 2)]
+    rare = column.only(column.counts * 4 <= usual)
     if rare.counts is None or not len(rare.values):
         return []
     # Among many rare values, those with a mark or letter case that the common ones lack come first.
-    common = {_outline(value) for value, _ in tally.commonest(FEW)}
+    common = {_outline(value) for value, _ in column.commonest(FEW)}
     pairs = rare.commonest(len(rare.values))[: -MAX_SPELLINGS - 1 : -1]
     pairs.sort(key=lambda pair: (_outline(pair[0]) in common, pair[1]))
     shown = pairs[: RARE if len(pairs) <= 5 * RARE else COMMON]
@@ -74,13 +74,13 @@ def _outline(value: str) -> tuple[bool, bool, frozenset[str]]:
     return value.isupper(), value.islower(), frozenset(re.findall(r"[^\w ]", value[:100]))
 
 
-def _misfits(tally: Tally) -> list[str]:
+def _misfits(column: ValueCounts) -> list[str]:
     """In a column of codes such as `A-1042`, those that are built otherwise."""
-    sample = tally.sample(200)
+    sample = column.sample(200)
     shape, count = Counter(_shape(value) for value in sample).most_common(1)[0]
     if count < 0.9 * len(sample) or "[0-9]+" not in shape:
-        return _untidy(tally)
-    _, others = tally.split(shape)
+        return _untidy(column)
+    _, others = column.split(shape)
     return [f"shaped unlike the rest: {others.shown(COMMON)}"] if others.total else []
 
 
@@ -93,8 +93,8 @@ def _shape(value: str) -> str:
     )
 
 
-def _untidy(tally: Tally) -> list[str]:
-    gaps, rest = tally.split(PLACEHOLDER.pattern)
+def _untidy(column: ValueCounts) -> list[str]:
+    gaps, rest = column.split(PLACEHOLDER.pattern)
     padded = rest.only(as_mask(pc.not_equal(rest.values, pc.utf8_trim(rest.values, SPACES))))
     found = (("placeholders", gaps), ("with spaces around", padded))
     return [f"{name}: {part.shown(3)}" for name, part in found if part.total]

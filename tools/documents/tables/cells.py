@@ -12,7 +12,7 @@ ALWAYS_COUNTED = 50_000
 """Rows. In a longer column, values that hardly repeat are not counted: that would double the cost."""
 
 
-class Tally(NamedTuple):
+class ValueCounts(NamedTuple):
     values: Texts
     counts: np.ndarray | None
     """How often each distinct value occurs. None where `values` is simply every cell."""
@@ -21,23 +21,23 @@ class Tally(NamedTuple):
     def total(self) -> int:
         return len(self.values) if self.counts is None else int(self.counts.sum())
 
-    def only(self, mask: np.ndarray) -> "Tally":
+    def only(self, mask: np.ndarray) -> "ValueCounts":
         if mask.all():
             return self
         is_few = np.count_nonzero(mask) < len(mask) // 100
         values = take(self.values, np.flatnonzero(mask)) if is_few else self.values.filter(mask)
-        return Tally(values, None if self.counts is None else self.counts[mask])
+        return ValueCounts(values, None if self.counts is None else self.counts[mask])
 
-    def split(self, pattern: str) -> tuple["Tally", "Tally"]:
+    def split(self, pattern: str) -> tuple["ValueCounts", "ValueCounts"]:
         """The values that fit the pattern, and the others."""
         mask = matches(self.values, pattern)
         return self.only(mask), self.only(~mask)
 
-    def distinct(self) -> "Tally":
+    def distinct(self) -> "ValueCounts":
         if self.counts is not None:
             return self
         found = pc.value_counts(self.values)
-        return Tally(found.field("values"), found.field("counts").to_numpy())
+        return ValueCounts(found.field("values"), found.field("counts").to_numpy())
 
     def commonest(self, limit: int) -> list[tuple[str, int]]:
         values, counts = self.distinct()
@@ -83,14 +83,14 @@ class Cells(NamedTuple):
             take(self.values, rows) if self.codes is None else self.values.take(self.codes[rows])
         ).to_pylist()
 
-    def tally(self, without: np.ndarray) -> Tally:
+    def value_counts(self, without: np.ndarray) -> ValueCounts:
         if self.codes is None:
             kept = np.ones(len(self.values), bool)
             kept[without] = False
-            return Tally(self.values, None).only(kept)
+            return ValueCounts(self.values, None).only(kept)
         size = len(self.values)
         counts = np.bincount(self.codes, minlength=size) - np.bincount(self.codes[without], minlength=size)
-        return Tally(self.values, counts).only(counts > 0)
+        return ValueCounts(self.values, counts).only(counts > 0)
 
 
 def _sample(values: Texts, size: int) -> Texts:

@@ -8,15 +8,15 @@ import numpy as np
 
 from .arrow import as_mask, pc
 from .categories import describe_text
-from .cells import Tally
+from .cells import ValueCounts
 from .dates import describe_dates
-from .forms import FORMS, ISO_DATE, LOOSE_FORMS, PLAIN, Form, Meaning, form_of
+from .notations import ISO_DATE, LOOSE_NOTATIONS, NOTATIONS, PLAIN, Meaning, Notation, notation_of
 from .numbers import describe_numbers, read_at_once
 from .wording import listed, quoted, tallied
 
 FEW_VALUES = 12
 ODD_VALUES = 8
-FORMS_SHOWN = 6
+NOTATIONS_SHOWN = 6
 
 
 class Profile(NamedTuple):
@@ -27,34 +27,36 @@ class Profile(NamedTuple):
     """What is odd."""
 
 
-def profile(tally: Tally) -> Profile:
-    cells = tally.only(as_mask(pc.not_equal(tally.values, "")))
-    empty = tally.total - cells.total
+def profile(column: ValueCounts) -> Profile:
+    cells = column.only(as_mask(pc.not_equal(column.values, "")))
+    empty = column.total - cells.total
     if not cells.total:
         return Profile("empty", "empty", [])
-    meaning, usual = _usual_form(cells)
+    meaning, usual = _usual_notation(cells)
     summary, notes = _describe_values(cells, meaning, usual) if meaning and usual else describe_text(cells)
     kind = re.split(",| such | that ", summary)[0]
     return Profile(kind, summary, [f"{empty:,} empty", *notes] if empty else notes)
 
 
-def _usual_form(cells: Tally) -> tuple[Meaning | None, Form | None]:
+def _usual_notation(cells: ValueCounts) -> tuple[Meaning | None, Notation | None]:
     """Neither, for a column of text."""
     is_small = cells.counts is not None and len(cells.values) <= 200
     pairs = cells.commonest(200) if is_small else _sample_by_rows(cells)
-    forms: Counter[Form | None] = Counter()
+    notations: Counter[Notation | None] = Counter()
     meanings: Counter[Meaning | None] = Counter()
     for value, count in pairs:
-        form = form_of(value)
-        if form is None or form.meaning != "gap":
-            forms[form] += count
-            meanings[form.meaning if form else None] += count
+        notation = notation_of(value)
+        if notation is None or notation.meaning != "gap":
+            notations[notation] += count
+            meanings[notation.meaning if notation else None] += count
     if not meanings or (meaning := meanings.most_common(1)[0][0]) is None:
         return None, None
-    return meaning, next(form for form, _ in forms.most_common() if form and form.meaning == meaning)
+    return meaning, next(
+        notation for notation, _ in notations.most_common() if notation and notation.meaning == meaning
+    )
 
 
-def _sample_by_rows(cells: Tally) -> list[tuple[str, int]]:
+def _sample_by_rows(cells: ValueCounts) -> list[tuple[str, int]]:
     if cells.counts is None:
         return [(value, 1) for value in cells.sample(200)]
     # The distinct values count as well, so that a column which is mostly `n/a` still shows its numbers.
@@ -62,19 +64,19 @@ def _sample_by_rows(cells: Tally) -> list[tuple[str, int]]:
     return [(value, 1) for value in cells.values.take(places).to_pylist() + cells.sample(20)]
 
 
-def _describe_values(cells: Tally, meaning: Meaning, usual: Form) -> tuple[str, list[str]]:
+def _describe_values(cells: ValueCounts, meaning: Meaning, usual: Notation) -> tuple[str, list[str]]:
     numbers = read_at_once(cells) if usual == PLAIN else None
     if numbers is None:
-        parts, strays = _by_form(cells, meaning, usual)
+        parts, strays = _by_notation(cells, meaning, usual)
     else:
-        parts, strays = {PLAIN: cells}, Tally(cells.values[:0], None)
+        parts, strays = {PLAIN: cells}, ValueCounts(cells.values[:0], None)
     if meaning == "number":
         summary, notes = describe_numbers(parts, numbers)
     elif meaning == "date":
         summary, notes = describe_dates(parts)
     else:
         summary, notes = "times", []
-    main, *others = sorted(parts, key=lambda form: -parts[form].total)
+    main, *others = sorted(parts, key=lambda notation: -parts[notation].total)
     if main not in (PLAIN, ISO_DATE) or (others and meaning == "date"):
         summary += f", {'most' if others else 'all'} {main.name}, such as {quoted(parts[main].sample(1)[0])}"
     if cells.counts is not None and len(cells.values) <= FEW_VALUES:
@@ -83,27 +85,32 @@ def _describe_values(cells: Tally, meaning: Meaning, usual: Form) -> tuple[str, 
         0.1 * cells.total, 5 * np.median(cells.counts)
     ):
         summary += f", commonest {tallied(*cells.commonest(1)[0])}"
-    spelled = [f"{parts[form].total:,} {form.name}, such as {_examples(parts[form])}" for form in others]
-    odd = [listed(spelled[:FORMS_SHOWN], len(spelled), "; ")] if spelled else []
+    spelled = [
+        f"{parts[notation].total:,} {notation.name}, such as {_examples(parts[notation])}"
+        for notation in others
+    ]
+    odd = [listed(spelled[:NOTATIONS_SHOWN], len(spelled), "; ")] if spelled else []
     if strays.total:
         odd.insert(0, f"{strays.total:,} not {meaning}s: {strays.shown(ODD_VALUES)}")
     return summary, odd + notes
 
 
-def _by_form(cells: Tally, meaning: Meaning, usual: Form) -> tuple[dict[Form, Tally], Tally]:
-    """The cells of this meaning by their form, and the other cells."""
-    parts: dict[Form, Tally] = {}
-    forms = [form for form in FORMS if form.meaning == meaning]
-    # The usual form goes first and leaves few cells for the rest, unless it would take an earlier form's.
-    if usual not in LOOSE_FORMS:
-        forms.sort(key=lambda form: form != usual)
-    for form in forms:
+def _by_notation(
+    cells: ValueCounts, meaning: Meaning, usual: Notation
+) -> tuple[dict[Notation, ValueCounts], ValueCounts]:
+    """The cells of this meaning by their notation, and the other cells."""
+    parts: dict[Notation, ValueCounts] = {}
+    notations = [notation for notation in NOTATIONS if notation.meaning == meaning]
+    # The usual notation goes first and leaves few cells for the rest, unless it would take an earlier notation's.
+    if usual not in LOOSE_NOTATIONS:
+        notations.sort(key=lambda notation: notation != usual)
+    for notation in notations:
         if len(cells.values):
-            part, cells = cells.split(form.pattern)
+            part, cells = cells.split(notation.pattern)
             if part.total:
-                parts[form] = part
+                parts[notation] = part
     return parts, cells
 
 
-def _examples(part: Tally) -> str:
+def _examples(part: ValueCounts) -> str:
     return ", ".join(map(quoted, dict.fromkeys(part.sample(2))))

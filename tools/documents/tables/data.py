@@ -111,7 +111,7 @@ def _field(values: list[Any], items: int) -> Profile:
     if 2 * len(cells) < len(values) - types["null"] or not cells:
         kind = next((name for name, _ in types.most_common() if name != "null"), "null")
         return Profile(kind, kind, notes)
-    column = profile(Cells.of(texts(cells)).tally(np.array([], int)))
+    column = profile(Cells.of(texts(cells)).value_counts(np.array([], int)))
     kinds = [name for name in types if name != "null"]
     is_evident = kinds == ["string" if column.kind == "text" else "number"] or len(kinds) > 1
     summary = column.summary if is_evident else f"{column.summary}, as JSON {kinds[0]}s"

@@ -5,25 +5,25 @@ from contextlib import suppress
 from datetime import date
 
 from .arrow import pc
-from .cells import Tally
-from .forms import ISO_DATE, ISO_TIME, ISO_ZONE, YEAR_LAST, Form
+from .cells import ValueCounts
+from .notations import ISO_DATE, ISO_TIME, ISO_ZONE, YEAR_LAST, Notation
 from .wording import listed, quoted
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
-def describe_dates(parts: dict[Form, Tally]) -> tuple[str, list[str]]:
+def describe_dates(parts: dict[Notation, ValueCounts]) -> tuple[str, list[str]]:
     """The type and range, and what is odd."""
     days: list[date] = []
     impossible, notes, orders = [], [], []
-    for form, part in parts.items():
-        spellings, is_day_first = _days(form, part), None
-        if form in YEAR_LAST:
+    for notation, part in parts.items():
+        spellings, is_day_first = _days(notation, part), None
+        if notation in YEAR_LAST:
             is_day_first, order = _order(spellings)
             if is_day_first is None:
-                notes.append(f"{form.name}, {order}")
+                notes.append(f"{notation.name}, {order}")
                 continue
-            orders.append(order if len(parts) == 1 else f"{order} where {form.name.removeprefix('as ')}")
+            orders.append(order if len(parts) == 1 else f"{order} where {notation.name.removeprefix('as ')}")
         for spelling in spellings:
             if day := _day(spelling, is_day_first):
                 days.append(day)
@@ -35,9 +35,9 @@ def describe_dates(parts: dict[Form, Tally]) -> tuple[str, list[str]]:
     return ", ".join(["dates", *span, *orders]), notes
 
 
-def _days(form: Form, part: Tally) -> list[str]:
+def _days(notation: Notation, part: ValueCounts) -> list[str]:
     """The distinct dates without their times, which are few even where the rows are many."""
-    if form in (ISO_DATE, ISO_TIME, ISO_ZONE):
+    if notation in (ISO_DATE, ISO_TIME, ISO_ZONE):
         return pc.unique(pc.binary_slice(part.values.cast("binary"), 0, 10)).cast("string").to_pylist()
     return pc.unique(pc.replace_substring_regex(part.values, r",? \d\d?:.*", "")).to_pylist()
 

@@ -44,7 +44,7 @@ def describe_rows(text: str, layout: Layout, characters: int) -> str:
     lines.append(
         f"Columns, from every row{' but ' + ' and '.join(left_out) if left_out else ''} (counts in brackets):"
     )
-    lines += column_lines(names, [profile(cells.tally(other.rows)) for cells in columns], characters)
+    lines += column_lines(names, [profile(cells.value_counts(other.rows)) for cells in columns], characters)
     is_data = np.ones(height, bool)
     is_data[other.rows] = False
     if len(places := np.flatnonzero(is_data)):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from .forms import form_of, is_value
+from .notations import is_value, notation_of
 
 MAX_TITLE_ROWS = 50
 ROWS_TO_JUDGE = 200
@@ -40,7 +40,7 @@ def find_start(rows: Rows) -> Start:
         cells, below = filled(rows[place]), [rows[other] for other in places[rank + 1 :]]
         is_apart = rank > 0 and places[rank - 1] < place - 1
         if width == 1:
-            if is_apart and rank <= 3 and form_of(cells[0]) is None and _heads_values(rows[place], below):
+            if is_apart and rank <= 3 and notation_of(cells[0]) is None and _heads_values(rows[place], below):
                 return Start(place, True)
         elif _is_wide(cells, width, above) and not _is_title_over(cells, rows[place + 1 :]):
             if _is_header(rows[place], below) and (below or not above):
@@ -83,8 +83,8 @@ def _is_caption(cells: list[str]) -> bool:
 def _are_titles(rows: list[list[str]]) -> bool:
     """Two rows of several cells may be a small table, and a lone number may be a result."""
     uncaptioned = [row for row in rows if not _is_caption(row)]
-    forms = [form_of(cell) for row in uncaptioned for cell in row if not _is_year(cell)]
-    has_number = any(form and form.meaning == "number" for form in forms)
+    notations = [notation_of(cell) for row in uncaptioned for cell in row if not _is_year(cell)]
+    has_number = any(notation and notation.meaning == "number" for notation in notations)
     return not has_number and sum(len(row) > 1 for row in uncaptioned) <= 1
 
 
@@ -115,7 +115,7 @@ def _is_series(values: list[str], row: Sequence[str], below: Rows) -> bool:
 def _heads_values(row: Sequence[str], below: Rows) -> bool:
     """Whether a word of this row stands over a column of numbers or dates."""
     for place, name in enumerate(row):
-        if form_of(name.strip()) is None:
+        if notation_of(name.strip()) is None:
             under = filled([other[place] for other in below[:30] if place < len(other)])
             if under and sum(map(is_value, under)) >= 0.8 * len(under):
                 return True
@@ -127,5 +127,5 @@ def _is_year(cell: str) -> bool:
 
 
 def _is_date(cell: str) -> bool:
-    form = form_of(cell)
-    return form is not None and form.meaning == "date"
+    notation = notation_of(cell)
+    return notation is not None and notation.meaning == "date"

@@ -7,8 +7,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from .forms import form_of, is_value
 from .header import ROWS_TO_JUDGE, filled, find_start
+from .notations import is_value, notation_of
 
 BYTE_ORDER_MARK = "\ufeff"
 # A tie goes to the earlier one, since a comma may be a decimal mark.
@@ -102,8 +102,8 @@ def _is_one_column_of_numbers(lines: list[str]) -> bool:
 
 
 def _is_bare_number(word: str) -> bool:
-    form = form_of(word)
-    return form is not None and form.meaning == "number" and word[-1].isdigit()
+    notation = notation_of(word)
+    return notation is not None and notation.meaning == "number" and word[-1].isdigit()
 
 
 def _records(lines: list[str], separator: str, skip_spaces: bool = True) -> list[_Record]:

@@ -5,8 +5,8 @@ import string
 import numpy as np
 
 from .arrow import Texts, as_mask, matches, pa, pc
-from .cells import Tally
-from .forms import (
+from .cells import ValueCounts
+from .notations import (
     COMMA_GROUPS,
     CURRENCIES,
     DECIMAL_COMMA,
@@ -15,7 +15,7 @@ from .forms import (
     PLAIN,
     SPACES,
     ZEROS,
-    Form,
+    Notation,
 )
 from .wording import quoted
 
@@ -24,7 +24,7 @@ _AROUND = f"{string.ascii_letters}{CURRENCIES}{SPACES}{MINUS}()%°+-"
 _ENDS_IN_DECIMAL_COMMA = r".*(?:,\d\d?|,\d{4,}|\.\d{3},\d+)|0,\d+|\d+(?:\.\d{3}){2,}"
 
 
-def read_at_once(cells: Tally) -> np.ndarray | None:
+def read_at_once(cells: ValueCounts) -> np.ndarray | None:
     """A long column's numbers, if all are plain. Reading them is quicker than matching a pattern."""
     if cells.counts is not None:
         return None
@@ -36,11 +36,13 @@ def read_at_once(cells: Tally) -> np.ndarray | None:
     return numbers if np.isfinite(numbers).all() and not is_padded.any() else None
 
 
-def describe_numbers(parts: dict[Form, Tally], numbers: np.ndarray | None) -> tuple[str, list[str]]:
+def describe_numbers(parts: dict[Notation, ValueCounts], numbers: np.ndarray | None) -> tuple[str, list[str]]:
     """The type and range, and what is odd. `numbers` are those of the parts, if they were read already."""
     has_decimal_commas = list(parts) != [PLAIN] and _has_decimal_commas(parts)
     if numbers is None:
-        numbers = np.concatenate([_every(part, form, has_decimal_commas) for form, part in parts.items()])
+        numbers = np.concatenate(
+            [_every(part, notation, has_decimal_commas) for notation, part in parts.items()]
+        )
     if (numbers[1:] < numbers[:-1]).any():
         numbers = np.sort(numbers)
     numbers = numbers[np.searchsorted(numbers, -np.inf, "right") : np.searchsorted(numbers, np.inf)]
@@ -57,7 +59,7 @@ def describe_numbers(parts: dict[Form, Tally], numbers: np.ndarray | None) -> tu
     return summary, _ambiguities(parts, has_decimal_commas) + _extremes(numbers)
 
 
-def _has_decimal_commas(parts: dict[Form, Tally]) -> bool:
+def _has_decimal_commas(parts: dict[Notation, ValueCounts]) -> bool:
     votes = 0.0
     for part in parts.values():
         sample = pc.utf8_trim(part.values[:1000], _AROUND)
@@ -66,21 +68,21 @@ def _has_decimal_commas(parts: dict[Form, Tally]) -> bool:
     return votes > 0
 
 
-def _every(part: Tally, form: Form, has_decimal_commas: bool) -> np.ndarray:
-    values = _parsed(part.values, form, has_decimal_commas)
+def _every(part: ValueCounts, notation: Notation, has_decimal_commas: bool) -> np.ndarray:
+    values = _parsed(part.values, notation, has_decimal_commas)
     if part.counts is None:
         return values
     order = np.argsort(values)
     return np.repeat(values[order], part.counts[order])
 
 
-def _parsed(values: Texts, form: Form, has_decimal_commas: bool) -> np.ndarray:
-    if form == DECIMAL_COMMA:
+def _parsed(values: Texts, notation: Notation, has_decimal_commas: bool) -> np.ndarray:
+    if notation == DECIMAL_COMMA:
         return _floats(pc.replace_substring(values, ",", "."))
-    if form in (PLAIN, ZEROS):
+    if notation in (PLAIN, ZEROS):
         return _floats(values)
     digits = pc.utf8_trim(values, _AROUND)
-    if form != COMMA_GROUPS:
+    if notation != COMMA_GROUPS:
         digits = pc.replace_substring_regex(digits, f"[{GROUP_MARKS}]", "")
     is_european = matches(digits, _ENDS_IN_DECIMAL_COMMA + (r"|\d+[.,]\d{3}" if has_decimal_commas else ""))
     is_european &= ~matches(digits, r".*,.*,.*")
@@ -96,7 +98,7 @@ def _floats(values: Texts) -> np.ndarray:
     return values.cast(pa.float64()).to_numpy()
 
 
-def _ambiguities(parts: dict[Form, Tally], has_decimal_commas: bool) -> list[str]:
+def _ambiguities(parts: dict[Notation, ValueCounts], has_decimal_commas: bool) -> list[str]:
     notes = []
     if has_decimal_commas and PLAIN in parts:
         unclear, _ = parts[PLAIN].split(r"-?[1-9]\d{0,2}\.\d{3}")

@@ -3,9 +3,9 @@
 import io
 import re
 
-from .forms import is_value
 from .header import filled
 from .layout import NO_SEPARATOR, WHITESPACE, Layout, find_layout
+from .notations import is_value
 
 MAX_WORDS_IN_CELL = 4
 """On average, in the wordiest column."""

@@ -7,8 +7,8 @@ import numpy as np
 
 from .arrow import matches
 from .cells import Cells, take
-from .forms import is_value
 from .header import filled
+from .notations import is_value
 from .wording import counted, listed, shown_row
 
 TOTAL = r"(?i:(?:grand |sub-? ?)?totals?|totale|totaal|sum|summe|gesamt|合计|合計|итого|Итого)"

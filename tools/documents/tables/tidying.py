@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from .forms import is_value
 from .header import ROWS_TO_JUDGE, filled, find_start
+from .notations import is_value
 
 Rows = list[list[str]]
 
