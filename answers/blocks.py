@@ -9,7 +9,7 @@ from .markdown import tidy
 QUOTES = '"""'
 MARKDOWN = " \t\r\n*_`#>"
 
-# Quotes that code holds as a value, or escapes, neither open nor close anything.
+# Triple quotes that are escaped, or that stand inside single quotes, neither open nor close a block.
 _ACTIVE_QUOTES = re.compile(r'''(?<!\\)(?!(?<=')"""')"""''')
 
 

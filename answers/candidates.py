@@ -52,7 +52,7 @@ class Candidate:
 
     @property
     def weight(self) -> float:
-        """Its votes, of which one that rests on a false quote counts for half."""
+        """Its votes, where a vote that rests on a false quote counts for half."""
         return sum({vote.seat: 0.5 if vote.misquoted else 1 for vote in self.support}.values())
 
     @property
@@ -83,7 +83,7 @@ def candidates_in(steps: Sequence[Step], form: Form, checked: bool) -> list[Cand
 
 
 def _by_field(found: list[Candidate], form: Data, passing: set[str] | None) -> list[Candidate]:
-    """The value merged from each field's winner, if valid; then the attempts, by the fields they won."""
+    """Ranks answers to a schema: first a valid merge of the winning fields, then by fewest fields lost."""
     vote = form.vote([(one.answer, one.weight) for one in found])
     ranked = [one for _, one in sorted(enumerate(found), key=lambda pair: vote.outvoted.count(pair[0]))]
     with suppress(ValueError):
@@ -109,7 +109,7 @@ def status_of(chosen: Candidate, candidates: Sequence[Candidate], form: Form) ->
 
 
 def standing(steps: Sequence[Step]) -> list[Step]:
-    """Without the invalid replies, and their programs' runs, that a later reply has replaced."""
+    """The steps, less each invalid reply that its author has since replaced, and that reply's program."""
     last = {(step["round"], step["seat"]): at for at, step in enumerate(steps) if step["kind"] == "agent"}
     return [
         step
@@ -173,6 +173,7 @@ def _grouped(votes: Sequence[Support], form: Form) -> list[list[Support]]:
 
 
 def _spelling(group: Sequence[Support]) -> str:
+    """Which of several equal answers is shown: the conductor's, or else the one that reads best."""
     if ruling := [vote.answer for vote in group if vote.method == CONDUCTOR]:
         return ruling[-1]
     programs = [vote.answer for vote in group if vote.computed]

@@ -21,7 +21,7 @@ def same_vote(first: str, second: str) -> bool:
 
 
 def better_spelling(reasoned: str, computed: str) -> str:
-    """Of two equal answers, the reasoning's where it adds a unit, a rounding or a person's words."""
+    """Chooses between two equal answers: the reasoned one if it adds a unit, a rounding or plain words."""
     value = parse(reasoned)
     in_lowest_terms = "/" in computed and isinstance(value, Quantity) and reasoned == str(value.number.value)
     return reasoned if in_lowest_terms or _adds_something(value, parse(computed), computed) else computed
@@ -110,7 +110,7 @@ def _rank(value: Value) -> tuple[Fraction, str]:
 
 
 def _wording(text: str) -> str:
-    """Without a leading article or its words' first capitals. In `Mg`, `MW` or `Bxc4` those are notation."""
+    """The text without a leading "the" or first capitals. `Mg`, `MW` and `Bxc4` keep theirs, as notation."""
     if "\n" in text:
         return text
     words = [

@@ -20,7 +20,7 @@ def explain(candidate: Candidate, steps: Sequence[Step]) -> str:
             parts.append(without_final_block(step["text"]))
         elif step["kind"] == "program" and _is_behind(step, program):
             parts.append(_program_and_result(step))
-    # A text is its own reasoning.
+    # Where the answer is the whole reply, as with a text, the explanation must not repeat it.
     return _joined([*findings(steps), *(part for part in parts if part.strip() != candidate.answer)])
 
 
@@ -41,7 +41,7 @@ def findings(steps: Sequence[Step], show_call: Callable[[str], str] = str) -> li
 
 
 def programs_behind(candidate: Candidate | None, steps: Sequence[Step]) -> list[ProgramRun]:
-    """Those that the explanation shows, in the order in which they ran."""
+    """The programs that the explanation shows, in the order in which they ran."""
     vote = candidate and _best_program(candidate)
     helping = _helping_programs(steps)
     return [
@@ -52,7 +52,7 @@ def programs_behind(candidate: Candidate | None, steps: Sequence[Step]) -> list[
 
 
 def _helping_programs(steps: Sequence[Step]) -> list[ProgramRun]:
-    """Those that gave something but have no vote: an expert's, a calculation, or one before a new plan."""
+    """Programs with a result but no vote: an expert's, a calculation, or one from before a new plan."""
     replanned = len(steps) - len(since_last_plan(steps))
     return [
         step

@@ -9,7 +9,7 @@ from .programs import defined_in, only_sets_up
 from .reading import YOUR_ANSWER, final_block, read_answer
 
 _OUTPUT = ("", "text", "txt", "plaintext", "output", "console")
-"""Beside a block that names its language, these show what it prints."""
+"""A fence with one of these labels shows a program's output, if another fence names a language."""
 
 
 class Form(Protocol):
@@ -87,7 +87,7 @@ class Code(Text):
         blocks = [fence for fence in found if fence.language not in _OUTPUT] or found
         if parts := _python_module([fence.code for fence in blocks if fence.language in ("", *PYTHON)]):
             return "\n\n\n".join(parts)
-        # The others show how it is installed or used.
+        # The longest block is the code. Shorter ones show how it is installed or used.
         return max((fence.code for fence in reversed(blocks)), key=len, default=marked or tidy(reply)) or None
 
 

@@ -13,7 +13,7 @@ from .numbers import Number
 
 LONGEST = 400
 DIGITS = 60
-"""Of working precision. Two values are the same if they agree in two thirds of them."""
+"""The working precision. Two values are the same if they agree in two thirds of these digits."""
 LARGEST_EXPONENT = 1000
 SAMPLES = 3
 

@@ -26,7 +26,7 @@ _GROUPS = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{2,3})*[.,]\d{3}")
 _MYRIADS = re.compile(r"(?<![\d.])(\d{1,9}(?:\.\d{1,4})?) ?万(\d{0,4})")
 _SUPERSCRIPT = re.compile(r"[⁻⁰¹²³⁴-⁹]++")
 _VULGAR_FRACTION = re.compile(r"(?<=\d)(?=[¼-¾⅐-⅞])")
-# Not where a slash would bind differently, as in a power.
+# A fraction is left as it is where a slash would bind differently, as in a power.
 _LATEX_FRACTION = re.compile(r"(?:(?<=\d)() ?|(?<![\^/}a-z]))\\[dt]?frac\{(-?\d+)\}\{(\d+)\}(?![\^\d])")
 _SIGNS = str.maketrans({"\N{MINUS SIGN}": "-", "\N{EN DASH}": "-", "\N{FRACTION SLASH}": "/"})
 

@@ -63,7 +63,7 @@ def computes(code: str) -> bool:
 
 
 def may_read(code: str, files: Collection[str]) -> bool:
-    """Whether a program names one of these files or looks through its folder. With no files, it need not."""
+    """Whether a program names one of these files or looks through its folder. True if there are no files."""
     names = (PurePosixPath(name).stem for name in files)
     return not files or any(word in code for word in (*names, *_LOOKING))
 

@@ -97,7 +97,7 @@ def _closing_brace(text: str) -> int | None:
 
 
 def _last_labelled(reply: str) -> _Marked | None:
-    """None also where it can't be told how far the answer goes."""
+    """The answer after the last `Answer:` label. None if there is none, or if its end is unclear."""
     # In a program, `answer: int = 3` is no label.
     if not (labels := list(_LABELLED_LINE.finditer(_without_code(reply)))):
         return None

@@ -62,7 +62,7 @@ def read_sources(reply: str, request: Request) -> Cited:
 
 
 def distinct(sources: list[Source]) -> list[Source]:
-    """Without those that another holds."""
+    """The sources, less any whose quote is part of another's."""
     kept: list[Source] = []
     for source in sorted(sources, key=lambda one: -len(one["quote"])):
         if not any(source["file"] == other["file"] and source["quote"] in other["quote"] for other in kept):

@@ -15,10 +15,10 @@ from .numbers import NUMBER, Number, number_in, plain, with_slashes
 from .units import CURRENCIES, symbol
 
 PROSE_WORDS = 5
+# An answer with more characters than these, or more levels of lists and labels, is compared as text.
 LONGEST_LIST = 100_000
 LONGEST_ITEM = 1200
 DEEPEST = 4
-"""Characters, and levels of lists and labels. What lies past them is compared as text."""
 
 
 @dataclass(frozen=True)
@@ -187,7 +187,7 @@ def _single(text: str, depth: int) -> Value | None:
 
 
 def _quantity(text: str) -> Quantity | None:
-    parts = _QUANTITY.fullmatch(_POWER_OF_TEN.sub(r"e\1", text)) if len(text) <= LONGEST_ITEM else None
+    parts = _QUANTITY.fullmatch(_POWER_OF_TEN.sub(r"e\1", text))
     # A leading zero marks a code, such as a postcode, whose digits all count.
     if not parts or re.match(r"0\d", parts["rest"]):
         return None

@@ -16,7 +16,7 @@ from .files import file_advice
 from .reasoning.table import METHODS
 
 _RECONSIDER = "Weigh these against your own work; any of them may be wrong. Then answer the question again."
-# Where only programs answer, no reasoning lends the result a person's spelling.
+# Where only programs answer, no reasoned answer is there to supply a unit or a rounding.
 _PRESENTABLE = (
     "The user is shown `ans` as it is: leave a whole number as it is, shorten a long decimal, and keep a "
     "currency."

@@ -40,7 +40,7 @@ class Reading(NamedTuple):
     groups: list[list[Notes]]
     """What each seat condenses. At level 0 they are empty."""
     notes: dict[int, Notes]
-    """By seat, those that arrived whole."""
+    """The notes that arrived whole, by their reader's seat."""
 
     @property
     def unread(self) -> list[int]:

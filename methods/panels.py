@@ -25,7 +25,7 @@ class Panel:
     methods: tuple[str, ...] = tuple(DEBATERS)
     """The methods that `agents` may choose: each becomes a node."""
     seated_earlier: bool = False
-    """Whether a node before the round seats some of `agents`, and not the round all of them."""
+    """Whether an earlier node has chosen who speaks. Otherwise each round calls on all of `agents`."""
     one_round: bool = False
     plurality: bool = False
     """The most common answer wins even without a majority."""

@@ -9,14 +9,14 @@ from ..state.request import Span
 LONGEST_PIECE = 2000
 """Characters. Parts are made of pieces, and each repeats the last piece before it, so no sentence is cut."""
 PIECES_IN_A_PART = 8
-"""At least, even in a script where each character is a token."""
+"""A part has room for at least this many, even in a script where each character is a token."""
 HEADING_TOKENS = 25
 PAGE_TOKENS = 6
 _BREAKS = ("\f", "\n\n", "\n", ". ", "。", " ")
 
 
 def shown_tokens(name: str, text: str) -> int:
-    """Of a file in a prompt, with its heading."""
+    """The tokens that a file takes in a prompt, with its heading."""
     return HEADING_TOKENS + likely_tokens(name) + _tokens(text)
 
 

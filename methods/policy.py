@@ -19,7 +19,7 @@ FRUITLESS_ATTEMPTS = 4
 @dataclass(frozen=True)
 class Progress:
     attempts: int
-    """Those that gave no answer too."""
+    """How many were made, including those that gave no answer."""
     calls_left: int
     escalated: bool = False
     has_stronger_model: bool = False
@@ -65,7 +65,7 @@ def decide(candidates: Sequence[Candidate], progress: Progress) -> Accept | Samp
 
     if progress.calls_left and not progress.escalated:
         left = (progress.most_attempts if ranked else FRUITLESS_ATTEMPTS) - progress.attempts
-        # So many are needed whatever they say, so they can be made at once.
+        # Fewer attempts than this can't build the lead, even if all agree, so they are made at once.
         needed = ceil(LEAD - (first - second)) if progress.voted_on else 1
         return Sample(min(needed, progress.calls_left)) if needed <= left else Escalate()
 

@@ -56,7 +56,7 @@ def calling_rules(experts: Mapping[str, Any], tools: Sequence[McpTool]) -> str:
 
 
 def honesty(tools: Sequence[McpTool]) -> str:
-    """For whoever words the answer, so that it claims no action that did not happen."""
+    """A reminder to the model that writes the answer, so that it claims no action that did not happen."""
     withheld = ", ".join(tool["expert"] for tool in tools if not tool["allowed"])
     return _HONESTY + (withheld and f" These tools can't run, as the user has not allowed them: {withheld}.")
 

@@ -32,8 +32,9 @@ class Speech(NamedTuple):
 
 
 async def open_round(panel: Panel, run: Run, *, node: str | None = None) -> Command[Any]:
-    """Call on those who must prepare and then, entered again, on everyone: at `node`, or at their method's.
+    """Starts the agents that must prepare. Entered again after them, it starts every agent's solution.
 
+    An agent runs in `node`, or else in the node that is named after its method.
     Solutions are the long replies. Asking for them together makes a round as long as its slowest agent.
     """
     if run.state["limits"]:
@@ -113,7 +114,7 @@ async def _speak(run: Run, agent: Agent, *, preparing: bool) -> Speech:
 
 
 def _prompts(run: Run, agent: Agent, preparing: bool) -> tuple[Iterator[Prompt], str | None]:
-    """With the schema to hold the reply to, if it is to be the answer alone."""
+    """The agent's prompts, and the schema to hold its reply to if that is to be the answer alone."""
     steps, round_steps, seat, method = (
         standing(run.state["steps"]),
         run.this_round(),

@@ -59,7 +59,7 @@ def _as_a_turn(run: Run, result: Update) -> Update:
 
 
 def _outputs(run: Run, chosen: Candidate | None) -> dict[str, str]:
-    """Of two programs that wrote a file, the later one corrected the other."""
+    """The files that the answer's programs wrote. If two wrote the same file, the later one's is kept."""
     written = {(one["round"], one["seat"]): one["files"] for one in run.state["written"]}
     programs = programs_behind(chosen, run.state["steps"]) if written else []
     made = (written[program["round"], program["seat"]] for program in programs if "wrote" in program)

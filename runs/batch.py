@@ -72,7 +72,7 @@ class Batch:
         return tally
 
     def _check_digest(self) -> str | None:
-        """As the folder has it, if an older Ripieno began the batch with the same check."""
+        """The check's digest. If an older Ripieno began the batch with this check, its digest is kept."""
         if self.check is None:
             return None
         digests, stored = check_digests(self.check), read_settings(self.folder).get("check")

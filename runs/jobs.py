@@ -20,7 +20,7 @@ from .variants import Variant
 def fingerprint(
     question: str, images: tuple[str, ...], earlier: Turns, file: RowFile | None, target: str | None = None
 ) -> str:
-    """Of all in a problem that can change its answer. Samples of the first version included the target."""
+    """A hash of all that can change a problem's answer. In samples of 0.1.0 it included the target."""
     attached = [{file.name: file.digest}] if file else []
     content = json.dumps([question, target, images, *earlier, *attached])
     return blake2b(content.encode(), digest_size=8).hexdigest()
@@ -97,9 +97,9 @@ class SampleTally:
     """The finished samples that an older version of the graphs made."""
     statuses: Counter[str] = field(default_factory=Counter)
     usage: Usage = field(default_factory=no_usage)
-    """Of the finished samples."""
+    """What the finished samples cost."""
     spent: Usage = field(default_factory=no_usage)
-    """Of everything in the folder, setbacks and graders too."""
+    """What everything in the folder cost, setbacks and graders too."""
     stopped: str | None = None
     """Why the run ended early: a total's name, or "failures"."""
     last_error: str | None = None

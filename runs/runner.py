@@ -98,7 +98,7 @@ class _Run:
         self.runner, self.history, self.tally, self.totals = runner, history, tally, totals
         self.unfinished = unfinished
         self.failures_in_a_row: Counter[str] = Counter()
-        """Since the last success, by `streak_of`."""
+        """The failures since the last success, grouped by `streak_of`."""
 
     async def finish(self, jobs: Iterator[SampleJob]) -> None:
         reading = asyncio.Lock()
@@ -153,7 +153,7 @@ class _Run:
     async def _ask(
         self, job: SampleJob, arguments: dict[str, Any], grant: Amounts, thread: Thread | None
     ) -> Result | None:
-        """None if reading the job's file needs a larger grant."""
+        """The job's result, or None if reading its file needs a larger grant."""
         on_thread = {"thread": thread} if thread else {}
         try:
             return await self.runner.ask(job.question, **arguments | as_settings(grant) | on_thread)

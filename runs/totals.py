@@ -31,7 +31,7 @@ class Totals:
         self.reached: Limit | None = None
         self._workers = workers
         self._fewest_calls = fewest_calls
-        """By strategy. A graph refuses a grant of fewer."""
+        """The fewest calls that each strategy needs. Its graph would refuse a smaller grant."""
         self._grants: list[Amounts] = []
         self._needs: dict[str, Amounts] = {}
         """By strategy: the most that one of its samples has taken, with headroom."""
@@ -73,7 +73,7 @@ class Totals:
         return enough
 
     def widen(self, strategy: str, grant: Amounts, kind: Limit) -> None:
-        """For a sample that could not even start on its grant."""
+        """Makes the next grant larger, after a sample could not even start on this one."""
         needs = self._needs.setdefault(strategy, {})
         needs[kind] = max(needs.get(kind, 0), HEADROOM * grant[kind])
         if grant[kind] >= self.left[kind]:

@@ -15,7 +15,7 @@ from jsonschema import ValidationError, validators
 from ...state.errors import InputError
 
 SECONDS = 2.0
-"""Of this thread's own work, so that a busy machine refuses nothing."""
+"""The limit counts this thread's processor time, so that a busy machine refuses nothing."""
 LARGEST_PATTERN = 300_000
 """In characters, with its counted repeats written out, as the compiler does."""
 
@@ -99,7 +99,7 @@ def _pattern_properties(validator: Any, schemas: dict[str, Any], value: Any, sch
 
 
 def _sparing_patterns(check: Callable[..., Errors]) -> Callable[..., Errors]:
-    """The library's check of additional properties, which is left no pattern to match."""
+    """Wraps the library's check of additional properties, which would match patterns with no time limit."""
 
     def spared(validator: Any, allowed: Any, value: Any, schema: dict[str, Any]) -> Errors:
         if isinstance(value, dict) and (patterns := schema.get("patternProperties")):

@@ -31,18 +31,18 @@ class FieldVote:
     value: Any = None
     disputed: list[str] = field(default_factory=list)
     outvoted: list[int] = field(default_factory=list)
-    """A voter, for each field that they lost."""
+    """Each voter appears here once for every field that they lost."""
 
 
 def vote_by_field(ballots: Sequence[Ballot], declared: Collection[str]) -> FieldVote:
-    """`declared` are the names that the schema has. Other keys come and go with the first ballot."""
+    """`declared` are the names that the schema has. Any other key is kept only if the first ballot has it."""
     vote = FieldVote(declared, lead=_weight(ballots))
     vote.value = _elect(vote, ballots, ())
     return vote
 
 
 def same_data(first: Any, second: Any) -> bool:
-    """But for the order of keys, spacing, the spelling of numbers, and a null for a missing key."""
+    """Equal, apart from the order of keys, spacing, the spelling of numbers, and null for a missing key."""
     if isinstance(first, dict) and isinstance(second, dict):
         return all(same_data(first.get(key), second.get(key)) for key in first.keys() | second.keys())
     if isinstance(first, list) and isinstance(second, list):
@@ -59,6 +59,7 @@ def path_name(path: Iterable[str | int]) -> str:
 
 
 def depth_of(value: Any, most: int) -> int:
+    """How deeply lists and objects are nested, counted no further than `most`."""
     depth, level = 0, [value]
     while depth < most and (
         level := list({id(one): one for one in level if isinstance(one, dict | list)}.values())

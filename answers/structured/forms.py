@@ -112,7 +112,7 @@ class Data(Structured):
         return same_data(json.loads(first), json.loads(second))
 
     def vote(self, answers: Sequence[tuple[str, float]]) -> FieldVote:
-        """Among answers with their weights. An earlier one wins a tie."""
+        """Votes field by field among pairs of an answer and its weight. An earlier one wins a tie."""
         from .schemas import load_schema
 
         ballots = [Ballot(json.loads(text), weight, voter) for voter, (text, weight) in enumerate(answers)]

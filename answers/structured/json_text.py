@@ -47,7 +47,7 @@ class _Found(NamedTuple):
     """A value inside a sentence is only spoken of, and counts only where there is no other."""
     place: int
     value: Any
-    """Or the error in it."""
+    """The value, or the error that kept it from being read."""
 
 
 def _find(reply: str) -> Any:

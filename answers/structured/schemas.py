@@ -28,13 +28,15 @@ class Schema:
         draft = validators.validator_for(schema, default=Draft202012Validator)
         parts = list(_parts(schema, draft))
         for part in parts:
-            part.pop("$schema", None)  # Where it stands, the library would return to its unbounded class.
+            part.pop(
+                "$schema", None
+            )  # With it, the library would switch to its validator with no time limit.
             for pattern in (part.get("pattern", ""), *part.get("patternProperties", ())):
                 compiled_pattern(pattern)
         if any("patternProperties" in part for part in parts) and '"unevaluatedProperties"' in text:
             raise InputError("The schema can't have both patternProperties and unevaluatedProperties.")
         self.names = frozenset(name for part in parts for name in part.get("properties", ()))
-        """Of the fields that it declares, at any level."""
+        """The names of the fields that the schema declares, at any level."""
         self._validator = bounded(draft)(schema, registry=Registry(), format_checker=draft.FORMAT_CHECKER)
         for trial in (None, {}, []):
             list(self._validator.iter_errors(trial))  # References that only lead to each other show here.
@@ -49,7 +51,7 @@ class Schema:
 
 
 def schema_text(schema: Any) -> str:
-    """The schema as JSON. Raises InputError unless it is sound. Blocks."""
+    """The schema as JSON. Raises InputError unless it is sound. Slow, so call it in a thread."""
     if not isinstance(schema, dict):
         raise InputError('The schema must be a JSON object, such as {"type": "object", …}.')
     if depth_of(schema, MAX_DEPTH + 1) > MAX_DEPTH:

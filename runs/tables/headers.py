@@ -1,4 +1,8 @@
-"""Finds a table's header, and with it the separator, under any title."""
+"""Finds a table's header, and with it the separator, under any title.
+
+It goes by the names that the header must have, and refuses a table where two rows could be it. An attached
+table has no known names, so `tools/documents/tables/header.py` goes by the shape of its rows.
+"""
 
 import csv
 from collections import Counter
@@ -78,7 +82,7 @@ def _with_names(path: Path, records: list[Header], wanted: set[str]) -> Header:
 
 
 def _guess(records: list[Header]) -> Header:
-    """So that a message can list the columns: the first record that is as wide as most, and filled."""
+    """The first filled record that is as wide as most. It only lets an error list the columns."""
     shapes = Counter((record.separator, len(record.names)) for record in records if len(record.names) > 1)
     lines = len({record.line for record in records})
     usual = (

@@ -17,7 +17,7 @@ class RowFile(NamedTuple):
     digest: str
 
     def attached(self) -> dict[str, Attachment]:
-        """Blocks."""
+        """Reads and converts the file. Slow, so call it in a thread."""
         data = read_bytes(self.path)
         if sha256(data).hexdigest() != self.digest:
             raise InputError(f"{self.path} changed during the run. Run the command again.")

@@ -39,7 +39,7 @@ class Table:
     rows: Callable[[], Iterator[Row]]
     """Reads a snapshot of the file again, a row at a time, leaving out empty rows."""
     separator: str | None = None
-    """Of a CSV file."""
+    """Only a CSV file has one."""
     has_byte_order_mark: bool = False
 
     def has(self, name: str) -> bool:

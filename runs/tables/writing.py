@@ -23,7 +23,7 @@ Additions = Iterable[tuple[Row, dict[str, Any]]]
 
 
 def write_rows(path: Path, suffix: str, table: Table, added: list[str], rows: Additions) -> None:
-    """In the format that `suffix` names."""
+    """Writes the format that `suffix` names, since `path` may be a draft with another."""
     if suffix in JSON_SUFFIXES:
         with path.open("wb") as file:
             file.writelines(_json_line(row, values) for row, values in rows)

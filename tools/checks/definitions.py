@@ -16,7 +16,7 @@ class WrittenTest:
     owner: str | None
     """The class that it is a method of."""
     decorated: bool
-    """By more than marks. Such a decorator may rename it, or be the answer's."""
+    """Whether it has a decorator other than a mark. That may rename it, or come from the answer."""
 
 
 def written_tests(tree: ast.Module) -> Iterator[WrittenTest]:
@@ -45,7 +45,7 @@ def replaced_test(tree: ast.Module) -> Function | ast.ClassDef | None:
 
 
 def async_tests(scope: ast.Module | ast.ClassDef) -> Iterator[str]:
-    """Those that nothing would run: a base class or a decorator other than a mark might."""
+    """The async tests that nothing would run. A base class, or a decorator other than a mark, might."""
     for node in scope.body:
         if isinstance(node, ast.ClassDef) and node.name.startswith("Test") and not node.bases:
             yield from async_tests(node)
@@ -56,7 +56,7 @@ def async_tests(scope: ast.Module | ast.ClassDef) -> Iterator[str]:
 
 
 def optional_modules(tree: ast.Module) -> Iterator[str]:
-    """Those without which `importorskip` would skip tests."""
+    """The modules without which `importorskip` would skip tests."""
     for node in ast.walk(tree):
         match node:
             case ast.Call(args=[ast.Constant(str(name)), *_]) if called_name(node) == "importorskip":
@@ -77,7 +77,7 @@ def _is_meant_as_test(function: Function, scope: ast.AST) -> bool:
 def _definitions(
     scope: ast.Module | Function | ast.ClassDef,
 ) -> Iterator[tuple[ast.AST, Function | ast.ClassDef]]:
-    """Each with its scope. One under a condition is left out, as it may be meant for another system."""
+    """Each definition with its scope. One under an `if` is left out: it may be for another system."""
     for node in scope.body:
         if isinstance(node, Function | ast.ClassDef):
             yield scope, node

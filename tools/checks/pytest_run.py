@@ -37,7 +37,7 @@ class Failure:
     text: str
     error: BaseException | None
     uses: int
-    """Of the placeholder, until then."""
+    """How often the placeholder had been used when this failed."""
 
 
 class PytestRun:

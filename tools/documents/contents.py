@@ -1,7 +1,6 @@
 """A file's bytes as JSON can carry them: its text, or else a data URL."""
 
 import base64
-import binascii
 import mimetypes
 import re
 from contextlib import suppress
@@ -11,7 +10,7 @@ _DATA_URL = re.compile(r"data:[\w.+*/;=-]{0,200};base64,")
 
 
 def packed(name: str, data: bytes) -> str:
-    """Blocks."""
+    """The first call for a binary file reads the system's tables, so make it in a thread."""
     with suppress(UnicodeDecodeError):
         if "\0" not in (text := data.decode()) and not _DATA_URL.match(text):
             return text
@@ -22,13 +21,13 @@ def packed(name: str, data: bytes) -> str:
 def unpacked(content: str) -> str | bytes:
     """The bytes of a data URL. Any other text is itself the content."""
     if header := _DATA_URL.match(content):
-        with suppress(binascii.Error, ValueError):
+        with suppress(ValueError):
             return base64.b64decode(content[header.end() :], validate=True)
     return content
 
 
 def suffix_for(media_type: str) -> str:
-    """Empty for a type that says nothing of the format. Blocks."""
+    """Empty for a type that says nothing of the format. It may read files, so call it in a thread."""
     return "" if media_type == "application/octet-stream" else _types().guess_extension(media_type) or ""
 
 

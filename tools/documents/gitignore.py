@@ -25,7 +25,7 @@ Rules = list[tuple[Path, list[Rule]]]
 
 
 def rules_above(folder: Path) -> Rules:
-    """Up to the root of the folder's repository. Outside a repository there are none."""
+    """The rules of the folders above, up to the repository's root. Outside a repository there are none."""
     chain = [folder, *folder.parents]
     root = next((n for n, above in enumerate(chain) if os.path.lexists(above / ".git")), 0)
     return [rules for above in chain[root:0:-1] for rules in rules_in(above)]
@@ -49,7 +49,7 @@ def rules_in(folder: Path) -> Rules:
 
 
 def is_ignored(rules: Rules, path: Path, is_folder: bool) -> bool:
-    """By the last rule that matches. The folders above the path have been let in already."""
+    """The last rule that matches decides. The folders above the path have been let in already."""
     for folder, its_rules in reversed(rules):
         name = path.relative_to(folder).as_posix() + _END
         for pattern, only_folders in reversed(its_rules):

@@ -5,11 +5,11 @@ from .images import MAX_IMAGES
 
 MAX_FILES = 2_000
 MAX_BYTES = 200_000_000
-"""Of all the files together."""
+"""The limit for all the files together."""
 MAX_PAGES = 5_000
-"""Of one PDF."""
+"""The limit for one PDF."""
 MAX_UNPACKED_BYTES = 500_000_000
-"""Of one Word file or workbook, and of all the text that is drawn from a question's files."""
+"""The limit for one Word file or workbook, and for all the text that is drawn from a question's files."""
 
 
 def require_room(name: str, files: int, size: int) -> None:

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from ...state.errors import InputError
 
 MAX_NAME_BYTES = 250
-"""Of one folder's or file's name."""
+"""The limit for the name of one folder or file."""
 MAX_PATH_BYTES = 900
 
 

@@ -54,7 +54,7 @@ def secrets(named: Named, words: Sequence[str]) -> frozenset[str]:
 
 
 def _assignments(text: str) -> Iterator[tuple[str, str]]:
-    """Those to a secret's name, even inside another value, as in `--env=TOKEN=…` or a URL's query."""
+    """The assignments to a secret's name, even inside another value, as in `--env=TOKEN=…` or a URL."""
     place = 0
     while name := _ASSIGNED_TO.search(text, place):
         place = name.end()

@@ -72,7 +72,7 @@ async def call_tool(mcp: Mcp | None, tool: McpTool, arguments: dict[str, Any]) -
 
 
 def describe_withheld(tools: Sequence[McpTool]) -> str:
-    """For the user. It is empty if every tool may run."""
+    """Tells the user which tools may not run. It is empty if every tool may run."""
     names = ", ".join(tool["expert"] for tool in tools if not tool["allowed"])
     return names and (
         f"These tools are not marked read-only, so they are withheld: {names}. "
@@ -105,7 +105,7 @@ async def _listed(mcp: Mcp, server: Server) -> list[McpTool]:
 
 
 def _redacted(value: Any, server: Server) -> Any:
-    """Only its texts, so that it is still a schema."""
+    """Hides secrets in a schema's texts, and leaves its keys, so that it is still a schema."""
     if isinstance(value, dict):
         return {name: _redacted(one, server) for name, one in value.items()}
     if isinstance(value, list):

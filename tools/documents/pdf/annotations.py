@@ -11,7 +11,7 @@ _WITHOUT_WORDS = (raw.FPDF_ANNOT_LINK, raw.FPDF_ANNOT_POPUP)
 
 
 def annotations_of(page: pdfium.PdfPage) -> list[str]:
-    """A line for each."""
+    """A line of text for each annotation."""
     lines = []
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         if not (annotation := raw.FPDFPage_GetAnnot(page, index)):

@@ -34,7 +34,7 @@ def character_boxes(text_page: Any, indices: Sequence[int]) -> list[tuple[float,
 
 
 def objects_of(page: pdfium.PdfPage, *types: int) -> list[pdfium.PdfObject]:
-    """Those of these types, without what lies inside groups."""
+    """The page's objects of these types, without what lies inside groups."""
     found = list(map(_get_object, repeat(_address(page.raw)), range(raw.FPDFPage_CountObjects(page))))
     return [
         pdfium.PdfObject(cast(address, raw.FPDF_PAGEOBJECT), page=page)

@@ -75,7 +75,7 @@ class Characters:
         return len(unmapped) > 0.15 * len("".join(self.text.split()))
 
     def _note_raised_digits(self) -> None:
-        """Or else 10 to the power of 6, and 450 with a footnote's mark, would be 106 and 4501."""
+        """Marks superscripts. Otherwise 10 to the 6th would read 106, and 450 with a footnote 4501."""
         # A search of bytes is many times faster than a pattern's.
         marked = self.text.encode("latin-1", "replace").translate(_DIGITS_AS_ZERO)
         ends = [end for found in _NUMBER.finditer(marked) for end in (found.start(), found.end() - 1)]

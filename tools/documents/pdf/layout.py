@@ -12,7 +12,7 @@ from .pieces import MOST_WRAPPED, Piece
 Row = list[Piece]
 
 _SHORT = 25
-"""Characters, in a cell rather than in a line of prose."""
+"""A piece of at most this many characters is taken for a cell, and not for a line of prose."""
 
 
 def laid_out(pieces: list[Piece], rules: Rules) -> str:

@@ -48,7 +48,7 @@ def is_only_a_picture(page: pdfium.PdfPage, characters: Characters) -> bool:
 
 
 def has_a_figure(page: pdfium.PdfPage) -> bool:
-    """Larger than a logo. One that fills the page is a background, or the scan of the page's own text."""
+    """Whether an image is larger than a logo. One that fills the page is a background or a scan."""
     return any(0.05 < _share(image, page.get_bbox()) < 0.9 for image in _images(page))
 
 

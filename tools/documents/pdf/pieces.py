@@ -17,14 +17,14 @@ GAP = 0.75
 """In line heights: wider than a stretched space, and narrower than the room between columns."""
 
 MOST_WRAPPED = 8
-"""Lines in one cell."""
+"""The most lines that one cell is taken to have."""
 
 _INNER_LINES = re.compile(b"(?<=\1)(?P<inner>\1+)(?=\1)|\0*\1|\0+")
-"""Over a byte for each line, 1 where it is full: those between two full lines, or else the next others."""
+"""Searches a byte for each line, 1 where the line is full. `inner` is a paragraph's middle lines."""
 _SPACES = re.compile("(  *)")
 _LONGEST_SUPERSCRIPT = 8
 _PROSE = 30
-"""Characters, which the lines of even a narrow column have."""
+"""Even a narrow column of prose has lines of this many characters."""
 
 
 @dataclass(slots=True)

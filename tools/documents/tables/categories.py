@@ -17,7 +17,7 @@ FEW_CHARACTERS = 700
 COMMON = 5
 RARE = 12
 MAX_SPELLINGS = 50_000
-"""Of a column with more distinct values, the commonest are compared."""
+"""If a column has more distinct values than this, only the commonest are compared."""
 
 _RUNS = re.compile(r"[0-9]+|[A-Z]+|[a-z]+|.", re.DOTALL)
 

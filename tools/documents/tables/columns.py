@@ -39,7 +39,7 @@ def profile(column: ValueCounts) -> Profile:
 
 
 def _usual_notation(cells: ValueCounts) -> tuple[Meaning | None, Notation | None]:
-    """Neither, for a column of text."""
+    """What most cells mean, and their commonest notation. Both are None for a column of text."""
     is_small = cells.counts is not None and len(cells.values) <= 200
     pairs = cells.commonest(200) if is_small else _sample_by_rows(cells)
     notations: Counter[Notation | None] = Counter()
@@ -101,7 +101,7 @@ def _by_notation(
     """The cells of this meaning by their notation, and the other cells."""
     parts: dict[Notation, ValueCounts] = {}
     notations = [notation for notation in NOTATIONS if notation.meaning == meaning]
-    # The usual notation goes first and leaves few cells for the rest, unless it would take an earlier notation's.
+    # The usual notation goes first and leaves few cells for the rest, unless it fits an earlier one's.
     if usual not in LOOSE_NOTATIONS:
         notations.sort(key=lambda notation: notation != usual)
     for notation in notations:

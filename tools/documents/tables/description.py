@@ -104,7 +104,7 @@ def _format(text: str, layout: Layout) -> str:
 
 
 def _has_blank_lines(text: str, layout: Layout) -> bool:
-    """They are no rows to count, but csv.reader gives each as an empty list."""
+    """Blank lines are not counted as rows, but csv.reader gives each as an empty list."""
     end = text.find("\n", max(layout.offset - 1, 0))
     return text.find("\n\r\n" if text.endswith("\r", 0, end) else "\n\n", end) >= 0
 

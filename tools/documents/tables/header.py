@@ -28,7 +28,7 @@ def filled(row: Sequence[str]) -> list[str]:
 
 
 def find_start(rows: Rows) -> Start:
-    """Of a table's first rows, at least one of which is filled."""
+    """Judges by the first rows, at least one of which must be filled."""
     rows = rows[:ROWS_TO_JUDGE]
     places = [place for place, row in enumerate(rows) if filled(row)]
     widths = sorted(len(filled(rows[place])) for place in places)
@@ -57,7 +57,7 @@ def _is_wide(cells: list[str], width: int, above: list[list[str]]) -> bool:
 
 
 def _is_title_over(cells: list[str], following: Rows) -> bool:
-    """Such as `Period:, 2024`, which is as wide as a narrow table."""
+    """Whether the cells are a title that is as wide as a narrow table, such as `Period:, 2024`."""
     is_caption = _is_caption(cells)
     is_marked = is_caption and (cells[0].startswith("#") or cells[0].endswith((":", "=")))
     if len(cells) > 2 and not is_caption:

@@ -26,7 +26,7 @@ class Layout(NamedTuple):
     """Whether a space follows each separator, as in a typed file."""
     titles: list[str]
     first_line: int
-    """Of the header, or of the first row if there is none. Lines count from 1."""
+    """The line of the header, or of the first row if there is none. Lines count from 1."""
     header: list[str] | None
     width: int
     """How many cells most rows have."""

@@ -112,7 +112,7 @@ def _ambiguities(parts: dict[Notation, ValueCounts], has_decimal_commas: bool) -
 
 
 def _extremes(numbers: np.ndarray) -> list[str]:
-    """Of sorted numbers: a stand-in such as -999, a slipped unit, or a total with no label."""
+    """Notes on what stands out in sorted numbers: a stand-in such as -999, a slipped unit, or a total."""
     size, notes = len(numbers), []
     if size < 20:
         return []

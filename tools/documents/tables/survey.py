@@ -31,7 +31,7 @@ class Survey:
     cells: int = 0
     area: int = 0
     characters: int = 0
-    """Of long shared texts alone, which the file holds once and the reader copies into every cell."""
+    """Counts only long shared texts, which the file holds once and the reader copies into every cell."""
     uncalculated: dict[Place, str] = field(default_factory=dict)
     """The formulas that have no stored value."""
     zeros: dict[Place, str] = field(default_factory=dict)
@@ -43,7 +43,7 @@ class Survey:
 
 
 def survey_workbook(name: str, archive: ZipFile) -> dict[str, Survey]:
-    """By the name of the sheet."""
+    """A survey of each sheet, by its name."""
     parts = {part.lower().replace("\\", "/"): part for part in archive.namelist()}
 
     def links(part: str) -> dict[str, str]:
@@ -89,7 +89,7 @@ def too_much_text(name: str) -> InputError:
 
 
 def _long_texts(xml: IO[bytes]) -> dict[str, int]:
-    """Their lengths, by the number with which a cell refers to each."""
+    """The lengths of the long shared texts, by the number with which a cell refers to each."""
     lengths = {}
     items = (item for _, item in iterparse(xml) if item.tag.rpartition("}")[2] == "si")
     for number, item in enumerate(items):

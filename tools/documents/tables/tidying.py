@@ -15,7 +15,7 @@ _NOTE = re.compile(
 
 
 class Merge(NamedTuple):
-    """The ends are part of it."""
+    """A range of merged cells, which includes its bottom row and its right column."""
 
     top: int
     left: int
@@ -32,7 +32,7 @@ class Tidy(NamedTuple):
 
 
 def tidy(rows: Rows, merges: list[Merge]) -> Tidy:
-    """Of a sheet with a filled cell, whose rows are equally long."""
+    """The sheet must have a filled cell, and rows of equal length."""
     # A run of empty rows counts as one, so that a table far below its title is still found.
     is_filled = [bool("".join(row).strip()) for row in rows]
     places = [place for place in range(len(rows)) if is_filled[place] or (place and is_filled[place - 1])]

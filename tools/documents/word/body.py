@@ -13,7 +13,7 @@ from .numbering import Numbering, Styles, spelled
 _UNSEEN = {"del", "moveFrom", "instrText", "rt", "rPr", "pPr", "sdtPr", "sectPr", "tblPr", "tcPr", "trPr"}
 _CHARACTERS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _SYMBOLS = {"F0FE": "☒", "F0FD": "☒", "F078": "☒", "F0A8": "☐", "F06F": "☐", "F0FC": "✓", "F0FB": "✗"}
-"""Of the font Wingdings."""
+"""Boxes and ticks, by their codes in the font Wingdings."""
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _MATH_PARTS = {"num": "({})", "den": "/({})", "sup": "^({})", "sub": "_({})", "rad": "√({})", "d": "({})"}
 _MOST_COLUMNS = 63

@@ -27,7 +27,7 @@ def is_on(element: Element | None, *path: str) -> bool:
 
 
 def children(element: Element | None, name: str, key: str) -> dict[str, Element]:
-    """By their attribute `key`."""
+    """The children with this name, by the value of their attribute `key`."""
     return {} if element is None else {found.get(W + key): found for found in element.iterfind(W + name)}
 
 

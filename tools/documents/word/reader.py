@@ -66,7 +66,7 @@ def _root(part: Part) -> Element:
 
 
 def _words_in(main: Part, element: Element) -> str:
-    """Of the chart or diagram that the element refers to."""
+    """The words and numbers of the chart or diagram that the element refers to."""
     part = main.related_parts.get(element.get(f"{_RELATIONSHIPS}id") or element.get(f"{_RELATIONSHIPS}dm"))
     if part is None or not part.content_type.endswith(("chart+xml", "chartex+xml", "diagramData+xml")):
         return "not read"
