@@ -98,6 +98,12 @@ def test_the_conductor_sees_nested_and_required_arguments_and_a_model_is_told_th
     assert NO_TOOLS in model.heard("expert")[0].text
 
 
+def test_the_explanation_says_what_a_tool_was_asked():
+    model = scripted(conductor=[call("row", number=3), final(3)])
+    result = ripieno.ask("?", strategy="meta", model=model, experts=EXPERTS)
+    assert result["explanation"] == 'Expert row:\nCalled with: {"number": 3}\nIt replied: 3'
+
+
 def test_a_function_of_several_arguments_is_refused_with_the_remedy():
     with pytest.raises(InputError, match="make it a LangChain tool"):
         ripieno.ask("?", model=scripted("x"), experts={"Add": lambda a, b: a + b})
