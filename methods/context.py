@@ -117,7 +117,7 @@ def with_images(text: str, images: Iterable[str]) -> HumanMessage:
 
 def shorten(text: str, length: int = SHORTENED, joint: str = "\n[… shortened …]\n") -> str:
     """Both ends of a text: its subject and its conclusion."""
-    if len(text) <= length:
+    if len(text) <= length + len(joint):
         return text
     return f"{text[: length // 2]}{joint}{text[-length // 2 :]}"
 
