@@ -11,11 +11,13 @@ from uuid import uuid4
 from langchain_core.messages import BaseMessage, MessageLikeRepresentation, convert_to_messages
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
+from langgraph.constants import TAG_NOSTREAM
 from pydantic import BaseModel
 
 from .graphs.strategies import compiled, find_strategy, with_checkpointer
 from .graphs.strategy import Graph
 from .runtime.admission import admit
+from .runtime.node import ON_ITS_OWN
 from .runtime.shape import is_data_class
 from .state.attachment import Attachment
 from .state.errors import InputError
@@ -108,12 +110,13 @@ def _prepare(
         "choices": choices,
     }
     given = cast(Input, {name: value for name, value in fields.items() if value is not None})
+    config = RunnableConfig(tags=[ON_ITS_OWN, TAG_NOSTREAM])
     if checkpointer is None:
         if thread_id is not None:
             raise InputError("A thread_id keeps a conversation only with a checkpointer. Give both.")
-        return compiled(strategy), given, {}, Settings(**settings)
-    graph = with_checkpointer(strategy, checkpointer)
-    return graph, given, {"configurable": {"thread_id": thread_id or str(uuid4())}}, Settings(**settings)
+        return compiled(strategy), given, config, Settings(**settings)
+    config["configurable"] = {"thread_id": thread_id or str(uuid4())}
+    return with_checkpointer(strategy, checkpointer), given, config, Settings(**settings)
 
 
 def _completed(output: Any, settings: Settings) -> Result:

@@ -8,6 +8,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from ..state.steps import Step
 from .context import paragraphs
 from .files import defused, tagged
 
@@ -27,8 +28,20 @@ def unreadable(reason: str) -> str:
     return f"[An attachment here could not be read. {reason}]"
 
 
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
+
+
+def tools_used(steps: Sequence[Step]) -> str:
+    """For a follow-up, which may need what a tool returned, and must not have it act again."""
+    calls = (step for step in steps if step["kind"] == "expert" and "given" in step)
+    return paragraphs(
+        *(tool_use(one["speaker"].removeprefix("Expert "), one.get("given"), one["text"]) for one in calls)
+    )
+
+
 def tool_use(name: str, arguments: Any, result: str | None) -> str:
-    given = "" if arguments is None else f" with {json.dumps(arguments, ensure_ascii=False, default=str)}"
+    given = "" if arguments is None else f" with {as_text(arguments)}"
     outcome = "No result came." if result is None else f"It returned:\n{tagged('result', defused(result))}"
     return f"The assistant called the tool {name}{given}. {outcome}"
 

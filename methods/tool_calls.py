@@ -7,7 +7,6 @@ from difflib import get_close_matches
 from typing import Any
 
 from ..answers.structured.json_text import read_json
-from ..answers.structured.schemas import load_schema
 from ..state.errors import InputError
 from ..state.mcp import McpTool
 from ..tools.experts import describe, is_model, is_python, name_key, schema_of, title
@@ -73,6 +72,8 @@ def read_arguments(instruction: str, schema: str) -> dict[str, Any]:
     is_open = declared.get("additionalProperties") or declared.keys() & _ADDING_NAMES
     if names and not is_open and (unknown := [name for name in arguments if name not in names]):
         raise ValueError(f"It has no argument {unknown[0]!r}. It has: {', '.join(names)}.")
+    from ..answers.structured.schemas import load_schema  # Slow to import.
+
     objection = None
     with suppress(InputError):  # With a schema that we can't follow, the tool is the only judge.
         objection = load_schema(schema).objection(arguments)

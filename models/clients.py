@@ -30,6 +30,8 @@ class SharedClient:
     refused_schemas: deque[int] = field(default_factory=lambda: deque(maxlen=32))
     """Their hashes. A server that refuses one may well take another."""
     refused_sampling: deque[str] = field(default_factory=lambda: deque(maxlen=32))
+    leaks: int = 0
+    """How many streams in a row turned out to have begun with the model's thinking."""
     refused_cap: float = inf
     """The smallest cap on a reply that was too large for the model."""
     _places: dict[int | None, Places] = field(default_factory=dict)

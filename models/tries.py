@@ -36,6 +36,8 @@ from .words import Words
 
 GLITCHES = 3
 """Empty or broken-off replies are paid for, so they get fewer attempts."""
+LEAKS = 2
+"""After this many streams in a row that held its thinking, a model is not streamed. One may be chance."""
 SHORTEST_REPLY = 16
 AMPLE_ALLOWANCE = 256_000
 """From here on, an allowance sends no cap of its own."""
@@ -80,8 +82,8 @@ class Tries:
             reply = await self._next()
         except Fault as fault:
             raise Fault(f"The reply broke off. {fault}", "lasting") if self._heard else fault from None
-        if self.words and not self.words.end(reply.text):
-            self.shared.quirks |= Quirk.NO_STREAM
+        if self.words and self._heard:
+            self.shared.leaks = 0 if self.words.end(reply.text) else self.shared.leaks + 1
         return reply
 
     async def _next(self) -> Reply:
@@ -214,7 +216,9 @@ class Tries:
     def _may_stream(self, chat: BaseChatModel, fitted: BaseChatModel) -> bool:
         """A stream would pass the user's cache by, and they may have turned streams off for a reason."""
         turned_off = chat is self.model and chat.disable_streaming is True
-        return not (turned_off or is_cached(fitted) or Quirk.NO_STREAM in self.quirks)
+        return not (
+            turned_off or is_cached(fitted) or Quirk.NO_STREAM in self.quirks or self.shared.leaks >= LEAKS
+        )
 
     async def _chat(self) -> BaseChatModel:
         if not isinstance(self.model, str):

@@ -74,7 +74,9 @@ class Conductor:
             return Command(update=update, goto="check")
         if step["answer"] is not None:
             return Command(update=update | {"ending": Ending(answer=step["answer"], stop="done")}, goto=then)
-        if rounds_left == 1 or (gathering and turn.answer is not None):
+        # What the last turn asks for can still reach the writer.
+        is_last = rounds_left == 1 and not (gathering and 0 < len(turn.consultations) < calls_left)
+        if is_last or (gathering and turn.answer is not None):
             return Command(update=update, goto=then)
         if turn.consultations:
             return Command(update=update, goto=fan_out(("expert", n) for n in range(len(turn.consultations))))

@@ -10,11 +10,14 @@ from ..methods.conductor import expert_prompt
 from ..methods.context import paragraphs, shorten
 from ..methods.tool_calls import NO_TOOLS, mistaken_for_a_tool, read_arguments, tool_names
 from ..models.names import label
+from ..runtime.budget import LimitReached
 from ..runtime.run import REFUSALS, Run, Update, transcribe
 from ..state.settings import Model
 from ..state.steps import ExpertReply
 from ..tools.experts import consult, find_expert, is_model, is_python, schema_of
 from ..tools.mcp.tools import NOT_ALLOWED, call_tool
+
+ABANDONED = "The time ran out before it replied. The call may have taken effect."
 
 
 async def expert(run: Run) -> Update:
@@ -47,9 +50,15 @@ async def _call(
     except ValueError as reason:
         return _step(run, name, f"Not run: the call does not fit the tool's schema.\n{reason}")
     run.speaking(name)
-    async with run.within_time():
-        step = _step(run, name, shorten(await call(given), run.settings.program_output))
-    step["given"] = instruction
+    step = _step(run, name, ABANDONED)
+    try:
+        async with run.within_time():
+            step["given"] = instruction
+            step["text"] = shorten(await call(given), run.settings.program_output)
+    except LimitReached as reached:
+        if "given" not in step:
+            raise
+        run.limit, step["abandoned"] = reached.limit, True
     return step
 
 

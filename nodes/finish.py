@@ -1,12 +1,14 @@
 """The last node: gives the answer that stands, with how far to trust it and why."""
 
 import json
+from functools import partial
 
 from ..answers.candidates import Candidate, status_of
 from ..answers.explanation import explain, programs_behind
 from ..answers.sources import distinct, sources_request
 from ..answers.structured.forms import Data
 from ..methods.context import paragraphs
+from ..methods.history import tools_used
 from ..runtime.run import Run, Update
 from ..state.result import Tally
 from ..state.state import Aside
@@ -43,9 +45,14 @@ async def finish(run: Run) -> Update:
             Tally(answer=(one is chosen and answer) or one.answer, votes=one.votes, methods=one.methods)
             for one in candidates
         ],
-        "explanation": paragraphs(explanation, basis and explain(basis, steps)),
+        "explanation": paragraphs(explanation, *_abandoned_calls(run), basis and explain(basis, steps)),
     }
     return result | _as_a_turn(run, result)
+
+
+def _abandoned_calls(run: Run) -> list[str]:
+    calls = (step for step in run.state["steps"] if step["kind"] == "expert" and "abandoned" in step)
+    return [f"{call['speaker']} was called with {call.get('given')}. {call['text']}" for call in calls]
 
 
 def _as_a_turn(run: Run, result: Update) -> Update:
@@ -53,9 +60,11 @@ def _as_a_turn(run: Run, result: Update) -> Update:
     text = result["answer"] or f"No answer was reached within the limit on {result['stop']}."
     metadata = {name: result[name] for name in _METADATA if name in result} | {"usage": run.state["usage"]}
     message = run.audience.conclude(text, metadata, run.state.get("streamed_as"))
+    aside = partial(Aside, after=len(run.state.get("messages", ())), images=[], files=[])
+    asides = [aside(speaker="user", text=used)] if (used := tools_used(run.state["steps"])) else []
     if "messages" in run.state:
-        return {"messages": [message]}
-    return {"asides": [Aside(after=0, speaker="assistant", text=text, images=[], files=[])]}
+        return {"messages": [message], "asides": asides}
+    return {"asides": [*asides, aside(speaker="assistant", text=text)]}
 
 
 def _outputs(run: Run, chosen: Candidate | None) -> dict[str, str]:

@@ -14,7 +14,7 @@ from ..state.attachment import Attachment
 from ..state.errors import InputError
 from ..state.request import EarlierTurn, Request, Role
 from ..state.state import Aside
-from ..tools.documents.blocks import Image, read_block, text_in
+from ..tools.documents.blocks import Image, is_attachment, read_block, text_in
 from ..tools.documents.files import is_same, take_in
 from ..tools.documents.images import MAX_IMAGES, checked_url
 
@@ -53,7 +53,7 @@ def read_conversation(
     turns = list(_turns(messages, asides))
     if given["text"]:
         turns.append(_Turn("user", given["text"]))
-    place = len(turns) - 1 if given["text"] else _place_of_question(turns, messages)
+    place = len(turns) - 1 if given["text"] else _place_of_question(turns, messages, on_a_thread=bool(before))
     asked, later = turns[place], turns[place + 1 :]
     asked.images += given["images"]
     for turn in turns:
@@ -81,6 +81,7 @@ def read_conversation(
 def _turns(messages: Sequence[AnyMessage], asides: Sequence[Aside]) -> Iterator[_Turn]:
     answered = {one.tool_call_id for one in messages if isinstance(one, ToolMessage)}
     calls: dict[str | None, Mapping[str, Any]] = {}
+    has_several_users = len({one.name for one in messages if one.type == "human" and one.name}) > 1
     waiting = list(reversed(asides))
     for number, message in enumerate([*messages, None]):
         while waiting and (message is None or waiting[-1]["after"] <= number):
@@ -99,24 +100,28 @@ def _turns(messages: Sequence[AnyMessage], asides: Sequence[Aside]) -> Iterator[
                     )
             continue
         blocks = [message.content] if isinstance(message.content, str) else message.content
-        text = "\n".join(filter(None, map(text_in, blocks)))
-        others = [block for block in blocks if text_in(block) is None]
         if isinstance(message, ToolMessage | FunctionMessage):
             call = calls.get(getattr(message, "tool_call_id", ""), {})
-            used = history.tool_use(call.get("name") or message.name or "", call.get("args"), text)
-            yield _Turn("user", used, others, by_tool=True)
+            said = (one if text_in(one) is None else text_in(one) for one in blocks if not is_attachment(one))
+            result = "\n".join(map(history.as_text, said))
+            used = history.tool_use(call.get("name") or message.name or "", call.get("args"), result)
+            yield _Turn("user", used, [*filter(is_attachment, blocks)], by_tool=True)
+            continue
+        text = "\n".join(filter(None, map(text_in, blocks)))
+        if (role := _ROLES.get(getattr(message, "role", message.type), "user")) != "user":
+            yield _Turn(role, text)
         else:
-            role = _ROLES.get(getattr(message, "role", message.type), "user")
-            yield _Turn(role, text, others if role == "user" else [])
+            named = f"{message.name}: {text}" if has_several_users and message.name else text
+            yield _Turn(role, named, [block for block in blocks if text_in(block) is None])
 
 
-def _place_of_question(turns: Sequence[_Turn], messages: Sequence[AnyMessage]) -> int:
+def _place_of_question(turns: Sequence[_Turn], messages: Sequence[AnyMessage], *, on_a_thread: bool) -> int:
     spoken = [turn for turn in turns if turn.role != "system"]
     # Chat programs ask for a title or a summary by a system turn after the last answer.
     if turns and turns[-1].role == "system" and (not spoken or spoken[-1].role == "assistant"):
         return len(turns) - 1
     asking = [n for n, turn in enumerate(turns) if turn.role == "user" and not turn.by_tool]
-    if not (asking and messages) or "candidates" in messages[-1].response_metadata:
+    if not (asking and messages) or (on_a_thread and "candidates" in messages[-1].response_metadata):
         raise InputError("The question is empty. Give a question, or messages with a new one of the user's.")
     return asking[-1]
 

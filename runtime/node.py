@@ -22,6 +22,9 @@ from .run import ALONE, Run, Update
 Outcome = Update | Command[Any]
 Work = Callable[[Run], Awaitable[Outcome]]
 
+ON_ITS_OWN = "ripieno:on-its-own"
+"""Tags a run that takes no settings from the config of a graph in whose node it was started."""
+
 
 class BranchServiceError(ServiceError, GraphBubbleUp):
     """LangGraph lets the other branches finish before it raises this, so their calls are not paid twice."""
@@ -40,7 +43,8 @@ def as_node(
         # A branch receives only its seat, and reads the rest as LangGraph's own ToolNode does.
         read_state = config.get("configurable", {}).get(CONFIG_KEY_READ_STATE)
         state, branch = (read_state(), cast(Branch, given)) if read_state else (cast(State, given), ALONE)
-        settings = _settings(runtime.context, config.get("configurable", {}), schema)
+        configurable = {} if ON_ITS_OWN in config.get("tags", ()) else config.get("configurable", {})
+        settings = _settings(runtime.context, configurable, schema)
         run = Run(state, settings, branch, runtime.stream_writer, Audience(config, settings.on_words))
         if first:
             return await work(run)

@@ -2,15 +2,19 @@
 
 import logging
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 from ..api import aask
+from ..models.faults import RefusedRequestError
+from ..models.tokens import estimate_tokens, text_tokens
 from ..runtime.budget import LimitReached
 from ..runtime.plain import plain_call
 from ..state.errors import RipienoError
-from ..state.result import Usage
+from ..state.result import Usage, add_usage
 from ..state.settings import Settings
 from .chat_reply import chat_usage
+from .cutting import Cutter
 from .exchange import Answer, Asked, Finish, Json
 from .notice import with_notice
 from .options import NoticeRule
@@ -54,6 +58,18 @@ async def answer(
         raise Refusal(500, "internal_error", "The run failed. The server's log has the cause.") from None
 
 
+def cut_short(asked: Asked, cutter: Cutter, spent: list[Usage]) -> Answer:
+    """The answer of a writer that was stopped at the caller's cut. Its own call's usage is an estimate."""
+    text, read = cutter.whole(), estimate_tokens(asked.messages)
+    last = Usage(calls=1, input_tokens=read, output_tokens=text_tokens(text), cost=None)
+    outcome = _no_work_shown() | {"status": "answered", "stop": "done"}
+    return Answer(text, "length" if cutter.full else "stop", reduce(add_usage, spent, last), outcome)
+
+
+def _no_work_shown() -> Json:
+    return {"candidates": [], "explanation": "", "disputed_fields": [], "sources": []}
+
+
 def _wants_notice(asked: Asked, rule: NoticeRule) -> bool:
     """Chat pages stream. Programs that compare the whole text with an answer seldom do."""
     by_rule = rule == "always" or (rule == "streams" and asked.stream)
@@ -74,11 +90,13 @@ async def _run(asked: Asked, settings: Json, notice: bool) -> Answer:
 
 
 async def _call_with_tools(asked: Asked, tools: Json, settings: Settings) -> Answer:
-    outcome = {"candidates": [], "explanation": "", "disputed_fields": [], "sources": []}
+    outcome = _no_work_shown()
     try:
         reply, stop = await plain_call(
             asked.messages, settings, tools=tools, schema=asked.schema, reply_tokens=asked.bounds.tokens
         )
+    except RefusedRequestError as error:
+        raise Refusal(400, "invalid_value", str(error)) from None
     except LimitReached as reached:
         raise _no_answer(outcome | {"status": "unanswered", "stop": reached.limit}, None) from None
     text, finish = asked.bounds.cut(reply.text)

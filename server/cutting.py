@@ -33,8 +33,13 @@ class Cutter:
         """A length up to which the tokens need not be counted again."""
         self.full = False
 
+    @property
+    def is_over(self) -> bool:
+        """Whether nothing that follows would be kept."""
+        return self.full or self.held.startswith(self.bounds.stops)
+
     def take(self, piece: str) -> str:
-        if self.full:
+        if self.is_over:
             return ""
         waiting, before = self.held + piece, len(self.passed)
         end = next((at for at in range(len(waiting)) if self._may_stop(waiting, at)), len(waiting))

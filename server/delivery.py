@@ -9,10 +9,11 @@ from dataclasses import replace
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
+from ..runtime.ledger import ledger
 from ..state.settings import Settings
-from .answering import answer
+from .answering import answer, cut_short
 from .cutting import Cutter
-from .exchange import Asked, Presenter
+from .exchange import Answer, Asked, Presenter
 from .options import NoticeRule
 from .refusal import Refusal
 
@@ -26,7 +27,7 @@ class Delivery:
         self.sent = 0
         """How much of the text that passed the cutter has gone out."""
         self.news = asyncio.Event()
-        self.work = asyncio.create_task(answer(asked, settings, notice, self._hear if asked.stream else None))
+        self.work = asyncio.create_task(self._answer(asked, settings, notice))
         self.work.add_done_callback(lambda _: self.news.set())
 
     async def respond(self, request: Request) -> Response:
@@ -46,9 +47,23 @@ class Delivery:
         headers = {"cache-control": "no-cache", "x-accel-buffering": "no"}
         return StreamingResponse(self._events(), media_type="text/event-stream", headers=headers)
 
-    def _hear(self, piece: str) -> None:
-        if self.cutter.take(piece):
-            self.news.set()
+    async def _answer(self, asked: Asked, settings: Settings, notice: NoticeRule) -> Answer:
+        """The model is stopped once the client has all that it asked for."""
+
+        def hear(piece: str) -> None:
+            if self.cutter.take(piece):
+                self.news.set()
+            if self.cutter.is_over:
+                run.cancel()
+
+        with ledger() as spent:
+            run = asyncio.create_task(answer(asked, settings, notice, hear if asked.stream else None))
+        try:
+            return await run
+        except (asyncio.CancelledError, Refusal):
+            if self.work.cancelling() or not self.cutter.is_over:
+                raise
+            return cut_short(asked, self.cutter, spent)
 
     async def _wait_for_news(self, seconds: float | None) -> None:
         with suppress(TimeoutError):

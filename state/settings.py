@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from difflib import get_close_matches
+from inspect import iscoroutinefunction
 from typing import Annotated, Any, Literal
 
 from langchain_core.language_models import BaseChatModel
-from pydantic import BaseModel, ConfigDict, Field, InstanceOf, PlainValidator, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, InstanceOf, PlainValidator, ValidationError
 from pydantic.json_schema import SkipJsonSchema
 from pydantic_core import ErrorDetails
 from typing_extensions import TypedDict
@@ -46,6 +47,12 @@ def _from_the_operator(value: object) -> Mcp | None:
         "The setting mcp can't be given here as text or JSON, since only the operator names servers. "
         "Use --mcp, or give a graph what ripieno.read_mcp returns."
     )
+
+
+def _not_async(function: Callable[[str], Any]) -> Callable[[str], Any]:
+    if iscoroutinefunction(function):
+        raise InputError("on_words must be a plain function, such as an asyncio.Queue's put_nowait.")
+    return function
 
 
 class Settings(BaseModel):
@@ -97,7 +104,7 @@ class Settings(BaseModel):
     """A function that an answer must pass. It runs in this process."""
     data_class: SkipJsonSchema[type[BaseModel] | None] = None
     """A Pydantic class, in place of the input `schema`. Unlike an input, it need not be stored."""
-    on_words: SkipJsonSchema[Callable[[str], Any] | None] = None
+    on_words: SkipJsonSchema[Annotated[Callable[[str], Any], AfterValidator(_not_async)] | None] = None
     """A function that is given a text piece by piece, as it is written."""
 
     max_calls: Count = 100

@@ -122,6 +122,8 @@ class ConductorTurn(Heading, Citations):
 class ExpertReply(Heading):
     kind: Literal["expert"]
     seat: int
+    abandoned: NotRequired[bool]
+    """Set where the run's time ran out during a tool's call."""
     given: NotRequired[str]
     """The instruction, where a tool or a function was really called with it."""
     model: NotRequired[str]

@@ -3,25 +3,18 @@ import re
 import shutil
 import signal
 import subprocess
-import sys
 from functools import partial
 from pathlib import Path
 
 import httpx
 import pytest
-from click.testing import CliRunner
 
-from ripieno.cli.main import ripieno
+from support.command_line import COMMAND, cli
 from support.scripted import final
 from support.servers import role, wait_until
 from support.shop import ORDER, TOKEN, call, open_shop
 
-COMMAND = str(Path(sys.executable).with_name("ripieno"))
 shop = pytest.fixture(open_shop)
-
-
-def cli(*arguments):
-    return CliRunner().invoke(ripieno, arguments, catch_exceptions=False)
 
 
 def conducting(*calls):

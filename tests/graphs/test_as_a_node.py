@@ -99,11 +99,34 @@ def test_a_history_may_hold_a_tools_result_or_end_in_one(strategy, after):
         assert {one.type for one in prompt} <= {"system", "human", "ai"}
 
 
-def test_its_own_answer_is_no_new_question():
-    context = {"model": scripted("Hello.")}
-    messages = auto.graph.invoke({"messages": [("user", "q")]}, context=context)["messages"]
+def test_on_a_thread_its_own_answer_is_no_new_question_but_a_second_node_may_answer_again():
+    graph, context = auto.build(InMemorySaver()), {"model": scripted(final(1)), "sandbox": "off"}
+    graph.invoke({"messages": [("user", "q")]}, THREAD, context=context)
     with pytest.raises(InputError, match="question is empty"):
-        auto.graph.invoke({"messages": messages}, context=context)
+        graph.invoke({"messages": []}, THREAD, context=context)
+    builder = StateGraph(MessagesState).add_sequence([("one", auto.graph), ("two", debate.graph)])
+    both = builder.add_edge(START, "one").compile().invoke({"messages": ["q"]}, context=context)
+    assert [one.type for one in both["messages"]] == ["human", "ai", "ai"]
+
+
+def test_ask_inside_a_node_takes_nothing_from_its_config_and_adds_nothing_to_its_stream():
+    def node(state):
+        return {"messages": [AIMessage(ask("q", model=scripted("Hello."))["answer"].upper())]}
+
+    config = {"configurable": {"model": "the app's", "max_tokens": 1}}
+    events = around(node).stream({"messages": ["q"]}, config, stream_mode="messages", subgraphs=True)
+    assert [message.text for _, (message, _) in events] == ["HELLO."]
+
+
+def test_a_tools_other_blocks_and_several_users_names_are_shown():
+    call = AIMessage("", tool_calls=[{"name": "find", "args": {}, "id": "1"}])
+    result = ToolMessage([{"type": "json", "json": {"room": 12}}], tool_call_id="1")
+    model = scripted("Fine.")
+    ask(
+        messages=[HumanMessage("Tea.", name="Ann"), HumanMessage("Where?", name="Bo"), call, result],
+        model=model,
+    )
+    assert all(part in model.prompts[-1].text for part in ("Ann: Tea.", "Bo: Where?", '{"room": 12}'))
 
 
 @pytest.mark.parametrize("graph", [auto.graph, around(auto.graph)])

@@ -1,3 +1,4 @@
+import asyncio
 import base64
 
 import pytest
@@ -195,3 +196,25 @@ def test_every_prompt_about_a_long_file_begins_with_it(strategy):
     assert {"cot", "program"} <= {prompt.role for prompt in model.prompts}
     beginning = f"The file lease.txt:\n<file>\n{lease.strip()}"
     assert all(prompt.text.startswith(beginning) for prompt in model.prompts)
+
+
+@pytest.mark.parametrize("first", [{"question": "Order it."}, {"messages": [("user", "Order it.")]}])
+def test_a_follow_up_knows_what_tools_did_even_in_the_conductors_last_turn(first):
+    model = scripted("Done.", conductor=[consult("Order", "30 bolts"), final("ready")])
+    graph = auto.build(InMemorySaver())
+    context = {"model": model, "form": "text", "rounds": 1, "experts": {"Order": lambda text: "No. 7781"}}
+    graph.invoke(first, THREAD, context=context)
+    graph.invoke({"question": "Its number?"}, THREAD, context=context)
+    asked, used, answered, _ = (one.text for one in model.prompts[-1])
+    assert (asked, answered) == ("Order it.", "Done.")
+    assert "Order with 30 bolts. It returned:\n<result>\nNo. 7781" in used
+
+
+def test_a_tool_that_outlasts_the_timeout_is_on_record():
+    async def order(text):
+        await asyncio.sleep(60)
+
+    model = scripted(consult("Order", "30 bolts"))
+    result = ask("q", strategy="meta", model=model, experts={"Order": order}, timeout=1, sandbox="off")
+    assert (result["stop"], result["steps"][-1]["given"]) == ("time", "30 bolts")
+    assert "may have taken effect" in result["explanation"]

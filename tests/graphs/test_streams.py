@@ -6,7 +6,7 @@ import pytest
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 
-from ripieno import ServiceError, aask, ask
+from ripieno import InputError, ServiceError, aask, ask
 from ripieno.graphs import auto, debate
 from support.openai_mock import DROP, Response, completion, error, in_turn, streamed
 from support.scripted import final, scripted
@@ -152,3 +152,8 @@ def test_a_failure_before_the_first_word_costs_nothing_but_another_try(openai, f
 
 def test_a_model_that_cannot_stream_still_answers_a_listener():
     assert "".join(one.text for one in said(auto.graph, CHAT, {"model": scripted("Hello.")})) == "Hello."
+
+
+def test_a_listener_that_would_never_be_awaited_is_refused():
+    with pytest.raises(InputError, match="plain function"):
+        ask("q", on_words=asyncio.Queue().put)

@@ -37,11 +37,11 @@ def test_words_go_out_at_once_and_thinking_never(thinking):
     assert heard_of(thinking + "If a < b, see [1]. \n")[0] == "If a < b, see [1]."
 
 
-async def test_a_model_whose_thinking_has_no_opening_tag_is_not_streamed_again(serve, ask):
+async def test_a_model_whose_thinking_has_no_opening_tag_is_soon_not_streamed(serve, ask):
     server, heard = serve("Let me see.\n</think>\n\nHello."), []
-    assert [(await ask(on_words=heard.append)).text for _ in range(2)] == ["Hello.", "Hello."]
-    assert "".join(heard) == "Let me see.\n</think>\n\nHello."
-    assert [body["stream"] for body in server.requests] == [True, False]
+    assert [(await ask(on_words=heard.append)).text for _ in range(3)] == ["Hello."] * 3
+    assert "".join(heard) == "Let me see.\n</think>\n\nHello." * 2
+    assert [body["stream"] for body in server.requests] == [True, True, False]
 
 
 async def test_gemini_streams(serve, ask):

@@ -4,9 +4,9 @@ import asyncio
 import threading
 
 import pytest
-from openai import APIError
+from openai import APIError, BadRequestError
 
-from support.openai_mock import DROP, completion, streamed
+from support.openai_mock import DROP, completion, error, streamed
 from support.servers import role
 
 ASKED = [{"role": "user", "content": "Write a rhyme."}]
@@ -105,3 +105,16 @@ def test_a_request_that_does_not_stream_tries_again(connect, openai):
     openai.reply = lambda _: replies.pop()
     assert connect(form="text").responses.create(model="auto", input=ASKED).output_text == "Roses are red."
     assert not openai.requests[0].get("stream")
+
+
+@pytest.mark.parametrize(("options", "ending"), [({"stop": [" are"]}, "stop"), ({"tokens": 1}, "length")])
+def test_the_stream_ends_at_the_callers_cut_and_does_not_wait_for_the_rest(listen, openai, options, ending):
+    openai.reply = lambda _: streamed("Roses", " are", " red", 60, DROP)
+    *words, end = listen(**options)
+    assert ("".join(words).strip(), end) == ("Roses", ("end", ending))
+
+
+def test_a_providers_objection_to_the_callers_tools_is_the_callers_error(listen, openai):
+    openai.reply = error(400, "Invalid schema for function 'look'.")
+    with pytest.raises(BadRequestError, match="function 'look'"):
+        list(listen(tools=TOOLS))

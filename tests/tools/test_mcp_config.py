@@ -151,11 +151,13 @@ def test_a_credential_is_hidden_wherever_it_stands_and_is_no_part_of_the_digest(
 
 def test_other_values_change_the_digest_and_are_hidden_unless_plainly_harmless():
     env = {"MODE": "production", "ROOT": "/srv/shop/data", "TZ": "America/New_York", "ODD": 'a"b/9 c+d=x'}
+    env |= {"REGION": "us-east-1", "REPO": "acme/web-app", "DB": "sales_2024", "OWNER": "ops@example.com"}
+    env |= {"WORD": "my-secret-word"}
     server = one(command="x", env=env)
-    assert json.loads(redact(json.dumps(env), server.secrets)) == env | {"ODD": "[key]"}
+    assert json.loads(redact(json.dumps(env), server.secrets)) == env | {"ODD": "[key]", "WORD": "[key]"}
     changed = [one(command="x", env=env | {name: "other"}) for name in env] + [one(command="y", env=env)]
     changed += [one(command="x", env={"MAX_TOKENS": count}) for count in (500, 900)]
-    assert len({each.digest for each in (server, *changed)}) == 8
+    assert len({each.digest for each in (server, *changed)}) == len(env) + 4
 
 
 @given(st.lists(st.text().filter(lambda text: not re.search(r"\$\{", text))))

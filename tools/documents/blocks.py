@@ -36,10 +36,14 @@ def text_in(block: object) -> str | None:
     return block if isinstance(block, str) else None
 
 
+def is_attachment(block: object) -> bool:
+    return isinstance(block, Mapping) and block.get("type") in (*_IMAGES, *_FILES)
+
+
 def read_block(block: Mapping[str, Any]) -> Image | File:
     """Raises InputError for what is neither. Nothing is ever fetched."""
     kind = block.get("type")
-    if kind not in (*_IMAGES, *_FILES):
+    if not is_attachment(block):
         raise InputError(f"A message may hold text, images and files, but not {kind!r:.40}.")
     fields = dict(block)
     for key in _INNER:

@@ -19,8 +19,10 @@ _VALUE = re.compile(r"""(?:Bearer |Basic )?[^\s"'&;]++""")
 _URL = re.compile(r"://(?:([^/\s]*)@)?[^/?#\s]*+([^?#\s]*+)(\S*+)")
 _TOKEN = re.compile(r"(?<![\w-])(?=[\w-]*\d)[\w-]{12,}|\w{20,}")
 _PIECE = re.compile(r"[\w.~+/-]+=*")
-# A word, a pair like Europe/Paris, a number, a path or a URL. Hiding those would spoil a tool's replies.
-_ORDINARY = re.compile(r"[a-zA-Z]{1,12}(/[a-zA-Z_]{1,12})?|[\d.-]{1,10}|(/|[.~]/|[a-zA-Z]:[\\/]|\w+://).*")
+_WORD = r"(?:[a-zA-Z]{1,12}\d?|\d{1,4}[a-z]?)"
+# As in us-east-1, acme/web-app, sales_2024 or an e-mail address.
+_NAME = re.compile(rf"{_WORD}(?:[-_./@ ]{_WORD}){{0,5}}")
+_NUMBER_OR_PLACE = re.compile(r"[\d.-]{1,10}|(/|[.~]/|[a-zA-Z]:[\\/]|\w+://).*")
 
 
 def credentials(named: Named, words: Sequence[str]) -> set[str]:
@@ -42,8 +44,8 @@ def credentials(named: Named, words: Sequence[str]) -> set[str]:
 def secrets(named: Named, words: Sequence[str]) -> frozenset[str]:
     """The credentials and every value that may be one, whole and in pieces, as a server might spell them."""
     named = list(named)
-    whole = credentials(named, words) | {value for _, value in named if not _ORDINARY.fullmatch(value)}
-    pieces = {piece for value in whole for piece in _PIECE.findall(value) if not _ORDINARY.fullmatch(piece)}
+    whole = credentials(named, words) | {value for _, value in named if not _is_ordinary(value)}
+    pieces = {piece for value in whole for piece in _PIECE.findall(value) if not _is_ordinary(piece)}
     # "Bearer" is followed by a secret, however much like a word that looks.
     pieces |= {value.split()[-1] for value in whole if len(value.split()) == 2}
     return frozenset(
@@ -51,6 +53,12 @@ def secrets(named: Named, words: Sequence[str]) -> frozenset[str]:
         for value in whole | pieces
         for spelling in (value, unquote(value), quote(value, safe=""), json.dumps(value)[1:-1])
     )
+
+
+def _is_ordinary(value: str) -> bool:
+    """Hiding such a value would spoil a tool's replies, and the choices in its schema."""
+    is_name = _NAME.fullmatch(value) and (value.isalpha() or not _SECRET_NAME.search(value))
+    return bool(is_name or _NUMBER_OR_PLACE.fullmatch(value))
 
 
 def _assignments(text: str) -> Iterator[tuple[str, str]]:
