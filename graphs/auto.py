@@ -38,6 +38,11 @@ def stage(state: State) -> Stage:
     return state["stage"]
 
 
+def after_programs(state: State) -> str:
+    """With no check, its node would only cost a step."""
+    return "unchecked" if stage(state) == "answering" and not state["request"]["checked"] else stage(state)
+
+
 def builder(schema: type[Settings]) -> Builder:
     node = partial(as_node, schema=schema)
     graph = opening(schema, needs, then="plan")
@@ -96,7 +101,9 @@ def builder(schema: type[Settings]) -> Builder:
     graph.add_edge("calculate", "interpreter")
     graph.add_edge("expert", "interpreter")
     graph.add_conditional_edges(
-        "interpreter", stage, {"answering": "check", "calculating": "write", "conducting": "conductor"}
+        "interpreter",
+        after_programs,
+        {"answering": "check", "unchecked": "decide", "calculating": "write", "conducting": "conductor"},
     )
     graph.add_conditional_edges("check", stage, {"answering": "decide", "conducting": "conductor"})
     graph.add_edge("finish", END)

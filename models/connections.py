@@ -1,9 +1,16 @@
 """HTTP connections whose cost does not grow with the number of calls in flight."""
 
 from collections.abc import AsyncIterator, Callable
-from functools import partial
+from functools import cache, partial
+from ssl import SSLContext
 
 import httpx2
+
+
+@cache
+def tls_context() -> SSLContext:
+    """Each client would read all the trusted certificates for itself."""
+    return httpx2.create_ssl_context()
 
 
 class Connections(httpx2.AsyncBaseTransport):
@@ -14,11 +21,10 @@ class Connections(httpx2.AsyncBaseTransport):
 
     def __init__(self, *, proxies: bool) -> None:
         self._proxies = proxies
-        self._tls = httpx2.create_ssl_context()
         self._idle = [self._connection()]
 
     def _connection(self) -> httpx2.AsyncClient:
-        return httpx2.AsyncClient(verify=self._tls, trust_env=self._proxies)
+        return httpx2.AsyncClient(verify=tls_context(), trust_env=self._proxies)
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         connection = self._idle.pop() if self._idle else self._connection()

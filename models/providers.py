@@ -100,7 +100,7 @@ def hosted_client(model: str, access: Access) -> BaseChatModel:
 def _openai(name: str, access: Access, *, proxies: bool) -> BaseChatModel:
     import httpx2
 
-    from .connections import Connections
+    from .connections import Connections, tls_context
     from .openai_chat import ChatOpenAI
 
     endpoint = access.endpoint or OPENAI_URL
@@ -116,6 +116,7 @@ def _openai(name: str, access: Access, *, proxies: bool) -> BaseChatModel:
         timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
         openai_proxy=None,
         http_socket_options=(),
+        http_client=httpx2.Client(verify=tls_context(), trust_env=False),  # Required, but never used.
         http_async_client=httpx2.AsyncClient(transport=Connections(proxies=proxies), follow_redirects=True),
     )
 
@@ -123,7 +124,7 @@ def _openai(name: str, access: Access, *, proxies: bool) -> BaseChatModel:
 def _gemini(name: str, access: Access) -> BaseChatModel:
     from langchain_google_genai import ChatGoogleGenerativeAI
 
-    from .connections import Connections
+    from .connections import Connections, tls_context
 
     return ChatGoogleGenerativeAI(
         model=name,
@@ -131,7 +132,7 @@ def _gemini(name: str, access: Access) -> BaseChatModel:
         base_url=access.endpoint,
         max_retries=1,  # This client counts attempts.
         disable_streaming=True,
-        client_args={"transport": Connections(proxies=True)},
+        client_args={"transport": Connections(proxies=True), "verify": tls_context()},
     )
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from ripieno.cli.garbage import spare_what_imports_make
 from ripieno.models import clients, providers
 from ripieno.state import environment
 from support.openai_mock import OpenAIMock
@@ -21,6 +22,7 @@ os.environ.update(
 )
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+spare_what_imports_make()
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 

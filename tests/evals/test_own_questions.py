@@ -4,10 +4,9 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from ripieno.cli.main import ripieno
 from ripieno.evals.tasks import own_questions
+from support.command_line import cli
 from support.openai_mock import error
 from support.scripted import final
 
@@ -21,10 +20,6 @@ TURNS = [
 
 def write(*rows):
     Path("mine.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
-
-
-def cli(*arguments):
-    return CliRunner().invoke(ripieno, arguments, catch_exceptions=False)
 
 
 def evaluate(*flags, strategy="cot"):

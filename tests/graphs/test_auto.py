@@ -208,7 +208,7 @@ def test_the_users_experts_are_offered_before_any_answer(options):
     model = scripted(final(22), plan="fact", conductor=[consult("Calendar", "May?"), final(19)])
     result = ask("q", model=model, experts={"Calendar": calendar}, **options)
     assert (result["answer"], result["status"]) == ("19", "answered")
-    assert result["explanation"] == "Expert Calendar:\n19 days"
+    assert result["explanation"] == "Expert Calendar:\nCalled with: May?\nIt replied: 19 days"
     assert "Knows our working days." in model.heard("conductor")[0].text
 
 

@@ -4,24 +4,17 @@ import csv
 import resource
 import stat
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from ripieno.cli.main import ripieno
 from ripieno.runs.log import read_log
+from support.command_line import COMMAND, cli
 from support.openai_mock import error
 from support.scripted import final
 
-COMMAND = str(Path(sys.executable).with_name("ripieno"))
 SOURCE, OUTPUT = Path("in.csv"), Path("out.csv")
 BATCH = ("batch", "in.csv", "--out", "out.csv", "-s", "cot")
-
-
-def cli(*arguments):
-    return CliRunner().invoke(ripieno, arguments, catch_exceptions=False)
 
 
 def mode(path):

@@ -1,8 +1,9 @@
 from contextlib import ExitStack
 
 import pytest
-from openai import OpenAI
+from openai import DefaultHttpxClient, OpenAI
 
+from ripieno.models.connections import tls_context
 from ripieno.server.policy import operator_settings
 from ripieno.server.standalone import create_app
 from support.servers import adder, serving
@@ -21,7 +22,11 @@ def connect(serve):
     """The official client, on a server with the given settings."""
     with ExitStack() as stack:
         yield lambda **settings: stack.enter_context(
-            OpenAI(base_url=f"{serve(sandbox='off', **settings)}/v1", api_key="any")
+            OpenAI(
+                base_url=f"{serve(sandbox='off', **settings)}/v1",
+                api_key="any",
+                http_client=DefaultHttpxClient(verify=tls_context()),
+            )
         )
 
 
