@@ -8,6 +8,7 @@ from hypothesis import settings
 from ripieno.cli.garbage import spare_what_imports_make
 from ripieno.models import clients, providers
 from ripieno.state import environment
+from ripieno.tools.sandbox.local import CORES
 from support.openai_mock import OpenAIMock
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
@@ -24,6 +25,13 @@ os.environ.update(
 signal.signal(signal.SIGINT, signal.default_int_handler)
 spare_what_imports_make()
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+def pytest_xdist_auto_num_workers(config):
+    """A few named tests start sooner without workers, and the slow ones want the cores to themselves."""
+    if config.args_source == config.ArgsSource.ARGS or config.option.markexpr != "not slow":
+        return 0
+    return min(CORES + 1, 8)  # One more, as many tests wait on a mock.
 
 
 @pytest.fixture(autouse=True)

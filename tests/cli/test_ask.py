@@ -71,6 +71,7 @@ def test_an_image_and_a_file_are_stored_once_and_survive_a_resume(openai, tmp_pa
     assert sum(path.stat().st_size for path in stored_files()) < 1.4 * (640_000 + 500_000)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("how", "status"), [(signal.SIGKILL, -signal.SIGKILL), (signal.SIGINT, 130)])
 def test_resume_repeats_only_the_call_in_flight(openai, how, status):
     hanging = threading.Event()

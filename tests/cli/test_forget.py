@@ -28,6 +28,7 @@ def hold_open():
     return closing(other)
 
 
+@pytest.mark.slow
 def test_no_byte_of_a_forgotten_run_is_left_and_what_others_use_stays(openai):
     for name in ("own", "shared"):
         Path(name).write_text(f"{name}-words " * 2000)
@@ -62,6 +63,7 @@ def test_a_beginning_that_fits_two_runs_is_refused_and_a_run_without_a_step_can_
     assert (cli("forget", "ab00000001").exit_code, run_ids()) == (0, ["ab00000002"])
 
 
+@pytest.mark.slow
 def test_a_run_in_progress_is_refused_and_survives_the_forgetting_of_another(openai):
     Path("shared").write_text("shared-words " * 2000)
     openai.reply = final(1)

@@ -34,6 +34,7 @@ def files_with_the_token(shop):
     return [path for path in kept if TOKEN.encode() in path.read_bytes()]
 
 
+@pytest.mark.slow
 def test_a_run_outlasts_a_server_that_will_not_start_and_then_dies(openai, shop, monkeypatch):
     calls = call("place_order", **ORDER), call("audit", after="place_order"), call("environment")
     openai.reply = conducting(*calls)
@@ -51,6 +52,7 @@ def test_a_run_outlasts_a_server_that_will_not_start_and_then_dies(openai, shop,
     assert re.search(r'"SHOP_TOKEN": ?"\[key]"', cli("show").stdout) and not files_with_the_token(shop)
 
 
+@pytest.mark.slow
 def test_a_withheld_tool_is_named_and_a_follow_up_can_allow_it(openai, shop):
     openai.reply = conducting(call("place_order", **ORDER))
     asked = cli("ask", "Order.", "--mcp", shop.file)
@@ -61,6 +63,7 @@ def test_a_withheld_tool_is_named_and_a_follow_up_can_allow_it(openai, shop):
     assert "withheld: place_order" in cli("ask", "--continue", "Again.", "--mcp", other).stderr
 
 
+@pytest.mark.slow
 def test_ctrl_c_leaves_no_server_and_a_run_to_resume(openai, shop):
     openai.reply = conducting(call("audit"))
     shop.trouble("hangs in a call")
@@ -73,6 +76,7 @@ def test_ctrl_c_leaves_no_server_and_a_run_to_resume(openai, shop):
     assert cli("resume").stdout == "All is well.\n"
 
 
+@pytest.mark.slow
 def test_a_batch_and_an_evaluation_share_one_session_and_know_their_servers(openai, shop):
     openai.reply = conducting(call("get_stock", part="nuts"), call("environment"))
     Path("questions.csv").write_text("question,answer\n" + "".join(f"Nuts {n}?,950\n" for n in range(6)))
@@ -92,6 +96,7 @@ def test_a_batch_and_an_evaluation_share_one_session_and_know_their_servers(open
     assert cli(*batch, "--mcp", shop.file).exit_code == 0 and len(shop.calls) == 12
 
 
+@pytest.mark.slow
 def test_serve_uses_the_operators_servers_and_never_a_callers(openai, shop):
     openai.reply = conducting(call("place_order", **ORDER), call("get_stock", part="nuts"))
     with shop.over_http():

@@ -76,12 +76,14 @@ def test_a_follow_up_sees_both_what_is_piped_now_and_what_was(openai):
     assert all(words in json.dumps(openai.requests[-1]) for words in ("first log", "second log"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("script", ['"$@" q <&-', '"$@" q </dev/null', 'echo | "$@" q'])
 def test_closed_or_empty_input_attaches_nothing(openai, script):
     done = shell(script)
     assert done.stdout == "1\n" and "stdin" not in done.stderr + json.dumps(openai.requests)
 
 
+@pytest.mark.slow
 def test_a_terminal_is_not_read(openai):
     keyboard, terminal = pty.openpty()
     os.write(keyboard, b"typed ahead\n")
@@ -91,6 +93,7 @@ def test_a_terminal_is_not_read(openai):
         os.close(end)
 
 
+@pytest.mark.slow
 def test_a_loop_keeps_its_file_of_questions_and_a_file_given_whole_is_attached(openai):
     Path("questions").write_text("First?\nSecond?\n")
     done = shell('while read q; do "$@" "$q"; done < questions; "$@" Third? < questions')
@@ -98,11 +101,13 @@ def test_a_loop_keeps_its_file_of_questions_and_a_file_given_whole_is_attached(o
     assert ["stdin.txt" in json.dumps(request) for request in openai.requests] == [False, False, True]
 
 
+@pytest.mark.slow
 def test_a_programs_spare_pipe_is_given_up_on(openai):
     with subprocess.Popen([*ASK, "q"], stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         assert process.wait(120) == 0 and "add --file -" in process.stderr.read()
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, only a pipeline at a terminal is recognized")
 def test_a_slow_command_in_a_pipeline_is_waited_for(openai):
     slow = "until grep -qs Waiting notes || grep -qs Nothing notes; do sleep 0.1; done; echo late words"

@@ -39,6 +39,7 @@ def test_any_pieces_are_printed_as_their_whole_text(pieces):
     assert printed.getvalue() == plain("".join(pieces)) + "\n"
 
 
+@pytest.mark.slow
 def test_words_arrive_before_the_reply_ends_and_no_progress_breaks_into_them(openai):
     go_on = threading.Event()
     openai.reply = pausing_after_a_word(go_on, ", then\r", "\n\x1b", "[2J more.")
@@ -58,6 +59,7 @@ def test_the_output_is_what_it_would_be_without_streaming(openai):
     assert as_written.stdout.count("three.") == 1
 
 
+@pytest.mark.slow
 def test_json_and_a_file_get_only_a_whole_answer(openai):
     openai.reply = "One \x07 two."
     assert json.loads(cli(*ASK, "--json").stdout)["answer"] == "One \x07 two."
@@ -80,6 +82,7 @@ def test_a_reply_that_breaks_off_is_an_error_and_can_be_resumed(openai, broken):
     assert cli("resume").stdout == "A whole answer.\n"
 
 
+@pytest.mark.slow
 def test_a_closed_pipe_ends_the_call_quietly(openai):
     go_on = threading.Event()
     openai.reply = pausing_after_a_word(go_on, " and more", 200)

@@ -105,6 +105,7 @@ def test_every_name_finds_its_task():
         find_tasks("word_sorting")
 
 
+@pytest.mark.slow
 def test_only_the_tasks_that_use_the_extra_need_it():
     program = """
 import sys

@@ -71,6 +71,7 @@ def test_a_timeout_ends_calls_in_flight_and_keeps_the_verdict():
     assert (result["answer"], result["stop"], result["usage"]["calls"]) == ("1", "time", 6)
 
 
+@pytest.mark.slow
 async def test_the_wait_in_the_queue_is_no_part_of_a_timeout(openai):
     openai.delay, openai.reply = 0.25, final(1)
     await aask("q", strategy="cot")

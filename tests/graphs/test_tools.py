@@ -131,6 +131,7 @@ def test_auto_looks_things_up_and_acts_only_where_allowed(shop):
     assert len(shop.noted("pids")) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_async", [False, True])
 async def test_a_resume_repeats_only_the_call_that_failed(shop, is_async):
     turn = "\n".join([call("place_order", **ORDER), call("audit", after="place_order"), call("environment")])
@@ -181,6 +182,7 @@ async def test_a_tool_that_is_still_working_outlasts_a_siblings_failure(openai):
     assert orders == ["bolts"]
 
 
+@pytest.mark.slow
 def test_a_follow_up_without_servers_has_no_tools(shop):
     model = scripted(conductor=final(1))
     thread = {"strategy": "meta", "model": model, "checkpointer": InMemorySaver(), "thread_id": "1"}
@@ -189,6 +191,7 @@ def test_a_follow_up_without_servers_has_no_tools(shop):
     assert ["get_stock" in prompt.text for prompt in model.prompts] == [True, False]
 
 
+@pytest.mark.slow
 def test_a_server_over_http_answers_through_ask(shop):
     model = scripted(conductor=[call("get_stock", part="bolts", unit="dozens"), final(100)])
     with shop.over_http():

@@ -257,6 +257,7 @@ def test_a_prompt_past_the_context_is_refused(served):
     assert "exceeds the available context size (8192 tokens)" in reply.json()["error"]["message"]
 
 
+@pytest.mark.slow
 def test_concurrent_first_runs_download_once_and_later_runs_are_offline_and_silent(hub):
     source = "start_embedded('local:tiny/llama')"
     runs = [program(source) for _ in range(2)]

@@ -13,6 +13,7 @@ COMMAND = Path(sys.executable).with_name("ripieno")
 QUESTION = "A warehouse has 347 crates with 289 bolts each. It ships 15678 bolts. How many bolts are left?"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("strategy", "status"), [("auto", "agreed"), ("meta", "answered")])
 def test_with_no_key_the_answer_comes_from_a_program_that_ran(strategy, status):
     # Greedy, since a test should not depend on a draw.

@@ -114,6 +114,7 @@ def test_a_total_too_small_for_the_next_row_stops_the_batch_and_wastes_no_call(o
     assert (column("status"), len(openai.requests)) == (["answered", "pending"], 5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command", [BATCH, ("ask", "q", "--file", "big.txt", "-s", "cot", "--context-tokens", "50000")]
 )

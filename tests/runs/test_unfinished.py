@@ -51,6 +51,7 @@ async def batch(settings, question="Order.", check=None):
     return await Batch(Path("questions.csv"), Path("answers.jsonl"), "auto", settings, check).run(Runner())
 
 
+@pytest.mark.slow
 async def test_a_row_that_failed_goes_on_after_its_tool_and_counts_each_call_once(openai, shop):
     check = "def check(answer):\n    return 'Ada' in answer"
     openai.reply = ordering(refuse)
@@ -69,6 +70,7 @@ async def test_a_row_that_failed_goes_on_after_its_tool_and_counts_each_call_onc
     assert shop.calls == ["place_order Ada"] and not list(FOLDER.glob(f"{UNFINISHED}*"))
 
 
+@pytest.mark.slow
 async def test_an_evaluation_goes_on_too_and_reports_no_calls_as_lost(openai, shop):
     Path("orders.csv").write_text(f"question,answer\nOrder.,{ORDERED}\n")
     evaluation = Evaluation([OwnQuestions(Path("orders.csv"))], ["meta"], settings_for(shop))
@@ -80,6 +82,7 @@ async def test_an_evaluation_goes_on_too_and_reports_no_calls_as_lost(openai, sh
     assert read_results(FOLDER).lost_usage["calls"] == 0
 
 
+@pytest.mark.slow
 async def test_a_row_that_was_interrupted_goes_on(openai, shop):
     waiting = []
     openai.reply = ordering(lambda heard: waiting.append(heard) or HANG)
@@ -94,6 +97,7 @@ async def test_a_row_that_was_interrupted_goes_on(openai, shop):
     assert (tally.finished, tally.spent["calls"], len(shop.calls)) == (1, 3, 1)
 
 
+@pytest.mark.slow
 async def test_an_answer_that_could_not_be_logged_is_not_asked_again(openai, shop, monkeypatch):
     def full_disk(*_):
         raise OSError(28, "No space left on device")
@@ -107,6 +111,7 @@ async def test_an_answer_that_could_not_be_logged_is_not_asked_again(openai, sho
     assert (len(openai.requests), len(shop.calls)) == (3, 1)
 
 
+@pytest.mark.slow
 async def test_a_changed_question_or_setting_starts_afresh(openai, shop):
     openai.reply = ordering(refuse)
     await batch(settings_for(shop))
@@ -117,6 +122,7 @@ async def test_a_changed_question_or_setting_starts_afresh(openai, shop):
     assert not (FOLDER / UNFINISHED).exists()
 
 
+@pytest.mark.slow
 async def test_damaged_checkpoints_are_refused_before_any_call(openai, shop):
     FOLDER.mkdir()
     (FOLDER / UNFINISHED).write_text("This is no database. " * 20)

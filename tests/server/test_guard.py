@@ -96,6 +96,7 @@ async def test_a_full_server_refuses_and_then_recovers(serve, openai, monkeypatc
         assert (await client.post(CHAT, json=BODY)).status_code == 200
 
 
+@pytest.mark.slow
 def test_the_command_serves_with_its_settings(openai, tmp_path):
     port, openai.reply = free_port(), adder
     url = f"http://127.0.0.1:{port}"

@@ -137,6 +137,7 @@ POOLED = (
 CASE = "import unittest\nclass More(unittest.TestCase):\n    "
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("lines", "cause"),
     [
@@ -192,6 +193,7 @@ async def test_a_file_that_would_judge_every_answer_alike_is_refused(tests, caus
         await require_check(check_from_tests(tests), SETTINGS, None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "lines",
     [
@@ -230,6 +232,7 @@ async def test_a_failure_in_a_thread_is_the_reason():
     assert "in a thread" in reason and "assert 2 == 8" in reason
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "lines",
     [
@@ -264,6 +267,7 @@ async def test_an_answer_cannot_skip_a_test_by_leaving_code_out(lines):
     assert await reason_for(RIGHT + "def triple(n): return 3 * n", WEAK + lines) is None
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("star_first", [True, False])
 @pytest.mark.parametrize(
     "own",
@@ -319,6 +323,7 @@ async def test_a_defect_that_only_a_real_answer_reveals_stops_the_work(lines, ca
         await reason_for(RIGHT, tests)
 
 
+@pytest.mark.slow
 async def test_tests_run_on_e2b(tmp_path, monkeypatch):
     machine = E2BMock(tmp_path)
     for name, value in {

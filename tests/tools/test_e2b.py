@@ -88,6 +88,7 @@ async def test_a_machine_that_vanished_is_replaced(mock, path, status):
     assert len(mock.killed) == len(mock.created)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("status", [429, 503])
 @pytest.mark.parametrize(("path", "times"), [("/v2/sandboxes", 4), ("/files", 2), ("/execute", 2)])
 async def test_a_busy_service_is_waited_for(mock, path, times, status):

@@ -30,6 +30,7 @@ async def failure_of(work):
     return str(raised.value)
 
 
+@pytest.mark.slow
 async def test_a_stdio_server_is_started_once_and_keeps_its_secrets(shop, monkeypatch, capfd):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-provider-0123456789")
     mcp, tools = await opened(shop)
@@ -54,6 +55,7 @@ async def test_a_stdio_server_is_started_once_and_keeps_its_secrets(shop, monkey
     assert not shop.running() and TOKEN not in str(capfd.readouterr())
 
 
+@pytest.mark.slow
 async def test_tools_of_one_name_are_told_apart_and_hidden_ones_are_left_out(shop):
     servers = {"a": shop.entry | {"includeTools": ["audit", "photo"]}}
     servers["b"] = shop.entry | {"disabledTools": ["photo", "place_order"]}
@@ -61,6 +63,7 @@ async def test_tools_of_one_name_are_told_apart_and_hidden_ones_are_left_out(sho
     assert [tool["expert"] for tool in tools] == ["a/audit", "photo", "b/get_stock", "b/audit", "environment"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("transport", ["streamable-http", "sse"])
 async def test_an_http_server_is_sent_its_headers_and_may_restart(shop, transport):
     with shop.over_http(transport):
@@ -82,6 +85,7 @@ async def test_an_http_server_is_sent_its_headers_and_may_restart(shop, transpor
     assert "did not start" in await failure_of(list_tools(mcp))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
@@ -96,12 +100,14 @@ async def test_a_server_that_will_not_start_says_why(shop, change, reason):
     assert said.startswith("The MCP server 'shop' did not start.") and reason in said
 
 
+@pytest.mark.slow
 async def test_a_server_that_never_greets_is_ended(shop):
     shop.entry = {"command": "sh", "args": ["-c", "echo $$ > pids; sleep 600"], "cwd": shop.folder}
     assert "did not start: it gave no answer in 2 seconds" in await failure_of(opened(shop, tool_seconds=2))
     assert shop.noted("pids") and not shop.running()
 
 
+@pytest.mark.slow
 async def test_a_server_that_hangs_or_dies_in_a_call_is_replaced(shop):
     mcp, tools = await opened(shop)
     shop.trouble("hangs in a call")
@@ -115,6 +121,7 @@ async def test_a_server_that_hangs_or_dies_in_a_call_is_replaced(shop):
     assert await call_tool(mcp, tools["audit"], {}) == "All is well."
 
 
+@pytest.mark.slow
 async def test_a_server_that_died_or_idled_between_runs_is_started_again(shop, monkeypatch):
     await opened(shop)
     os.kill(int(shop.noted("pids")[0]), signal.SIGKILL)
@@ -125,6 +132,7 @@ async def test_a_server_that_died_or_idled_between_runs_is_started_again(shop, m
     assert len(shop.noted("pids")) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_a_hanging_server_ends_with_the_program_that_started_it(shop, ending):
     shop.trouble("hangs at the start")

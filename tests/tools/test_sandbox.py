@@ -405,6 +405,7 @@ async def test_cancelling_kills_the_program():
     await until(lambda: not any(map(is_running, started)))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 async def test_nothing_outlives_a_killed_parent(executor, tmp_path):
     script = f"""

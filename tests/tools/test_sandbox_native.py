@@ -116,6 +116,7 @@ async def test_only_the_packages_that_a_program_names_are_preloaded(monkeypatch)
     assert (await run(code)).result == "['PIL']"
 
 
+@pytest.mark.slow
 async def test_with_too_many_servers_a_programs_packages_are_still_preloaded(monkeypatch):
     monkeypatch.setattr(native, "_servers", {})
     monkeypatch.setattr(native, "MAX_SERVERS", 0)

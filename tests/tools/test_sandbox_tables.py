@@ -36,6 +36,7 @@ def colours(png):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "extra", "storage"),
     [
@@ -55,6 +56,7 @@ async def test_a_table_becomes_a_workbook_and_a_chart_with_no_warning(monkeypatc
     assert colours(execution.outputs["chart.png"]) == {RED}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("steps", "pictures"),
     [
