@@ -42,7 +42,7 @@ with open("bare.csv", "w") as file:
 def measure() -> list[Figure]:
     with loopback_model(delay=0.5):
         rows = (f"What is {n} times six less {6 * n - 42}?,{ANSWER}\n" for n in range(ROWS))
-        Path("questions.csv").write_text("".join(["question,expected\n", *rows]))
+        Path("questions.csv").write_text("".join(["question,target\n", *rows]))
         return asyncio.run(_measure())
 
 
