@@ -1,26 +1,24 @@
 """Writes to the terminal. Text from a model or a user is shown, never obeyed."""
 
 import json
-import re
 from functools import cache
 from typing import TYPE_CHECKING
+
+from ..state.characters import ACTIVE
 
 if TYPE_CHECKING:
     from rich.console import Console
 
     from ..state.result import Usage
 
-# Control characters, overrides of the writing direction, and surrogates, which can't be printed at all.
-_UNSAFE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-
 
 def plain(text: str) -> str:
     """The text with each character that a terminal would act on spelled out, as in `\\x1b`."""
-    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+    return ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def plain_json(value: object) -> str:
-    return _UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
+    return ACTIVE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(value, ensure_ascii=False))
 
 
 def one_line(text: str, width: int = 70) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from ..answers.blocks import QUOTES
 from ..state.attachment import Attachment
-from ..tools.documents.files import text_name
+from ..tools.documents.files import is_only_pictures, text_name
 from ..tools.documents.names import suffix_of
 from ..tools.documents.places import place_of
 
@@ -59,7 +59,11 @@ def defused(text: str) -> str:
 def file_advice(files: Mapping[str, Attachment]) -> str:
     """For whoever writes a program: data that is retyped costs tokens and loses rows."""
     data = [_opening(name, file) for name, file in files.items() if file["kind"] in ("table", "data")]
-    documents = [_opening(name, file) for name, file in files.items() if file["kind"] in ("text", "pages")]
+    documents = [
+        _opening(name, file)
+        for name, file in files.items()
+        if file["kind"] in ("text", "pages") and not is_only_pictures(file)
+    ]
     advice = []
     if data:
         advice.append(f"The program must read its data with {_listed(data)}. Never type the data into it.")

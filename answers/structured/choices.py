@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
+from ...state.characters import is_plain_line
 from ...state.errors import InputError
 from ..equality import same_vote
 from ..markdown import without_style
@@ -31,7 +32,7 @@ def require_choices(choices: Sequence[str]) -> None:
         raise InputError(f"Give from 2 to {MAX_CHOICES:,} choices, not {len(choices):,}.")
     seen = set()
     for choice in choices:
-        if not (choice.strip() and choice.isprintable() and len(choice) <= MAX_LENGTH):
+        if not (choice.strip() and is_plain_line(choice) and len(choice) <= MAX_LENGTH):
             raise InputError(f"The choice {choice[:60]!r} must be one line of 1 to {MAX_LENGTH} characters.")
         if choice.strip() in seen:
             raise InputError(f"The choice {choice[:60]!r} is given twice. Give each once.")

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from ripieno import InputError
 from ripieno.answers.structured import bounded
-from ripieno.answers.structured.choices import read_choice
+from ripieno.answers.structured.choices import read_choice, require_choices
 from ripieno.answers.structured.fields import Ballot, same_data, vote_by_field
 from ripieno.answers.structured.forms import Choices
 from ripieno.answers.structured.json_text import read_json
@@ -239,3 +239,9 @@ def test_no_schema_can_stall_validation(schema, value, monkeypatch):
     schema_text(schema)
     monkeypatch.setattr(bounded, "SECONDS", 0.1)
     assert "in time" in objection(schema, value)
+
+
+@pytest.mark.parametrize("choice", ["À\xa0traiter", "نمی\u200cدانم", "👩\u200d💻"])
+def test_a_choice_may_have_any_space_or_joiner(choice):
+    require_choices([choice, "other"])
+    assert read_choice(final(choice), [choice, "other"]) == choice

@@ -9,10 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ripieno.methods.files import file_advice
 from ripieno.state.errors import InputError
 from ripieno.tools.documents import limits
 from ripieno.tools.documents.contents import packed
 from ripieno.tools.documents.files import for_programs, read_text, take_in
+from ripieno.tools.documents.paths import read_paths
 from support.documents import SCAN, paragraph, pdf, text, word
 from support.pictures import decoded, encoded, noise, picture
 
@@ -37,6 +39,13 @@ def test_a_pdf_under_another_name(name):
 def test_a_picture_is_one_page():
     file = take_in({"a.png": PHOTO})["a.png"]
     assert (file["kind"], file["text"], decoded(file["pictures"]["page 1"]).size) == ("pages", "", (8, 8))
+
+
+def test_a_program_is_neither_given_nor_told_of_a_pictures_text():
+    given = {"a.png": PHOTO, "a.png.txt": "A caption", "scan.pdf": pdf(SCAN, SCAN)}
+    files = take_in(given)
+    assert for_programs(files) == given
+    assert file_advice(files) == file_advice({"a.png.txt": files["a.png.txt"]}) != ""
 
 
 def test_programs_get_each_files_own_bytes_and_a_documents_text():
@@ -138,3 +147,26 @@ def test_text_files_import_no_reader():
         "print(*{'pypdfium2', 'docx', 'lxml', 'pathspec', 'PIL', 'pandas', 'openpyxl'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == []
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Screenshot 9.41\u202fAM.txt",
+        "prix\xa0total.txt",
+        "売上\u3000表.txt",
+        "نامه\u200cها.txt",
+        "👩\u200d💻.txt",
+    ],
+)
+def test_a_name_may_have_any_space_or_joiner(name):
+    Path("notes").mkdir()
+    Path("notes", name).write_text("x")
+    assert read_paths([Path("notes", name), "notes"]) == ({name: b"x", f"notes/{name}": b"x"}, {})
+    assert for_programs(take_in({name: b"x"})) == {name: "x"}
+
+
+@pytest.mark.parametrize("character", "\0\t\n\x1b\x85\u2028\u202e\u2066\udc80")
+def test_a_name_may_have_nothing_that_acts_on_its_line(character):
+    with pytest.raises(InputError, match="control character"):
+        take_in({f"a{character}b.txt": "x"})

@@ -75,6 +75,10 @@ def text_name(name: str) -> str:
     return f"{name}.txt"
 
 
+def is_only_pictures(file: Attachment) -> bool:
+    return file["kind"] == "pages" and not file["text"].strip()
+
+
 def read_text(path: Path) -> str:
     """A source file, such as a check, as Python's `open` would read it."""
     text = _decoded(str(path), read_bytes(path))
@@ -177,7 +181,7 @@ def _not_text(name: str) -> InputError:
 
 
 def _beside(name: str, file: Attachment) -> list[tuple[str, str]]:
-    text = [(text_name(name), file["text"])] if "base64" in file else []
+    text = [(text_name(name), file["text"])] if "base64" in file and not is_only_pictures(file) else []
     return [*text, *file.get("sheets", {}).items()]
 
 

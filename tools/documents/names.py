@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
+from ...state.characters import is_plain_line
 from ...state.errors import InputError
 
 MAX_NAME_BYTES = 250
@@ -15,7 +16,7 @@ def suffix_of(name: str) -> str:
 
 
 def is_safe_name(name: str) -> bool:
-    if not name.isprintable() or "\\" in name or ":" in name or len(name.encode()) > MAX_PATH_BYTES:
+    if not is_plain_line(name) or "\\" in name or ":" in name or len(name.encode()) > MAX_PATH_BYTES:
         return False
     return all(part.strip(". ") and len(part.encode()) <= MAX_NAME_BYTES for part in name.split("/"))
 
@@ -24,7 +25,10 @@ def require_names(names: Iterable[str]) -> None:
     names = set(names)
     for name in names:
         if not is_safe_name(name):
-            raise InputError(f"{name[:80]!r} can't be a file's name. Give a plain one, such as data.csv.")
+            raise InputError(
+                f"{name[:80]!r} can't be a file's name. Give a plain one, such as data.csv, "
+                "with no colon, backslash or control character."
+            )
         folder = name
         while folder := folder.rpartition("/")[0]:
             if folder in names:

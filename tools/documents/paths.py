@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+from ...state.characters import is_plain_line
 from ...state.errors import InputError
 from . import limits
 from .names import require_names
@@ -93,5 +94,5 @@ def _some(names: list[str]) -> str:
 
 
 def _for_terminal(name: str) -> str:
-    name = "".join(character if character.isprintable() else "?" for character in name)
+    name = "".join(character if is_plain_line(character) else "?" for character in name)
     return name if len(name) <= _NAME_LENGTH else f"…{name[1 - _NAME_LENGTH :]}"

@@ -10,7 +10,7 @@ from .workspace import MAX_OUTPUT_BYTES, MAX_OUTPUTS, NAMES_TOLD, is_hidden
 
 RULE = (
     f"A program can return up to {MAX_OUTPUTS} regular files of {MAX_OUTPUT_BYTES >> 20} MB in all, "
-    "from its own folder, with printable names that have no colon or backslash."
+    "from its own folder, with names that have no colon, backslash or control character."
 )
 
 

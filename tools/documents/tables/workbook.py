@@ -7,6 +7,7 @@ import re
 from typing import NamedTuple
 
 from ....state.attachment import Attachment
+from ....state.characters import is_plain_line
 from ..names import MAX_NAME_BYTES, MAX_PATH_BYTES
 from .layout import Layout
 from .sheets import UNCALCULATED, Sheet, read_sheets
@@ -86,7 +87,7 @@ def _file_name(workbook: str, title: str, taken: dict[str, str]) -> str:
     """Distinct in any letter case, since some file systems ignore it."""
     folder, slash, file = workbook.rpartition("/")
     plain = "".join(
-        letter if letter.isprintable() and letter not in '/\\:<>"|?*' else "_" for letter in title
+        letter if is_plain_line(letter) and letter not in '/\\:<>"|?*' else "_" for letter in title
     )
     room = min(MAX_NAME_BYTES, MAX_PATH_BYTES - len(folder.encode()) - 1) - len(" (200).csv")
     stem = f"{file}.{plain.strip()}".encode()[: max(room, 1)].decode(errors="ignore")
