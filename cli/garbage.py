@@ -1,6 +1,6 @@
-"""Spares the command's process the collecting of what its imports made, which lives as long as it does.
+"""Spares the command's process the search for garbage among objects that are still in use.
 
-That is half a million objects, which Python would walk many times while starting, again under load, and once
+Imports make half a million, which Python would walk many times while starting, again under load, and once
 more to exit. A library must leave this to its host, so only the command line does it.
 """
 
@@ -9,8 +9,11 @@ import gc
 import sys
 from typing import Any
 
+NEW_OBJECTS_BETWEEN_COLLECTIONS = 20_000
+"""At Python's own 700, the objects of every run in flight are walked again and again while it waits."""
 
-def spare_what_imports_make() -> None:
+
+def collect_less() -> None:
     modules = 0
 
     def freeze_after_imports(phase: str, _: dict[str, Any]) -> None:
@@ -19,5 +22,6 @@ def spare_what_imports_make() -> None:
             modules = len(sys.modules)
             gc.freeze()
 
+    gc.set_threshold(NEW_OBJECTS_BETWEEN_COLLECTIONS)
     gc.callbacks.append(freeze_after_imports)
     atexit.register(gc.freeze)

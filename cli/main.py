@@ -13,7 +13,7 @@ from ..state.errors import InputError, RipienoError
 from .ask import ask, resume
 from .batch import batch
 from .eval import evaluate
-from .garbage import spare_what_imports_make
+from .garbage import collect_less
 from .report import report
 from .runs import forget, runs, show
 from .score import score
@@ -72,7 +72,7 @@ for command in (ask, runs, show, resume, forget, batch, evaluate, score, report,
 
 
 def main() -> None:
-    spare_what_imports_make()
+    collect_less()
     # Answers are in any language, and a redirected stream on Windows is not UTF-8 by default.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")

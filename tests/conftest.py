@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from ripieno.cli.garbage import spare_what_imports_make
+from ripieno.cli.garbage import collect_less
 from ripieno.models import clients, providers
 from ripieno.state import environment
 from ripieno.tools.sandbox.local import CORES
@@ -23,7 +23,7 @@ os.environ.update(
 )
 # A shell starts background jobs with Ctrl-C ignored, and the commands under test would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-spare_what_imports_make()
+collect_less()
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
