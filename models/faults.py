@@ -6,7 +6,7 @@ from typing import Literal
 
 from langchain_core import exceptions
 
-from ..state.environment import SHORTEST_KEY, redact
+from ..state.environment import redact
 from ..state.errors import ServiceError
 from .complaints import Complaint, read_complaint
 
@@ -65,11 +65,7 @@ def classify(error: Exception, keys: Sequence[str | None]) -> Fault:
 
 def safe_line(text: str, keys: Sequence[str | None]) -> str:
     """One short printable line, without the keys or anything that looks like one."""
-    text = redact(text, keys)
-    for key in keys:
-        if key and len(key) < SHORTEST_KEY:
-            text = re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", text)
-    line = " ".join(_KEY_LIKE.sub("[key]", text).split())[:REASON_LENGTH]
+    line = " ".join(_KEY_LIKE.sub("[key]", redact(text, keys)).split())[:REASON_LENGTH]
     return "".join(filter(str.isprintable, line))
 
 

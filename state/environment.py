@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -13,7 +14,8 @@ from platformdirs import user_cache_path, user_data_path
 from .errors import InputError
 
 SHORTEST_KEY = 8
-"""A shorter value is a placeholder, and may well be an ordinary word."""
+"""A shorter value is often a placeholder, and may well be an ordinary word or a part of one."""
+_SECRET_ENDINGS = ("_KEY", "_TOKEN", "_SECRET", "_PASSWORD")
 
 
 class Access(NamedTuple):
@@ -68,11 +70,13 @@ def cache_folder() -> Path:
 
 def redact(text: str, keys: Iterable[str | None] = ()) -> str:
     """The text without these keys, or any that the environment or `.env` holds."""
-    variables = [*os.environ.items(), *dotenv().items()]
-    secrets = [
-        value for name, value in variables if name.endswith(("_KEY", "_TOKEN", "_SECRET", "_PASSWORD"))
-    ]
-    for secret in sorted(filter(None, [*keys, *secrets]), key=len, reverse=True):
-        if len(secret.strip()) >= SHORTEST_KEY:
-            text = text.replace(secret.strip(), "[key]")
+    secrets = {key.strip() for key in keys if key} - {""}
+    for name, value in [*os.environ.items(), *dotenv().items()]:
+        if name.endswith(_SECRET_ENDINGS) and value and len(value.strip()) >= SHORTEST_KEY:
+            secrets.add(value.strip())
+    for secret in sorted(secrets, key=len, reverse=True):
+        if len(secret) >= SHORTEST_KEY:
+            text = text.replace(secret, "[key]")
+        else:
+            text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "[key]", text)
     return text

@@ -149,6 +149,20 @@ def test_a_credential_is_hidden_wherever_it_stands_and_is_no_part_of_the_digest(
     assert one(**entry).digest == one(**renewed).digest
 
 
+@pytest.mark.parametrize("password", ["hunter2", "p@ss"])
+def test_a_short_password_is_hidden_as_a_whole_word(password):
+    for entry in (
+        {"command": "x", "env": {"DB_PASSWORD": password}},
+        {"command": "x", "args": [f"postgres://ada:{password}@localhost/shop"]},
+    ):
+        assert redact(f"ada:{password} in {password}3", one(**entry).secrets) == f"ada:[key] in {password}3"
+
+
+def test_a_placeholder_or_a_short_setting_spoils_no_reply():
+    env = {"API_KEY": "none", "PIN_SECRET": "1234567", "TOKEN": "-", "ZONE": "UTC+1"}
+    assert redact(json.dumps(env), one(command="x", env=env).secrets) == json.dumps(env)
+
+
 def test_other_values_change_the_digest_and_are_hidden_unless_plainly_harmless():
     env = {"MODE": "production", "ROOT": "/srv/shop/data", "TZ": "America/New_York", "ODD": 'a"b/9 c+d=x'}
     env |= {"REGION": "us-east-1", "REPO": "acme/web-app", "DB": "sales_2024", "OWNER": "ops@example.com"}

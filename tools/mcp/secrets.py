@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from urllib.parse import quote, unquote
 
+from ...state.environment import SHORTEST_KEY
+
 Named = Iterable[tuple[str, str]]
 
 _SECRET_NAME = re.compile(
@@ -23,6 +25,8 @@ _WORD = r"(?:[a-zA-Z]{1,12}\d?|\d{1,4}[a-z]?)"
 # As in us-east-1, acme/web-app, sales_2024 or an e-mail address.
 _NAME = re.compile(rf"{_WORD}(?:[-_./@ ]{_WORD}){{0,5}}")
 _NUMBER_OR_PLACE = re.compile(r"[\d.-]{1,10}|(/|[.~]/|[a-zA-Z]:[\\/]|\w+://).*")
+# Of short passwords, "hunter2" can be hidden. Hiding "none" or "1234" would spoil replies that use them.
+_MIXED = re.compile(r"(?=.*[a-zA-Z]).*[^a-zA-Z]")
 
 
 def credentials(named: Named, words: Sequence[str]) -> set[str]:
@@ -44,13 +48,15 @@ def credentials(named: Named, words: Sequence[str]) -> set[str]:
 def secrets(named: Named, words: Sequence[str]) -> frozenset[str]:
     """The credentials and every value that may be one, whole and in pieces, as a server might spell them."""
     named = list(named)
-    whole = credentials(named, words) | {value for _, value in named if not _is_ordinary(value)}
+    sure = credentials(named, words)
+    whole = sure | {value for _, value in named if not _is_ordinary(value)}
     pieces = {piece for value in whole for piece in _PIECE.findall(value) if not _is_ordinary(piece)}
     # "Bearer" is followed by a secret, however much like a word that looks.
     pieces |= {value.split()[-1] for value in whole if len(value.split()) == 2}
+    long = {value for value in whole | pieces if len(value.strip()) >= SHORTEST_KEY}
     return frozenset(
         spelling
-        for value in whole | pieces
+        for value in long | set(filter(_MIXED.match, sure))
         for spelling in (value, unquote(value), quote(value, safe=""), json.dumps(value)[1:-1])
     )
 
