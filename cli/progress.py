@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ..evals.report.wording import dollars
 from .terminal import console, describe_usage, note
 
 if TYPE_CHECKING:
@@ -68,7 +69,6 @@ def progress(describe: Callable[[SampleTally], str]) -> Iterator[Callable[[Sampl
 
 def spending(tally: SampleTally) -> str:
     """What is spent and what the whole will take, in dollars where the price is known."""
-    from ..evals.report.wording import dollars
     from ..state.result import total_tokens
 
     to_come = (tally.wanted - tally.finished) / tally.finished if tally.finished else 0

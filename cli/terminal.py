@@ -4,6 +4,7 @@ import json
 from functools import cache
 from typing import TYPE_CHECKING
 
+from ..evals.report.wording import dollars
 from ..state.characters import ACTIVE
 
 if TYPE_CHECKING:
@@ -41,4 +42,4 @@ def note(text: str, style: str = "dim") -> None:
 def describe_usage(usage: "Usage") -> str:
     calls = f"{usage['calls']:,} call{'' if usage['calls'] == 1 else 's'}"
     tokens = f"{usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out"
-    return f"{calls}, {tokens}" + (f", ${max(usage['cost'], 0.0001):.4f}" if usage["cost"] else "")
+    return f"{calls}, {tokens}" + (f", {dollars(usage['cost'])}" if usage["cost"] else "")

@@ -1,15 +1,17 @@
 """Figures as the terminal and the page both write them."""
 
 from math import floor, log10
+from typing import TYPE_CHECKING
 
-from .outcomes import Accuracy
+if TYPE_CHECKING:
+    from .outcomes import Accuracy
 
 
 def percent(share: float) -> str:
     return f"{100 * share:.1f}%"
 
 
-def interval(accuracy: Accuracy) -> str:
+def interval(accuracy: "Accuracy") -> str:
     low, high = accuracy.interval
     return f"{100 * low:.1f}\N{EN DASH}{100 * high:.1f}"
 

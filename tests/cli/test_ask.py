@@ -14,6 +14,7 @@ import pytest
 from ripieno.api import Keywords
 from ripieno.cli.main import ripieno
 from ripieno.cli.options import SETTINGS
+from ripieno.cli.terminal import describe_usage
 from ripieno.state.settings import Settings
 from support.command_line import COMMAND, cli, run_ids, stored_files
 from support.openai_mock import HANG, KEY, error
@@ -195,3 +196,10 @@ def test_the_shell_completes_strategies():
     assert "_RIPIENO_COMPLETE" in cli("completion", "zsh").stdout
     typed = {"_RIPIENO_COMPLETE": "bash_complete", "COMP_WORDS": "ripieno ask -s self-r", "COMP_CWORD": "3"}
     assert cli(env=typed).stdout.strip() == "plain,self-refine"
+
+
+@pytest.mark.parametrize(
+    ("cost", "ending"), [(0.0000149, "$0.0000149"), (12.3456, "$12.35"), (None, "5 out")]
+)
+def test_a_cost_is_shown_as_the_report_shows_it(cost, ending):
+    assert describe_usage({"calls": 1, "input_tokens": 9, "output_tokens": 5, "cost": cost}).endswith(ending)
