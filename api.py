@@ -14,6 +14,8 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.constants import TAG_NOSTREAM
 from pydantic import BaseModel
 
+from .documents.paths import describe_left_out, read_bytes, read_paths
+from .documents.saving import save_outputs
 from .graphs.strategies import compiled, find_strategy, with_checkpointer
 from .graphs.strategy import Graph
 from .runtime.admission import admit
@@ -24,8 +26,6 @@ from .state.errors import InputError
 from .state.result import Result, no_extras
 from .state.settings import SettingKeywords, Settings
 from .state.state import Input
-from .tools.documents.paths import describe_left_out, read_bytes, read_paths
-from .tools.documents.saving import save_outputs
 from .tools.mcp.config import read_mcp, with_mcp
 
 __all__ = ["aask", "ask", "preflight", "read_mcp", "save_outputs"]

@@ -3,10 +3,10 @@
 from typing import Protocol
 
 from ..state.request import FormName
-from .equality import same_vote
-from .markdown import PYTHON, fences, tidy
-from .programs import defined_in, only_sets_up
-from .reading import YOUR_ANSWER, final_block, read_answer
+from .replies.markdown import PYTHON, fences, tidy
+from .replies.marks import YOUR_ANSWER, final_block, read_answer
+from .replies.programs import defined_in, only_sets_up
+from .values.equality import same_vote
 
 _OUTPUT = ("", "text", "txt", "plaintext", "output", "console")
 """A fence with one of these labels shows a program's output, if another fence names a language."""

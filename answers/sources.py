@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from ..documents.quotes import find_quote
 from ..state.attachment import Attachment
 from ..state.request import Request
 from ..state.steps import Citations, Source
-from ..tools.documents.quotes import find_quote
-from .markdown import fences
-from .reading import FINAL_MARKER
-from .values import BULLET
+from .replies.markdown import fences
+from .replies.marks import FINAL_MARKER
+from .values.parsing import BULLET
 
 MOST_QUOTES = 12
 FEWEST_WORDS = 3

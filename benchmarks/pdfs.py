@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 import pypdfium2 as pdfium
 
-from ripieno.tools.documents.files import take_in
+from ripieno.documents.files import take_in
 from support.documents import cells, lines, pdf, prose, text
 
 SAMPLE = Path(__file__).resolve().parents[2] / "shared" / "data" / "documents" / "multicolumn.pdf"
@@ -18,7 +18,7 @@ PAGES = 300
 # `ru_maxrss` would begin at the peak of this process.
 _PEAK = """
 from pathlib import Path
-from ripieno.tools.documents.files import take_in
+from ripieno.documents.files import take_in
 take_in({"a.pdf": Path("a.pdf").read_bytes()})
 print(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0])
 """

@@ -20,7 +20,7 @@ from statistics import mean
 from typing import Any, NamedTuple
 
 from ripieno import aask
-from ripieno.answers.candidates import Candidate, candidates_in, status_of
+from ripieno.answers.evidence.candidates import Candidate, candidates_in, status_of
 from ripieno.answers.forms import FORMS
 from ripieno.methods import policy
 from support.scripted import final, program, scripted

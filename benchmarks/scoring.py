@@ -11,7 +11,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from ripieno.answers.reading import read_answer
+from ripieno.answers.replies.marks import read_answer
 from ripieno.evals.tasks import find_tasks
 from ripieno.state.settings import Settings
 

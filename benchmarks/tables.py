@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from ripieno.tools.documents import tables
+from ripieno.documents import tables
 
 ROWS = 1_000_000
 REGIONS = ("North", "South", "East", "West")
@@ -24,7 +24,7 @@ START = datetime(2022, 1, 1)
 PEAK_MEMORY = """
 import re, sys
 from pathlib import Path
-from ripieno.tools.documents import tables
+from ripieno.documents import tables
 
 def kilobytes(field):
     return int(re.search(field + r":\\s+(\\d+)", Path("/proc/self/status").read_text())[1])

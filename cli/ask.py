@@ -14,7 +14,7 @@ from .options import (
     with_model,
 )
 from .terminal import note, one_line, plain, plain_json
-from .words import Words, print_whole, words_if_wanted
+from .words import AnswerPrinter, print_whole, words_if_wanted
 
 if TYPE_CHECKING:
     from ..runs.saved.store import SavedRun
@@ -127,14 +127,16 @@ def resume(
 
 
 def _require_room(folder: Path | None) -> None:
-    from ..tools.documents.saving import require_folder
+    from ..documents.saving import require_folder
 
     if folder:
         require_folder(folder)
 
 
-def _conclude(run: "SavedRun", words: Words | None, as_json: bool, explain: bool, save: Path | None) -> None:
-    from ..tools.documents.saving import save_outputs
+def _conclude(
+    run: "SavedRun", words: AnswerPrinter | None, as_json: bool, explain: bool, save: Path | None
+) -> None:
+    from ..documents.saving import save_outputs
     from .transcript import sides, sources, summary
 
     result = run.result

@@ -8,13 +8,13 @@ from typing import Any
 
 import click
 
+from ..documents import limits
+from ..documents.files import take_in
+from ..documents.formats import format_of
+from ..documents.images import image_url, read_image
+from ..documents.paths import describe_left_out, read_paths
 from ..runtime.request import MAX_QUESTION
 from ..state.errors import InputError
-from ..tools.documents import limits
-from ..tools.documents.files import take_in
-from ..tools.documents.formats import format_of
-from ..tools.documents.images import image_url, read_image
-from ..tools.documents.paths import describe_left_out, read_paths
 from .piped import is_meant_for_us
 from .terminal import note
 

@@ -96,7 +96,7 @@ def check_options(command: Command) -> Command:
     @wraps(command)
     def with_check(check: Path | None, tests: Path | None, **values: Any) -> Any:
         from ..tools.checks import check_from_tests
-        from ..tools.documents.files import read_text
+        from ..tools.text_files import read_text
 
         if check and tests:
             raise InputError("Give --check or --tests, not both.")
@@ -124,7 +124,7 @@ def instruction_options(command: Command) -> Command:
 
 def _read_schema(path: Path) -> Any:
     from ..answers.structured.schemas import schema_text
-    from ..tools.documents.files import read_text
+    from ..tools.text_files import read_text
 
     text = read_text(path)
     try:

@@ -13,7 +13,7 @@ from ..state.state import GRAPH_VERSION, Input
 from ..tools.mcp.config import with_mcp
 from .terminal import note
 from .transcript import outcome
-from .words import Words
+from .words import AnswerPrinter
 
 
 def with_flags(saved: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
@@ -23,7 +23,11 @@ def with_flags(saved: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:
 
 
 async def start(
-    strategy: str, given: dict[str, Any], settings: dict[str, Any], follows: list[str], words: Words | None
+    strategy: str,
+    given: dict[str, Any],
+    settings: dict[str, Any],
+    follows: list[str],
+    words: AnswerPrinter | None,
 ) -> SavedRun:
     await preflight(strategy=strategy, **given, **settings)
     run = SavedRun(strategy, given["question"], settings, GRAPH_VERSION, follows)
@@ -35,7 +39,7 @@ async def start(
     return run
 
 
-async def carry_on(name: str | None, changes: dict[str, Any], words: Words | None) -> SavedRun:
+async def carry_on(name: str | None, changes: dict[str, Any], words: AnswerPrinter | None) -> SavedRun:
     with open_store() as store:
         run = store.find(name)
         if run.result is None:
@@ -48,7 +52,7 @@ async def carry_on(name: str | None, changes: dict[str, Any], words: Words | Non
     return run
 
 
-async def _finish(store: Store, run: SavedRun, words: Words | None) -> SavedRun:
+async def _finish(store: Store, run: SavedRun, words: AnswerPrinter | None) -> SavedRun:
     async with open_checkpoints(store, run) as checkpoints:
         given = await checkpoints.first_input()
         await preflight(strategy=run.strategy, **given, **run.settings)
@@ -62,7 +66,9 @@ async def _finish(store: Store, run: SavedRun, words: Words | None) -> SavedRun:
     return run
 
 
-async def _drive(checkpoints: Checkpoints, given: dict[str, Any] | None, words: Words | None) -> Result:
+async def _drive(
+    checkpoints: Checkpoints, given: dict[str, Any] | None, words: AnswerPrinter | None
+) -> Result:
     run = checkpoints.run
     events = checkpoints.graph().astream(
         cast(Input | None, given),

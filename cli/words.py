@@ -11,7 +11,7 @@ import click
 from .terminal import plain
 
 
-class Words:
+class AnswerPrinter:
     """Whatever the pieces, the output is that of the whole text."""
 
     def __init__(self) -> None:
@@ -48,9 +48,9 @@ class Words:
         click.echo(plain(ready), nl=False)
 
 
-def words_if_wanted(as_json: bool) -> Words | None:
+def words_if_wanted(as_json: bool) -> AnswerPrinter | None:
     """A file is written at the end, so that it never holds half an answer."""
-    return None if as_json or _writing_to_file() else Words()
+    return None if as_json or _writing_to_file() else AnswerPrinter()
 
 
 def print_whole(answer: str) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from ..runs.folder import lasting_settings, merge_settings, writing
 from ..runs.jobs import SampleJob, SampleTally
 from ..runs.runner import Runner
-from ..runs.tables.reading import read_table
+from ..runs.tables.formats import read_table
 from ..runs.tables.table import Table
 from ..runs.variants import parse_variants
 from ..state.errors import InputError

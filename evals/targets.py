@@ -8,7 +8,7 @@ from typing import Any
 from ..answers.structured.fields import path_name
 from ..runs.tables.fields import Field, fields_of
 from ..runs.tables.records import Record
-from ..runs.tables.source import Source
+from ..runs.tables.source import RowSource
 from ..runs.tables.table import MissingColumnError, folded
 from ..state.errors import InputError
 from .scoring.fields import gives, parsed
@@ -21,7 +21,11 @@ _THOUSANDS_OR_DECIMALS = re.compile(r"[^\w.,]*[1-9]\d{0,2}[.,]\d{3}[^\d,]*")
 
 class Targets:
     def __init__(
-        self, source: Source, column: str | None, schema: dict[str, Any] | None, choices: Sequence[str] | None
+        self,
+        source: RowSource,
+        column: str | None,
+        schema: dict[str, Any] | None,
+        choices: Sequence[str] | None,
     ) -> None:
         self.table, self.choices = source.table, choices
         self.fields = [] if schema is None else fields_of(schema)
@@ -73,7 +77,7 @@ class Targets:
             )
         return value
 
-    def _field_columns(self, source: Source) -> dict[Field, str]:
+    def _field_columns(self, source: RowSource) -> dict[Field, str]:
         """Those named like a field, or like an object that holds it. Empty if one column has it all."""
         inputs = [source.file_column, *([] if source.template else source.asked)]
         columns: dict[Field, str] = {}

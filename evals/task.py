@@ -6,8 +6,8 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from ..runs.tables.formats import read_table
 from ..runs.tables.questions import Turns
-from ..runs.tables.reading import read_table
 from ..runs.tables.records import Record, records_of
 from ..runs.tables.row_files import RowFile
 from ..runs.tables.table import Table

@@ -5,7 +5,7 @@ from functools import partial
 from langgraph.graph import START, StateGraph
 
 from ..nodes.begin import begin
-from ..nodes.reading import gather, read
+from ..nodes.readers import gather, read
 from ..runtime.needs import NeedsOf
 from ..runtime.node import as_node
 from ..state.settings import Settings

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from ..answers.candidates import Candidate
-from ..answers.explanation import explain
+from ..answers.evidence.candidates import Candidate
+from ..answers.evidence.explanation import explain
 from ..state.steps import Step
 from .context import SHORTENED, paragraphs, shorten
 from .feedback import check_report

@@ -6,8 +6,8 @@ from itertools import groupby
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
-from ..answers.blocks import QUOTES
-from ..answers.reading import THE_ANSWER, final_block
+from ..answers.replies.blocks import QUOTES
+from ..answers.replies.marks import THE_ANSWER, final_block
 from ..state.steps import Step
 from ..tools.experts import PYTHON
 from .context import Context, paragraphs, shorten, with_images

@@ -8,7 +8,7 @@ from itertools import islice
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from ..state.request import Request
-from ..state.steps import Notes
+from ..state.steps import ReaderNotes
 from .files import defused, show_description, show_file, tagged
 
 SHORTENED = 300
@@ -26,7 +26,7 @@ _NOTES = (
 @dataclass(frozen=True)
 class Context:
     request: Request
-    notes: Sequence[Notes] = ()
+    notes: Sequence[ReaderNotes] = ()
     """On the files that were read in parts."""
     with_rows: bool = False
     """Show even the tables that are left to programs."""
@@ -122,5 +122,5 @@ def shorten(text: str, length: int = SHORTENED, joint: str = "\n[â€¦ shortened â
     return f"{text[: length // 2]}{joint}{text[-length // 2 :]}"
 
 
-def show_notes(notes: Sequence[Notes]) -> str:
+def show_notes(notes: Sequence[ReaderNotes]) -> str:
     return tagged("notes", paragraphs(*(f"On {one['place']}:\n{one['text'].strip()}" for one in notes)))

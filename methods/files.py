@@ -4,11 +4,11 @@ import hashlib
 import re
 from collections.abc import Mapping
 
-from ..answers.blocks import QUOTES
+from ..answers.replies.blocks import QUOTES
+from ..documents.files import is_only_pictures, text_name
+from ..documents.places import place_of
 from ..state.attachment import Attachment
-from ..tools.documents.files import is_only_pictures, text_name
-from ..tools.documents.names import suffix_of
-from ..tools.documents.places import place_of
+from ..state.file_names import suffix_of
 
 MOST_NAMED = 30
 """Files whose way of opening is spelled out. The names of all stand above their texts."""

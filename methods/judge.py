@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from langchain_core.messages import BaseMessage
 
 from ..answers.forms import Form
-from ..answers.reading import final_block, read_answer
+from ..answers.replies.marks import final_block, read_answer
 from .context import Context, paragraphs, shorten
 
 _REASONING_LENGTH = 2000

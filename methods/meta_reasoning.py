@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from langchain_core.messages import BaseMessage
 
-from ..answers.blocks import MARKDOWN
-from ..answers.reading import final_block, read_answer
+from ..answers.replies.blocks import MARKDOWN
+from ..answers.replies.marks import final_block, read_answer
 from .context import Context, paragraphs
 from .reasoning.table import METHODS
 

@@ -9,7 +9,7 @@ from langchain_core.messages import BaseMessage, HumanMessage
 from ..answers.structured.forms import shape_in_words
 from ..models.tokens import likely_tokens
 from ..state.request import Request, Showing
-from ..state.steps import Notes, Step
+from ..state.steps import ReaderNotes, Step
 from .context import Context, paragraphs, show_notes
 from .files import show_span, tagged
 
@@ -37,9 +37,9 @@ class Reading(NamedTuple):
     """One pass: over the files' parts at level 0, and at each later level over the notes of the last."""
 
     level: int
-    groups: list[list[Notes]]
+    groups: list[list[ReaderNotes]]
     """What each seat condenses. At level 0 they are empty."""
-    notes: dict[int, Notes]
+    notes: dict[int, ReaderNotes]
     """The notes that arrived whole, by their reader's seat."""
 
     @property
@@ -60,7 +60,7 @@ def reading_so_far(request: Request, steps: Sequence[Step]) -> Reading:
         level, groups = level + 1, _grouped(notes, showing["room_for_notes"])
 
 
-def final_notes(request: Request, steps: Sequence[Step]) -> list[Notes]:
+def final_notes(request: Request, steps: Sequence[Step]) -> list[ReaderNotes]:
     return [notes for _, notes in sorted(reading_so_far(request, steps).notes.items())]
 
 
@@ -99,12 +99,12 @@ def reader_prompt(context: Context, reading: Reading, seat: int, *, again: bool 
     return [HumanMessage(paragraphs(*material, context.last_turns(), asked, task, _AGAIN * again))]
 
 
-def _tokens(notes: Notes) -> int:
+def _tokens(notes: ReaderNotes) -> int:
     return NOTE_HEADING_TOKENS + likely_tokens(notes["place"] + notes["text"])
 
 
-def _grouped(notes: Sequence[Notes], room: int) -> list[list[Notes]]:
-    groups: list[list[Notes]] = []
+def _grouped(notes: Sequence[ReaderNotes], room: int) -> list[list[ReaderNotes]]:
+    groups: list[list[ReaderNotes]] = []
     used = room
     for one in notes:
         if (used := used + _tokens(one)) > room:

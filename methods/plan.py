@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
-from ..answers.reading import read_answer
+from ..answers.replies.marks import read_answer
 from ..state.request import FormName, Request
 from ..state.steps import Work
 from .context import Context, paragraphs, shorten

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil
 
-from ..answers.candidates import Candidate
-from ..answers.values import is_yes_or_no
+from ..answers.evidence.candidates import Candidate
+from ..answers.values.parsing import is_yes_or_no
 
 # Fitted on recorded answers of GPT-4 and GPT-3.5: see benchmarks/policy.py.
 LEAD = 2
@@ -22,13 +22,13 @@ class Progress:
     """How many were made, including those that gave no answer."""
     calls_left: int
     escalated: bool = False
-    has_stronger_model: bool = False
+    has_judge_model: bool = False
     voted_on: bool = True
     """False for a text or code, where the first acceptable one is the answer."""
 
     @property
     def most_attempts(self) -> int:
-        return ATTEMPTS_BEFORE_A_STRONGER_MODEL if self.has_stronger_model else MOST_ATTEMPTS
+        return ATTEMPTS_BEFORE_A_STRONGER_MODEL if self.has_judge_model else MOST_ATTEMPTS
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def _decide_by_field(
     if progress.calls_left and not progress.escalated:
         if (needed := ceil(LEAD - lead)) <= progress.most_attempts - progress.attempts:
             return Sample(min(needed, progress.calls_left))
-        if progress.has_stronger_model:
+        if progress.has_judge_model:
             return Escalate()
     return Accept(best, "Some fields stay open, and have their leading values.", settled=False)
 

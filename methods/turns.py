@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from ..answers.blocks import MARKDOWN, find_blocks
-from ..answers.markdown import unfence
-from ..answers.reading import fenced_answer, filled_in, is_final_label
+from ..answers.replies.blocks import MARKDOWN, find_blocks
+from ..answers.replies.markdown import unfence
+from ..answers.replies.marks import fenced_answer, filled_in, is_final_label
 
 MAX_NAME = 120
 

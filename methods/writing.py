@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
-from ..answers.candidates import since_last_plan
-from ..answers.explanation import findings
+from ..answers.evidence.candidates import since_last_plan
+from ..answers.evidence.explanation import findings
 from ..answers.forms import Form
 from ..answers.sources import sources_request
 from ..state.steps import Attempt, Step

@@ -20,7 +20,7 @@ from .providers import is_local
 from .quirks import Call
 from .replies import Reply
 from .tries import Tries
-from .words import Words
+from .words import WordRelay
 
 __all__ = ["OutOfTime", "Reply", "call"]
 
@@ -82,7 +82,7 @@ async def call(
         try:
             await place.take()
             on_turn()
-            words = Words(pass_on) if on_words else None
+            words = WordRelay(pass_on) if on_words else None
             return await _persist(Tries(model, shared, wanted, allowance, caller, words), place, seconds)
         finally:
             place.leave()

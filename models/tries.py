@@ -32,7 +32,7 @@ from .replies import Reply, find_fault, find_flaw, is_glitch, read_text, read_to
 from .samples import came_from_cache, is_cached, numbered
 from .sampling import complained_of, identity
 from .usage import read_usage
-from .words import Words
+from .words import WordRelay
 
 GLITCHES = 3
 """Empty or broken-off replies are paid for, so they get fewer attempts."""
@@ -53,7 +53,7 @@ class Tries:
         call: Call,
         allowance: int | None,
         caller: asyncio.AbstractEventLoop,
-        words: Words | None,
+        words: WordRelay | None,
     ) -> None:
         self.model, self.shared, self.call, self.caller = model, shared, call, caller
         self.allowance, self.words = allowance, words
@@ -237,7 +237,9 @@ def _with_tools(chat: BaseChatModel, call: Call) -> Runnable[Any, AIMessage]:
     return chat.bind_tools(**call.tools) if call.tools else chat
 
 
-async def _streamed(chat: Runnable[Any, AIMessage], messages: list[BaseMessage], words: Words) -> AIMessage:
+async def _streamed(
+    chat: Runnable[Any, AIMessage], messages: list[BaseMessage], words: WordRelay
+) -> AIMessage:
     words.start_again()
     chunks: list[Any] = []
     async with aclosing(cast(Any, chat.astream(messages, UNSEEN))) as stream:

@@ -13,7 +13,7 @@ _MARGIN = max(map(len, _TAGS)) + 3
 _UNSURE = re.compile("|".join([*map(re.escape, _TAGS), "[\ud800-\udfff]"]), re.IGNORECASE)
 
 
-class Words:
+class WordRelay:
     def __init__(self, send: Callable[[str], None]) -> None:
         self._send = send
         self._sent: list[str] = []

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from langgraph.types import Command
 
-from ..answers.candidates import standing
+from ..answers.evidence.candidates import standing
 from ..answers.forms import FORMS
-from ..answers.programs import read_program
+from ..answers.replies.programs import read_program
 from ..answers.structured.forms import Structured
 from ..methods.context import Context
 from ..methods.debate import agent_prompt

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from ..answers.candidates import voting_steps
+from ..answers.evidence.candidates import voting_steps
 from ..runtime.run import Run, Update
 from ..state.errors import InputError
 from ..state.steps import CheckResult

@@ -7,8 +7,8 @@ from typing import Any
 
 from langgraph.types import Command
 
-from ..answers.candidates import Candidate, since_last_plan, standing
-from ..answers.values import differ_only_in_reasons, is_prose
+from ..answers.evidence.candidates import Candidate, since_last_plan, standing
+from ..answers.values.parsing import differ_only_in_reasons, is_prose
 from ..methods import policy
 from ..methods.panels import next_agents
 from ..methods.policy import Accept, Escalate, GiveUp, Progress, Sample
@@ -24,7 +24,7 @@ async def decide(run: Run) -> Command[Any]:
         attempts=sum(step["kind"] == "agent" for step in since_last_plan(standing(state["steps"]))),
         calls_left=run.calls_left,
         escalated=state["escalated"] or (voted_on and state["stage"] == "conducting"),
-        has_stronger_model=run.settings.judge_model not in (None, run.model),
+        has_judge_model=run.settings.judge_model not in (None, run.model),
         voted_on=voted_on,
     )
     candidates = await run.candidates()

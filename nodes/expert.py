@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any
 
-from ..answers.programs import bare_program, read_program
+from ..answers.replies.programs import bare_program, read_program
 from ..methods.conductor import expert_prompt
 from ..methods.context import paragraphs, shorten
 from ..methods.tool_calls import NO_TOOLS, mistaken_for_a_tool, read_arguments, tool_names

@@ -3,8 +3,8 @@
 import json
 from functools import partial
 
-from ..answers.candidates import Candidate, status_of
-from ..answers.explanation import explain, programs_behind
+from ..answers.evidence.candidates import Candidate, status_of
+from ..answers.evidence.explanation import explain, programs_behind
 from ..answers.sources import distinct, sources_request
 from ..answers.structured.forms import Data
 from ..methods.context import paragraphs

@@ -2,13 +2,13 @@
 
 import asyncio
 
-from ..answers.programs import computes, may_read
+from ..answers.replies.programs import computes, may_read
 from ..answers.structured.forms import Structured
+from ..documents.contents import packed
 from ..methods.repairs import objection
 from ..runtime.run import Run, Update
 from ..state.state import Written
 from ..state.steps import Attempt, ExpertReply, Preparation, ProgramRun
-from ..tools.documents.contents import packed
 from ..tools.sandbox import Execution, run_program
 from .validation import validated
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from langgraph.types import Command
 
-from ..answers.candidates import Candidate
+from ..answers.evidence.candidates import Candidate
 from ..methods.debate import solution
 from ..methods.judge import judge_prompt, read_verdict
 from ..methods.panels import Panel

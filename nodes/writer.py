@@ -5,9 +5,9 @@ from typing import Any
 
 from langgraph.types import Command
 
-from ..answers.explanation import findings
+from ..answers.evidence.explanation import findings
 from ..answers.forms import FORMS
-from ..answers.programs import read_program
+from ..answers.replies.programs import read_program
 from ..answers.sources import sources_request
 from ..methods.writing import CALCULATION, WRITER, calculation_prompt, writer_prompt
 from ..models.names import label

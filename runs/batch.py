@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from ..state.errors import InputError
-from ..tools.checks import check_digests
 from . import log
 from .columns import AddedColumns
 from .drafts import PRIVATE, written_whole
@@ -16,8 +15,9 @@ from .history import History
 from .jobs import SampleJob, SampleTally
 from .runner import Runner
 from .tables.records import Record
-from .tables.source import Source, TableOptions
+from .tables.source import RowSource, TableOptions
 from .tables.writing import JSON_SUFFIXES, SUFFIXES, Additions, write_rows
+from .upgrades.checks import check_digests
 from .variants import parse_variant
 
 WRITTEN = "written.txt"
@@ -42,7 +42,7 @@ class Batch:
         if Path(os.path.realpath(source)) in Path(os.path.realpath(output)).parents:
             raise InputError(f"{output} is inside {source}, and would become a row. Choose another --out.")
         self.options, self.inputs = options or TableOptions(), inputs or {}
-        self.source = Source(source, self.options)
+        self.source = RowSource(source, self.options)
         self.table = self.source.table
         if _exists(output) and output.samefile(source):
             raise InputError(f"{output} is the input. Choose another --out.")

@@ -3,6 +3,7 @@
 import asyncio
 from typing import NamedTuple
 
+from ..documents.files import for_programs
 from ..methods.notes import fewest_calls
 from ..models.names import label, require_model
 from ..models.prices import price
@@ -11,7 +12,6 @@ from ..state.request import Request
 from ..state.settings import Model, Settings
 from ..state.state import Aside, Input
 from ..tools.checks import require_check
-from ..tools.documents.files import for_programs
 from ..tools.sandbox import require_sandbox
 from .needs import NeedsOf, needs_within_budget
 from .request import read_request

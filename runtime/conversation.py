@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 from langchain_core.messages import AIMessage, AnyMessage, FunctionMessage, ToolMessage
 
+from ..documents.blocks import Image, is_attachment, read_block, text_in
+from ..documents.files import is_same, take_in
+from ..documents.images import MAX_IMAGES, checked_url
 from ..methods import history
 from ..methods.context import paragraphs
 from ..state.attachment import Attachment
 from ..state.errors import InputError
 from ..state.request import EarlierTurn, Request, Role
 from ..state.state import Aside
-from ..tools.documents.blocks import Image, is_attachment, read_block, text_in
-from ..tools.documents.files import is_same, take_in
-from ..tools.documents.images import MAX_IMAGES, checked_url
 
 _ROLES: dict[str, Role] = {"system": "system", "developer": "system", "assistant": "assistant"}
 

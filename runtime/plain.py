@@ -8,6 +8,8 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
+from ..documents.blocks import File, read_block
+from ..documents.files import take_in
 from ..methods.files import show_file
 from ..models import gate
 from ..models.names import default_model, label, require_model
@@ -17,8 +19,6 @@ from ..models.temperature import default_temperature
 from ..state.errors import InputError
 from ..state.result import Stop, no_usage
 from ..state.settings import Settings
-from ..tools.documents.blocks import File, read_block
-from ..tools.documents.files import take_in
 from .budget import LimitReached, allowance
 from .run import ALONE
 from .shape import read_shape

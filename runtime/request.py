@@ -5,13 +5,13 @@ from typing import NamedTuple, cast
 
 from pydantic import BaseModel, StrictBytes, StrictStr, ValidationError
 
+from ..documents.files import take_in
 from ..state.attachment import Attachment
 from ..state.errors import InputError
 from ..state.request import Request, Shape, all_whole
 from ..state.settings import Settings
 from ..state.state import GRAPH_VERSION, Aside, Input, State
 from ..tools.checks import is_from_tests
-from ..tools.documents.files import take_in
 from .conversation import Conversation, read_conversation
 from .shape import read_shape
 
@@ -31,7 +31,7 @@ class _Given(BaseModel):
     choices: list[str] | None = None
 
 
-class Asked(NamedTuple):
+class ReadInput(NamedTuple):
     request: Request
     aside: Aside
     """What came by the inputs beside `messages`, for the thread's follow-ups."""
@@ -42,14 +42,14 @@ def last_request(state: Input) -> Request | None:
     return cast(State, state)["request"] if state.get("version") == GRAPH_VERSION else None
 
 
-async def read_request(given: Input, settings: Settings) -> Asked:
+async def read_request(given: Input, settings: Settings) -> ReadInput:
     # A thread would only delay a bare question.
     if settings.data_class or any(given.get(name) for name in _SLOW_TO_READ):
         return await asyncio.to_thread(_read, given, settings)
     return _read(given, settings)
 
 
-def _read(given: Input, settings: Settings) -> Asked:
+def _read(given: Input, settings: Settings) -> ReadInput:
     try:
         fields = _Given.model_validate(given)
     except ValidationError as error:
@@ -97,7 +97,7 @@ def _read(given: Input, settings: Settings) -> Asked:
     )
     # As they are shown, and not as they came: a photo may be thirty times larger.
     first = sum(turn["images"] for turn in conversation.earlier)
-    return Asked(request, {**aside, "images": conversation.images[first : first + len(aside["images"])]})
+    return ReadInput(request, {**aside, "images": conversation.images[first : first + len(aside["images"])]})
 
 
 def _require_size(conversation: Conversation) -> None:

@@ -11,9 +11,10 @@ from typing import Any
 from langchain_core.messages import BaseMessage
 from langgraph.types import Send
 
-from ..answers.candidates import Candidate, candidates_in, spellings_in, standing
+from ..answers.evidence.candidates import Candidate, candidates_in, spellings_in, standing
 from ..answers.forms import Form
 from ..answers.sources import Cited, read_sources
+from ..documents.files import for_programs
 from ..methods.context import Context
 from ..methods.notes import final_notes
 from ..methods.repairs import seats_to_repair
@@ -27,7 +28,6 @@ from ..state.result import Usage, add_usage, no_usage
 from ..state.settings import Model, Settings
 from ..state.state import Branch, State
 from ..state.steps import Heading, Limit, Plan, Refusal, Step
-from ..tools.documents.files import for_programs
 from .audience import Audience
 from .budget import Allowance, LimitReached, allowance
 from .ledger import record

@@ -16,7 +16,7 @@ _USE_TOOLS = "Use tools and tool_calls, which replaced it"
 _TEXT_ONLY = "Replies are text only. Leave it out"
 
 
-class Turn(BaseModel):
+class ChatMessage(BaseModel):
     role: str
     content: Content
     name: str | None = None
@@ -30,15 +30,15 @@ class CalledFunction(BaseModel):
     arguments: str = ""
 
 
-class Call(BaseModel):
+class ChatToolCall(BaseModel):
     id: str
     function: CalledFunction
 
 
-class AssistantTurn(Turn):
+class AssistantTurn(ChatMessage):
     content: Content = []
     refusal: str | None = None
-    tool_calls: list[Call] | None = None
+    tool_calls: list[ChatToolCall] | None = None
     function_call: Annotated[None, refused(_USE_TOOLS)] = None
 
     def message(self) -> BaseMessage:
@@ -48,14 +48,14 @@ class AssistantTurn(Turn):
         return turn
 
 
-class ToolTurn(Turn):
+class ToolTurn(ChatMessage):
     tool_call_id: str
 
     def message(self) -> BaseMessage:
         return ToolMessage(content_of(self.content), tool_call_id=self.tool_call_id, name=self.name)
 
 
-TURNS = {**dict.fromkeys(SPEAKERS, Turn), "assistant": AssistantTurn, "tool": ToolTurn}
+TURNS = {**dict.fromkeys(SPEAKERS, ChatMessage), "assistant": AssistantTurn, "tool": ToolTurn}
 
 
 class StreamOptions(BaseModel):
@@ -80,7 +80,7 @@ class ResponseFormat(BaseModel):
 
 class ChatRequest(Body):
     messages: Annotated[
-        list[Annotated[Turn, one_of(TURNS, key="role")]], Field(min_length=1, max_length=MAX_MESSAGES)
+        list[Annotated[ChatMessage, one_of(TURNS, key="role")]], Field(min_length=1, max_length=MAX_MESSAGES)
     ]
     stream_options: StreamOptions | None = None
     reasoning_effort: str | None = None

@@ -40,14 +40,14 @@ class Part(BaseModel):
         return []
 
 
-class Text(Part):
+class TextPart(Part):
     text: str
 
     def blocks(self) -> list[Json]:
         return [{"type": "text", "text": self.text}]
 
 
-class Declined(Text):
+class Declined(TextPart):
     text: str = Field(alias="refusal")
 
 
@@ -56,7 +56,7 @@ class Link(BaseModel):
     detail: str | None = None
 
 
-class Image(Part):
+class ImagePart(Part):
     file_id: NoUpload = None
     image_url: Annotated[Link, BeforeValidator(lambda link: {"url": link} if isinstance(link, str) else link)]
     detail: str | None = None
@@ -67,7 +67,7 @@ class Image(Part):
         return [{"type": "image_url", "image_url": link}]
 
 
-class File(Part):
+class FilePart(Part):
     file_id: NoUpload = None
     file_url: NoUpload = None
     file_data: str
@@ -78,17 +78,17 @@ class File(Part):
 
 
 class WrappedFile(Part):
-    file: File
+    file: FilePart
 
     def blocks(self) -> list[Json]:
         return self.file.blocks()
 
 
 PARTS: dict[str, type[Part]] = {
-    **dict.fromkeys(("text", "input_text", "output_text"), Text),
-    **dict.fromkeys(("image_url", "input_image"), Image),
+    **dict.fromkeys(("text", "input_text", "output_text"), TextPart),
+    **dict.fromkeys(("image_url", "input_image"), ImagePart),
     "file": WrappedFile,
-    "input_file": File,
+    "input_file": FilePart,
     "refusal": Declined,
     **dict.fromkeys(("reasoning", "thinking"), Part),
 }

@@ -36,7 +36,7 @@ class Tool(BaseModel):
         return tool if "function" in tool else {"function": Function.model_validate(tool)}
 
 
-class Choice(BaseModel):
+class ToolChoice(BaseModel):
     mode: Literal["auto", "none", "required"] = "auto"
     tools: list[Tool] | None = None
     """Those that may be called. None means any."""
@@ -54,7 +54,7 @@ def _as_choice(given: Any) -> Any:
 
 class OffersTools(BaseModel):
     tools: Annotated[list[Tool], Field(max_length=MAX_TOOLS)] | None = None
-    tool_choice: Annotated[Choice, BeforeValidator(_as_choice)] = Choice()
+    tool_choice: Annotated[ToolChoice, BeforeValidator(_as_choice)] = ToolChoice()
     parallel_tool_calls: bool | None = None
 
     @model_validator(mode="after")

@@ -22,7 +22,7 @@ class Item(BaseModel):
         pass
 
 
-class Turn(Item):
+class MessageItem(Item):
     role: Literal["system", "developer", "user", "assistant"]
     content: Content
 
@@ -30,7 +30,7 @@ class Turn(Item):
         messages.append(SPEAKERS[self.role](content=content_of(self.content)))
 
 
-class Call(Item):
+class FunctionCallItem(Item):
     call_id: str
     name: str
     arguments: str = ""
@@ -56,8 +56,8 @@ class Reference(Item):
 
 
 ITEMS = {
-    "message": Turn,
-    "function_call": Call,
+    "message": MessageItem,
+    "function_call": FunctionCallItem,
     "function_call_output": CallOutput,
     "reasoning": Item,
     "item_reference": Reference,

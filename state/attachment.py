@@ -20,3 +20,7 @@ class Attachment(TypedDict):
     """A workbook's tables as clean CSV, by the name of the file in which a program finds each."""
     pictures: NotRequired[dict[str, str]]
     """The pages that are only a picture, as data URLs, by their place, such as `page 3`."""
+
+
+def as_bytes(content: str | bytes) -> bytes:
+    return content.encode(errors="replace") if isinstance(content, str) else content

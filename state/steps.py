@@ -36,7 +36,7 @@ class Citations(TypedDict, total=False):
     """The quotes that are in no file."""
 
 
-class Notes(Heading):
+class ReaderNotes(Heading):
     """What a reader found in a part of the files, or above level 0 in a group of other readers' notes."""
 
     kind: Literal["notes"]
@@ -155,7 +155,7 @@ class Note(Heading):
 
 
 Step = (
-    Notes
+    ReaderNotes
     | Plan
     | Preparation
     | Attempt

@@ -7,9 +7,9 @@ from contextlib import suppress
 
 from ...state.characters import is_plain_line
 from ...state.errors import InputError
-from ..equality import same_vote
-from ..markdown import without_style
-from ..reading import read_answer
+from ..replies.markdown import without_style
+from ..replies.marks import read_answer
+from ..values.equality import same_vote
 
 MAX_CHOICES = 2000
 MAX_LENGTH = 500

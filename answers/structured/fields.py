@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ..values import is_prose
+from ..values.parsing import is_prose
 
 Path = tuple[str | int, ...]
 Row = dict[str, Any]

@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 
 from ...state.request import Shape
-from ..reading import YOUR_ANSWER, final_block
+from ..replies.marks import YOUR_ANSWER, final_block
 from .choices import read_choice
 from .fields import Ballot, FieldVote, path_name, same_data, vote_by_field
 from .json_text import as_json, read_json

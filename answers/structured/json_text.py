@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ..markdown import fences, unfence
-from ..reading import read_answer
+from ..replies.markdown import fences, unfence
+from ..replies.marks import read_answer
 from .fields import depth_of
 
 MAX_DEPTH = 40

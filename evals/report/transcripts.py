@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ...answers.markdown import fences
+from ...answers.replies.markdown import fences
 from ...runs.log import Entry, key_of, version_of
 from .results import Results, versioned_label
 

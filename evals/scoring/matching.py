@@ -2,10 +2,10 @@
 
 import re
 
-from ...answers.equality import as_hundredths, same_number, without_spacing
-from ...answers.maths import Expression
-from ...answers.units import CURRENCIES, is_unit, same_unit
-from ...answers.values import Choice, Described, Items, Quantity, Value, Words, parse
+from ...answers.values.equality import as_hundredths, same_number, without_spacing
+from ...answers.values.maths import Expression
+from ...answers.values.parsing import Described, Items, Lettered, Quantity, Value, Words, parse
+from ...answers.values.units import CURRENCIES, is_unit, same_unit
 
 _VARIABLE = re.compile(r"[^\W\d]\d?")
 _THINGS_COUNTED = re.compile(r"[a-z]+[^s]s|people|children|(?:wo)?men")
@@ -34,9 +34,9 @@ def _same(first: Value, second: Value) -> bool:
             return _same(Words(words), Words(other_words)) and _same(value, other)
         case (Described(value, words), other) | (other, Described(value, words)):
             return _VARIABLE.fullmatch(words) is not None and _same(value, other)
-        case Choice(letter, option), Choice(other_letter, other):
+        case Lettered(letter, option), Lettered(other_letter, other):
             return letter == other_letter and (not (option and other) or _same(option, other))
-        case (Choice(letter, option), other) | (other, Choice(letter, option)):
+        case (Lettered(letter, option), other) | (other, Lettered(letter, option)):
             return _same(Words(letter), other) or (option is not None and _same(option, other))
         case Expression(), Expression():
             return first.written == second.written

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 
-from ...answers.numbers import NUMBER, number_in, plain, whole_number, with_slashes
+from ...answers.values.numbers import NUMBER, number_in, plain, whole_number, with_slashes
 from ...state.errors import InputError
 
 # What stands between the numbers of a list, a range or a choice, in MGSM's languages.

@@ -4,8 +4,8 @@ from collections.abc import AsyncIterator
 from pathlib import Path
 from typing import Any
 
-from ...answers.reading import read_answer
-from ...runs.tables.reading import read_table
+from ...answers.replies.marks import read_answer
+from ...runs.tables.formats import read_table
 from ...runs.tables.records import Record, records_of
 from ...state.errors import InputError
 from ...state.settings import Settings

@@ -4,7 +4,7 @@ import asyncio
 import re
 from pathlib import Path
 
-from ...answers.reading import read_answer
+from ...answers.replies.marks import read_answer
 from ...runs.tables.records import Record
 from ...state.errors import InputError
 from ...state.settings import Settings

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ...runs.drafts import written_whole
-from ...runs.tables.reading import read_table
+from ...runs.tables.formats import read_table
 from ...state.environment import variable
 from ...state.errors import InputError, ServiceError
 from ..extra import require_extra

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ...answers.numbers import whole_number
+from ...answers.values.numbers import whole_number
 from ..scoring.numbers import read_number, require_number
 from ..task import Problem, Task
 from .downloads import paper_file

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from ...models.names import require_model
 from ...runs.tables.records import Record
-from ...runs.tables.source import Source, TableOptions
+from ...runs.tables.source import RowSource, TableOptions
 from ...runtime.shape import read_shape
 from ...state.errors import InputError
 from ...state.settings import Settings
@@ -67,8 +67,8 @@ class OwnQuestions(Task):
                 )
 
     @cached_property
-    def source(self) -> Source:
-        return Source(self.path, self.options)
+    def source(self) -> RowSource:
+        return RowSource(self.path, self.options)
 
     @cached_property
     def targets(self) -> Targets:

@@ -5,8 +5,8 @@ import json
 import re
 from pathlib import Path
 
-from ...answers.markdown import unfence
-from ...answers.programs import read_program
+from ...answers.replies.markdown import unfence
+from ...answers.replies.programs import read_program
 from ...state.errors import InputError
 from ...state.settings import Settings
 from ...tools.sandbox import require_sandbox, run_program

@@ -17,6 +17,7 @@ from ...graphs.strategy import Graph
 from ...state.errors import InputError
 from ...state.result import Result, Stop, add_usage, no_usage
 from ...state.state import GRAPH_VERSION
+from ..upgrades.checks import upgraded_check
 from .attachments import Attachments
 from .database import FILE_NAME, PATIENCE
 from .serializer import AttachmentSerializer
@@ -47,7 +48,8 @@ class Checkpoints:
         inputs = [one async for one in self.saver.alist(self.thread(run.version), filter={"source": "input"})]
         if not inputs:
             raise InputError(f"Run {run.id} was stopped before its first step. Ask the question again.")
-        return inputs[-1].checkpoint["channel_values"][START]
+        given = inputs[-1].checkpoint["channel_values"][START]
+        return given | {"check": upgraded_check(given["check"])} if given.get("check") else given
 
     async def result_so_far(self) -> Result:
         """The steps and usage are those of every version that worked on the run."""

@@ -6,23 +6,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from ...state.errors import InputError, ServiceError
+from ..upgrades.migrations import MIGRATIONS
 
 FILE_NAME = "runs.sqlite"
 PATIENCE = 60
 """Seconds to wait for another process that is writing."""
-
-# Each leads to the next format.
-_MIGRATIONS = (
-    """CREATE TABLE IF NOT EXISTS runs (
-        id TEXT PRIMARY KEY, started TEXT NOT NULL, strategy TEXT NOT NULL,
-        question TEXT NOT NULL, settings TEXT NOT NULL, result TEXT
-    )""",
-    "ALTER TABLE runs ADD COLUMN version INTEGER NOT NULL DEFAULT 1",
-    """ALTER TABLE runs ADD COLUMN status TEXT NOT NULL DEFAULT 'unfinished';
-    ALTER TABLE runs ADD COLUMN follows TEXT NOT NULL DEFAULT '[]';
-    UPDATE runs SET status = json_extract(result, '$.status') WHERE result IS NOT NULL""",
-)
-FORMAT = len(_MIGRATIONS)
+FORMAT = len(MIGRATIONS)
 
 
 @contextmanager
@@ -67,5 +56,5 @@ def _migrate(database: sqlite3.Connection, path: Path) -> None:
         if (found := _format_of(database)) > FORMAT:
             raise InputError(f"{path} was written by a newer Ripieno. Upgrade to open it.")
         database.executescript("PRAGMA journal_mode = WAL")
-        for number, change in enumerate(_MIGRATIONS[found:], start=found + 1):
+        for number, change in enumerate(MIGRATIONS[found:], start=found + 1):
             database.executescript(f"BEGIN IMMEDIATE; {change}; PRAGMA user_version = {number}; COMMIT;")

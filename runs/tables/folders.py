@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from ...documents.folders import read_folder
+from ...documents.paths import describe_left_out
 from ...state.errors import InputError
-from ...tools.documents.folders import read_folder
-from ...tools.documents.paths import describe_left_out
 from .table import Row, Table
 
 FILE = "file"

@@ -27,7 +27,7 @@ class Record:
         column = self.table.column(*names)
         value = self.row.cells.get(column)
         if self.table.kind == "workbook":
-            from ...tools.documents.tables.sheets import UNCALCULATED
+            from ...documents.tables.sheets import UNCALCULATED
 
             if str(value).startswith(UNCALCULATED):
                 raise InputError(
@@ -53,7 +53,7 @@ class Record:
             return ()
         if re.search(r"[\0\ud800-\udfff]", name):
             raise InputError(f"{name[:80]!r} can't be the name of an image. Give its path.")
-        from ...tools.documents.images import read_image
+        from ...documents.images import read_image
 
         return (read_image(self.path.parent / name),)
 

@@ -5,10 +5,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
+from ...documents.files import take_in
+from ...documents.paths import read_bytes
 from ...state.attachment import Attachment
 from ...state.errors import InputError
-from ...tools.documents.files import take_in
-from ...tools.documents.paths import read_bytes
 
 
 class RowFile(NamedTuple):

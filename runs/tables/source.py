@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ...state.errors import InputError
 from .folders import FILE, list_folder
+from .formats import read_table
 from .questions import Question, read_question
-from .reading import read_table
 from .records import Record
 from .row_files import find_row_file
 from .table import INSTRUCTION, MissingColumnError, Table, folded
@@ -23,7 +23,7 @@ class TableOptions:
     file_column: str | None = None
 
 
-class Source:
+class RowSource:
     def __init__(self, path: Path, options: TableOptions) -> None:
         self.template = None if options.template is None else Template(options.template)
         self.remarks: list[str] = []

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from ...documents.archives import require_archive
+from ...documents.paths import read_bytes
+from ...documents.tables.sheets import Sheet, read_sheets
+from ...documents.tables.tidying import tidy
 from ...state.errors import InputError
-from ...tools.documents.archives import require_archive
-from ...tools.documents.paths import read_bytes
-from ...tools.documents.tables.sheets import Sheet, read_sheets
-from ...tools.documents.tables.tidying import tidy
 from .headers import MAX_TITLE_ROWS, Header, find_header
 from .table import QUESTION_COLUMNS, Row, Table, column_places, folded
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.answers.candidates import candidates_in
+from ripieno.answers.evidence.candidates import candidates_in
 from ripieno.answers.forms import FORMS
 from ripieno.methods.policy import MOST_ATTEMPTS, Accept, Escalate, GiveUp, Progress, Sample, decide
 
@@ -34,7 +34,7 @@ def test_an_answer_joins_a_group_only_if_it_equals_all_in_it():
         ("12", {"calls_left": 1}, Sample(1)),
         ("----", {}, Escalate()),
         ("----", {"escalated": True}, GiveUp()),
-        ("1212", {"has_stronger_model": True}, Escalate()),
+        ("1212", {"has_judge_model": True}, Escalate()),
         ("121212121", {}, Sample(1)),
         ("1212121212", {}, Escalate()),
     ],

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ripieno.answers.forms import FORMS
-from ripieno.answers.programs import computes, read_program
+from ripieno.answers.replies.programs import computes, read_program
 from ripieno.state.settings import Settings
 from ripieno.tools.sandbox import run_program
 from support.scripted import final, program

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ripieno.answers.sources import read_sources
-from ripieno.tools.documents.quotes import find_quote
+from ripieno.documents.quotes import find_quote
 from support.scripted import final
 
 TEXT = (

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.answers.equality import better_spelling, same_vote
+from ripieno.answers.values.equality import better_spelling, same_vote
 
 PIECES = [
     *"0123456789.,/-+*^%$()[]{}' xe",

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ripieno.cli.terminal import plain
-from ripieno.cli.words import Words
+from ripieno.cli.words import AnswerPrinter
 from support.command_line import COMMAND, cli
 from support.openai_mock import DROP, in_turn, streamed
 
@@ -29,7 +29,7 @@ def pausing_after_a_word(go_on, *rest):
 @given(st.lists(st.text("a[\r\n\x1b\x9b\u202e", max_size=4), min_size=1))
 def test_any_pieces_are_printed_as_their_whole_text(pieces):
     async def hear():
-        words = Words()
+        words = AnswerPrinter()
         for piece in pieces:
             words.listener()(piece)
         words.end()

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.answers.equality import same_vote
+from ripieno.answers.values.equality import same_vote
 from ripieno.evals.scoring.matching import matches
 from ripieno.evals.scoring.numbers import read_number, whole_number
 from ripieno.evals.scoring.options import label, read_option, with_options

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.answers.reading import read_answer
+from ripieno.answers.replies.marks import read_answer
 from ripieno.evals.scoring import math_equality
 from ripieno.evals.tasks import find_tasks
 from ripieno.state.errors import InputError, ServiceError

@@ -8,9 +8,9 @@ from langchain_core.messages import HumanMessage, RemoveMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
 from ripieno import InputError, ask
+from ripieno.documents.blocks import read_block
+from ripieno.documents.images import MAX_IMAGES
 from ripieno.graphs import auto
-from ripieno.tools.documents.blocks import read_block
-from ripieno.tools.documents.images import MAX_IMAGES
 from support.pictures import picture
 from support.scripted import consult, final, program, scripted
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ripieno.answers.forms import FORMS
-from ripieno.answers.programs import read_program
-from ripieno.answers.reading import read_answer
+from ripieno.answers.replies.marks import read_answer
+from ripieno.answers.replies.programs import read_program
 from ripieno.methods.conductor import FORMAT_ERROR
 from ripieno.methods.turns import read_turn
 from support.scripted import consult, final

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ripieno.models.thinking import without_thinking
-from ripieno.models.words import Words
+from ripieno.models.words import WordRelay
 from support.anthropic_mock import AnthropicMock
 from support.gemini_mock import GeminiMock, candidate
 from support.mock_server import Events
@@ -15,7 +15,7 @@ TOOLS = {"tools": [{"type": "function", "function": {"name": "stock", "parameter
 
 def heard_of(pieces):
     heard = []
-    words = Words(heard.append)
+    words = WordRelay(heard.append)
     for piece in pieces:
         words.add(piece)
     before_the_end = "".join(heard)

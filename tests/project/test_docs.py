@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 import ripieno
-from ripieno.answers.markdown import fences
+from ripieno.answers.replies.markdown import fences
 from ripieno.cli.main import ripieno as command_line
 from ripieno.graphs.debate import debate_of
 from ripieno.methods.panels import fixed

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ripieno.runs.batch import Batch
 from ripieno.runs.runner import Runner
-from ripieno.runs.tables.reading import read_table
+from ripieno.runs.tables.formats import read_table
 from ripieno.runs.tables.writing import cell, write_rows
 from ripieno.state.errors import InputError, ServiceError
 

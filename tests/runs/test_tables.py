@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ripieno.runs.tables import headers, reading
-from ripieno.runs.tables.reading import read_table
+from ripieno.runs.tables.formats import read_table
 from ripieno.state.errors import InputError
 
 CLEAN = [("Is 1,000 > 2?", "yes"), ("Né où; quand?", "4")]

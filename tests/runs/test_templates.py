@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from ripieno.runs.tables.source import Source, TableOptions
+from ripieno.runs.tables.source import RowSource, TableOptions
 from ripieno.runs.tables.template import Template
 from ripieno.state.errors import InputError
 
 
 def questions(path, template=None, **options):
-    source = Source(Path(path), TableOptions(template, **options))
+    source = RowSource(Path(path), TableOptions(template, **options))
     return [source.question(record).text for record in source.records()]
 
 

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import pytest
 
+from ripieno.runs.upgrades import version_1
+from ripieno.runs.upgrades.checks import check_digests, upgraded_check
 from ripieno.state.errors import InputError
 from ripieno.state.settings import Settings
 from ripieno.tools.checks import (
-    check_digests,
     check_from_tests,
     is_from_tests,
     rejection,
     require_check,
-    version_1,
 )
 from ripieno.tools.sandbox import local, wasm
 from support.e2b_mock import KEY, E2BMock
@@ -372,13 +372,13 @@ def test_stored_work_knows_its_test_file_and_no_other():
     digest = json.loads((stored / "code.csv.ripieno" / "settings.json").read_text())["settings"]["check"]
     tests = (stored / "double_tests.txt").read_text()
     assert check_digests(check_from_tests(tests)) == ["e26f45c427d512ba", digest]
-    assert check_digests(version_1.check_for(tests)) == ["e26f45c427d512ba", digest]
+    assert check_digests(upgraded_check(version_1.check_for(tests))) == ["e26f45c427d512ba", digest]
     assert not {"e26f45c427d512ba", digest} & set(check_digests(check_from_tests(tests.replace("4", "5"))))
     assert check_digests("def check(answer): return True") == ["fdb30f5a8e55d261"]
 
 
 async def test_a_check_that_0_1_0_stored_runs_on_the_present_harness():
-    check = version_1.check_for(WEAK + "def test_more():\n    return double(4) == 8")
+    check = upgraded_check(version_1.check_for(WEAK + "def test_more():\n    return double(4) == 8"))
     assert is_from_tests(check)
     assert await rejection(check, RIGHT, "Q?", SETTINGS, None) is None
     assert "returned False" in await rejection(check, WRONG, "Q?", SETTINGS, None)

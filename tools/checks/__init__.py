@@ -1,7 +1,6 @@
 """A user's check of an answer."""
 
-from .digests import check_digests
 from .from_tests import check_from_tests, is_from_tests
 from .running import rejection, require_check
 
-__all__ = ["check_digests", "check_from_tests", "is_from_tests", "rejection", "require_check"]
+__all__ = ["check_from_tests", "is_from_tests", "rejection", "require_check"]

@@ -3,7 +3,6 @@
 import ast
 
 from ...state.errors import InputError
-from . import version_1
 from .definitions import async_tests, replaced_test
 from .syntax import Function, idle_assertion
 
@@ -19,7 +18,7 @@ def check_from_tests(source: str) -> str:
 
 def tests_in(check: str) -> str | None:
     """The test file that this check was made from, if it was."""
-    return check.removeprefix(DECLARATION) if check.startswith(DECLARATION) else version_1.tests_in(check)
+    return check.removeprefix(DECLARATION) if check.startswith(DECLARATION) else None
 
 
 def is_from_tests(check: str) -> bool:

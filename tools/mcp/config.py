@@ -12,7 +12,7 @@ from pydantic import BaseModel, ValidationError
 from ...state.errors import InputError
 from ...state.mcp import Mcp, McpSource, Server
 from ...state.settings import Amount
-from ..documents.files import read_text
+from ..text_files import read_text
 from .entries import first_problem, read_entry
 
 TOOL_SECONDS = 60

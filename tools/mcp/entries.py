@@ -15,7 +15,7 @@ from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 from ...state.environment import access, variable
 from ...state.errors import InputError
 from ...state.mcp import Server
-from ..documents.files import read_text
+from ..text_files import read_text
 from .secrets import credentials, secrets
 
 MAX_VALUE = 20_000

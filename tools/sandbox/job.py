@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from ...state.attachment import as_bytes
 from ...state.errors import ServiceError
-from ..documents.contents import as_bytes
-from ..documents.names import require_names
+from ...state.file_names import require_names
 from . import parcel
 from .harness import MESSAGE_CHARACTERS
 from .outputs import accept

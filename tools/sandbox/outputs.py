@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ...state.attachment import as_bytes
 from ...state.errors import InputError
-from ..documents.contents import as_bytes
-from ..documents.names import require_names
+from ...state.file_names import require_names
 from .workspace import MAX_OUTPUT_BYTES, MAX_OUTPUTS, NAMES_TOLD, is_hidden
 
 RULE = (

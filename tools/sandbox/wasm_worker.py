@@ -54,7 +54,7 @@ class Outbox:
         return parcel.split(io.BytesIO(self.kept[len(self.kept) - sum(sizes.values()) :]), sizes)
 
 
-class Run:
+class GuestRun:
     def __init__(self, replies: int, inbox: str) -> None:
         self.job: dict[str, Any] = {}
         self.replies, self.inbox = replies, inbox
@@ -97,7 +97,7 @@ def work(packages: str, writable: bool, inbox: str) -> None:
     # The guest inherits the standard streams, so ours move out of its reach.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDWR), 0)
-    outbox, run = Outbox(), Run(replies, inbox)
+    outbox, run = Outbox(), GuestRun(replies, inbox)
     try:
         job = run.job = json.loads(requests.readline())
         copy(requests, attached_bytes := sum(job["files"].values()), Path(inbox, "files"))

@@ -1,0 +1,1 @@
+"""What a run knows for and against its answers."""

@@ -1,0 +1,1 @@
+"""Values: how an answer is parsed, and when two are the same."""

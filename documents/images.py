@@ -1,0 +1,82 @@
+"""Turns an image into a data URL that every provider accepts."""
+
+import base64
+import io
+from pathlib import Path
+
+from ..state.errors import InputError
+
+MAX_IMAGES = 16
+MAX_BYTES = 30_000_000
+MAX_PIXELS = 80_000_000
+LONGEST_SIDE = 2048
+# Sixteen such images, in base64, stay under the 20 MB that Gemini accepts in one request.
+SENT_BYTES = 900_000
+
+_FORMATS = ("PNG", "JPEG", "WEBP", "GIF")
+
+
+def read_image(path: Path | str) -> str:
+    try:
+        with Path(path).open("rb") as file:
+            return image_url(file.read(MAX_BYTES + 1), str(path))
+    except OSError as error:
+        raise InputError(f"Can't read the image {path}: {error.strerror}.") from None
+
+
+def checked_url(url: str, name: str) -> str:
+    """`image_url` for an image that arrives as a data URL. No other kind of URL is ever fetched."""
+    header, _, payload = url.partition(",")
+    if not (header.startswith("data:") and header.endswith(";base64")):
+        raise InputError(f"{name} must be a data URL (data:image/png;base64,…), not a link or a path.")
+    try:
+        data = base64.b64decode(payload)
+    except ValueError:
+        raise InputError(f"{name} is not valid base64. Encode the image again.") from None
+    return image_url(data, name)
+
+
+def image_url(data: bytes, name: str) -> str:
+    """The image upright, on white, scaled down if need be, and without the camera's metadata."""
+    from PIL import Image, ImageOps
+
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{name} is larger than {MAX_BYTES // 10**6} MB. Scale it down.")
+    too_many_pixels = InputError(f"{name} has more than {MAX_PIXELS // 10**6} megapixels. Scale it down.")
+    try:
+        image = Image.open(io.BytesIO(data), formats=_FORMATS)
+        if image.width * image.height > MAX_PIXELS:
+            raise too_many_pixels
+        image.load()
+        small = max(image.size) <= LONGEST_SIDE and len(data) <= SENT_BYTES
+        annotated = image.getexif() or image.info.keys() & {"xmp", "photoshop", "comment"}
+        plain = image.mode in ("RGB", "L") and not image.has_transparency_data and not annotated
+        if small and plain and image.format in ("PNG", "JPEG"):
+            return _data_url(data, image.format)
+        image = ImageOps.exif_transpose(image)
+    except Image.DecompressionBombError:
+        raise too_many_pixels from None
+    except InputError:
+        raise
+    except (OSError, SyntaxError, ValueError):
+        raise InputError(f"{name} is not a whole PNG, JPEG, WebP or GIF image. Save it as one.") from None
+
+    if image.mode.startswith("I"):
+        image = image.point(lambda level: level / 257)  # 16-bit grey would clip to white.
+    image = image.convert("RGBA")
+    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    flat = Image.new("RGB", image.size, "white")
+    flat.paste(image, mask=image)
+    kind = "PNG"
+    while True:
+        encoded = io.BytesIO()
+        flat.save(encoded, kind, quality=88)
+        if encoded.tell() <= SENT_BYTES:
+            return _data_url(encoded.getvalue(), kind)
+        if kind == "JPEG":
+            flat = ImageOps.scale(flat, 0.8)
+        kind = "JPEG"
+
+
+def _data_url(data: bytes, kind: str) -> str:
+    return f"data:image/{kind.lower()};base64,{base64.b64encode(data).decode()}"

@@ -1,0 +1,98 @@
+"""Reads the files and folders that a user names. Nothing that a server's caller sends may get here."""
+
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from ..state.characters import is_plain_line
+from ..state.errors import InputError
+from ..state.file_names import require_names
+from . import limits
+
+_NAMES_SHOWN = 4
+_NAME_LENGTH = 50
+
+
+class Gathered(NamedTuple):
+    files: dict[str, bytes]
+    left_out: dict[str, str]
+    """A short reason for each name. A folder that is left out whole is one name."""
+
+
+def read_paths(paths: Iterable[str | os.PathLike[str]]) -> Gathered:
+    files: dict[str, bytes] = {}
+    left_out: dict[str, str] = {}
+    size = 0
+    for given in paths:
+        if not os.fspath(given):  # As from an unset variable. `Path` would make it the working directory.
+            raise InputError("A file's path is empty. Give a file or a folder.")
+        path = Path(given)
+        if os.path.isdir(path):  # noqa: PTH112 (`Path.is_dir` raises for a name that is too long)
+            found, skipped = _read_folder(path)
+            left_out.update(skipped)
+        else:
+            found = {path.name: read_bytes(path)}
+        for name, data in found.items():
+            if name not in files:
+                files[name] = data
+                size += len(data)
+                limits.require_room(str(path), len(files), size)
+            elif files[name] != data:
+                raise InputError(
+                    f"Two files are named {name}. Rename one, or attach the folder that holds them both."
+                )
+    require_names(files)
+    return Gathered(files, {name: why for name, why in left_out.items() if name not in files})
+
+
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
+    name = os.fspath(path)
+    try:
+        with Path(path).open("rb") as file:
+            limits.require_room(name, 1, size := os.fstat(file.fileno()).st_size)
+            # A pipe states no size. A bounded read reserves its whole bound, so a file gets none.
+            data = file.read() if size else file.read(limits.MAX_BYTES + 1)
+    except InputError:
+        raise
+    except OSError as error:
+        raise InputError(f"Can't read {name[:300]}: {error.strerror}.") from None
+    except ValueError:
+        raise InputError(f"{name[:80]!r} can't be a path. Give a file or a folder.") from None
+    limits.require_room(name, 1, len(data))
+    return data
+
+
+def describe_left_out(left_out: Mapping[str, str]) -> str:
+    """One line, with a few names for each reason. It is empty if nothing was left out."""
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in left_out.items():
+        by_reason.setdefault(reason, []).append(name)
+    groups = [f"{_some(names)} ({reason})" for reason, names in by_reason.items()]
+    return f"Left out: {'; '.join(groups)}." if groups else ""
+
+
+def _read_folder(path: Path) -> tuple[dict[str, bytes], dict[str, str]]:
+    from .folders import read_folder
+
+    files, left_out = read_folder(path)
+    if not files:
+        why = describe_left_out(left_out) or "It is empty."
+        raise InputError(f"The folder {path} has no file to read. {why} Name the files that you want.")
+    # A link to a folder gives its own name, as a link to a file does.
+    name = path.resolve().name if path.name in ("", "..") else path.name
+    prefix = f"{name}/" if name and not path.samefile(".") else ""
+    return (
+        {prefix + name: data for name, data in files.items()},
+        {prefix + name: why for name, why in left_out.items()},
+    )
+
+
+def _some(names: list[str]) -> str:
+    shown = ", ".join(map(_for_terminal, names[:_NAMES_SHOWN]))
+    return f"{shown} and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else shown
+
+
+def _for_terminal(name: str) -> str:
+    name = "".join(character if is_plain_line(character) else "?" for character in name)
+    return name if len(name) <= _NAME_LENGTH else f"…{name[1 - _NAME_LENGTH :]}"

@@ -1,0 +1,78 @@
+"""Finds a quote in the attached files, allowing for spacing, hyphenation and the style of marks."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from itertools import pairwise
+
+from ..state.attachment import Attachment
+from ..state.steps import Source
+from .places import place_of
+
+LONGEST_QUOTE = 2000
+LONGEST_OMISSION = 1000
+"""Characters that an ellipsis may stand for."""
+
+_HYPHENS = "-\u00ad\u2010\u2011"
+# Quotation marks, dashes, and each mark with its full-width form.
+_ALIKE = (
+    "'\"\u2018\u2019\u201c\u201d\u201e\u00ab\u00bb",
+    _HYPHENS + "\u2013\u2014\u2212",
+    *(mark + chr(ord(mark) + 0xFEE0) for mark in ",:;!?()"),
+)
+_CLASSES = {mark: f"[{re.escape(marks)}]" for marks in _ALIKE for mark in marks}
+# A model that quotes leaves out a table's bars, Markdown's emphasis, and the marks that begin wrapped lines.
+_LAYOUT = r"\s|*_`#>^"
+_CHARACTER = re.compile(rf"([{_LAYOUT}]*+)([^{_LAYOUT}])")
+_INNER_HYPHEN = re.compile(rf"(?<=[^\W\d_])[{_HYPHENS}]\s*+(?=[^\W\d_])")
+_LIGATURES = {unicodedata.normalize("NFKC", one): one for one in "\ufb03\ufb04\ufb00\ufb01\ufb02"}
+_ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
+_SPACED_SCRIPTS_END = "\u0e00"
+"""From Thai on, many scripts have no spaces, so a quote may begin anywhere in a run of letters."""
+
+
+def find_quote(quote: str, files: Mapping[str, Attachment]) -> Source | None:
+    """The first place that has it, with the file's own wording."""
+    pieces = [piece.strip(" .,;:") for piece in _ELLIPSIS.split(quote[:LONGEST_QUOTE])]
+    if not (pieces := [piece for piece in pieces if any(map(str.isalnum, piece))]):
+        return None
+    spellings = (tuple(unicodedata.normalize(form, piece) for piece in pieces) for form in ("NFC", "NFD"))
+    with_ligatures = tuple(
+        re.sub("|".join(_LIGATURES), lambda found: _LIGATURES[found[0]], piece) for piece in pieces
+    )
+    for spelling in dict.fromkeys([tuple(pieces), *spellings, with_ligatures]):
+        # Atomic groups, so that many ellipses can't make the search try every way to place them.
+        first, *others = map(_pattern, spelling)
+        later = "".join(f"(?>.{{0,{LONGEST_OMISSION}}}?{other})" for other in others)
+        pattern = re.compile(first + later, re.IGNORECASE | re.DOTALL)
+        for name, file in files.items():
+            if found := pattern.search(file["text"]):
+                place = place_of(file, found.start(), found.start())
+                return Source(file=name, place=place, quote=" ".join(found[0].split()))
+    return None
+
+
+def _pattern(quote: str) -> str:
+    characters: list[tuple[str, str]] = _CHARACTER.findall(_INNER_HYPHEN.sub("", quote))
+    first, last = characters[0][1], characters[-1][1]
+    # 50 is no quote of 150 or 2.50, nor "lawful" of "unlawful".
+    parts = [
+        r"(?<!\d)(?<!\d[.,])" if first.isdigit() else r"(?<![^\W_])" * _is_in_a_word(first),
+        _either(first),
+    ]
+    for (_, before), (space, character) in pairwise(characters):
+        if before.isdigit() and character.isdigit():
+            parts.append(f"[{_LAYOUT}]++" if space else "")
+        else:
+            parts.append(f"[{_HYPHENS * (before.isalpha() and character.isalpha())}{_LAYOUT}]*+")
+        parts.append(_either(character))
+    parts.append(r"(?![.,]?\d)" if last.isdigit() else r"(?![^\W\d_])" * _is_in_a_word(last))
+    return "".join(parts)
+
+
+def _is_in_a_word(character: str) -> bool:
+    return character.isalpha() and character < _SPACED_SCRIPTS_END
+
+
+def _either(character: str) -> str:
+    return _CLASSES.get(character) or re.escape(character)

@@ -1,0 +1,1 @@
+"""All that only serves to open what older releases stored."""
