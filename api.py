@@ -120,6 +120,11 @@ def _prepare(
 
 
 def _completed(output: Any, settings: Settings) -> Result:
+    if "__interrupt__" in output:
+        raise InputError(
+            "A tool or a check called interrupt(), and `ask` can't wait for a person. Invoke a graph with a "
+            "checkpointer, and resume it with Command(resume=…)."
+        )
     output.pop("messages", None)
     result = cast(Result, output | {name: one for name, one in no_extras().items() if name not in output})
     if settings.data_class and result["answer"] is not None:

@@ -3,7 +3,8 @@
     python -m benchmarks.policy fit      # the pure policy under other constants, on one half of the problems
     python -m benchmarks.policy          # the real graph and sandbox, on the other half
 
-The conductor has no recording, so it gives no answer and the leading candidate stands.
+The conductor has no recording, so it gives no answer and the leading candidate stands. Nor has the
+comparer, so answers that code is unsure of count as different.
 """
 
 import asyncio
@@ -13,6 +14,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from random import Random
@@ -20,8 +22,9 @@ from statistics import mean
 from typing import Any, NamedTuple
 
 from ripieno import aask
-from ripieno.answers.evidence.candidates import Candidate, candidates_in, status_of
-from ripieno.answers.forms import FORMS
+from ripieno.answers.evidence.record import Evidence, gather
+from ripieno.answers.evidence.trust import status
+from ripieno.answers.forms.table import FORMS
 from ripieno.methods import policy
 from support.scripted import final, program, scripted
 
@@ -68,18 +71,21 @@ def shuffled(rows: list[Row], runs: int = RUNS_PER_SET) -> Iterator[Row]:
         yield row | {kind: random.sample(row[kind], len(row[kind])) for kind in ("prose", "programs")}
 
 
-def counted(answers: list[tuple[str, str | None]]) -> list[Candidate]:
-    """The candidates among pairs of a method and its answer."""
-    steps: list[Any] = [
-        {"kind": "program" if method == "program" else "agent", "round": 1, "seat": seat}
-        | {"method": method, "answer": answer, "computed": True}
-        for seat, (method, answer) in enumerate(answers)
-    ]
-    return candidates_in(steps, FORMS["exact"], checked=False)
+def counted(answers: list[tuple[str, str | None]]) -> Evidence:
+    """The evidence in pairs of a method and its answer."""
+    steps: list[Any] = []
+    for seat, (method, answer) in enumerate(answers):
+        attempt = {"kind": "agent", "round": 1, "seat": seat, "method": method, "whole": False}
+        if method == "program":
+            result = {"kind": "program", "answer": answer, "computed": True, "opinion": f"program {seat}"}
+            steps += [attempt, attempt | result]
+        else:
+            steps.append(attempt | {"answer": answer, "opinion": method})
+    return replace(gather(steps, FORMS["exact"]), unsure=[])
 
 
 def vote(row: Row, size: int) -> bool:
-    candidates = counted([("cot", answer) for answer in row["prose"][:size]])
+    candidates = counted([("cot", answer) for answer in row["prose"][:size]]).candidates
     return bool(candidates) and candidates[0].answer in row["right"]
 
 
@@ -88,19 +94,18 @@ def through_policy(row: Row, stronger: Row | None = None) -> Outcome:
     answers: list[tuple[str, str | None]] = []
     escalated = False
     while True:
-        candidates = counted(answers)
-        match policy.decide(candidates, policy.Progress(len(answers), 100, escalated, stronger is not None)):
+        evidence = counted(answers)
+        match policy.decide(evidence, policy.Progress(100, escalated, stronger is not None)):
             case policy.Sample(count):
                 for _ in range(count):
                     method, recorded = in_turn[len(answers) % 2]
                     answers.append((method, next(recorded, None)))
-            case policy.Escalate() if stronger and stronger["programs"][0]:
+            case policy.Consult() if stronger and stronger["programs"][0]:
                 return Outcome(stronger["programs"][0] in stronger["right"], "disputed", len(answers), True)
-            case policy.Escalate():
+            case policy.Consult():
                 escalated = True
-            case policy.Accept(chosen):
-                status = status_of(chosen, candidates, FORMS["exact"])
-                return Outcome(chosen.answer in row["right"], status, len(answers), escalated)
+            case policy.Conclude(answer):
+                return Outcome(answer in row["right"], status(answer, evidence), len(answers), escalated)
             case _:
                 return Outcome(False, "unanswered", len(answers), escalated)
 
@@ -119,7 +124,7 @@ async def through_graph(row: Row, stronger: Row | None = None) -> Outcome:
     result = await aask(
         "A recorded problem.",
         form="exact",
-        model=scripted(cot=reason, program=compute, conductor="No recording."),
+        model=scripted(cot=reason, program=compute, conductor="No recording.", comparer="No recording."),
         judge_model=stronger and scripted(final(ruling) if ruling else "No recording."),
         agents=None if programs else ["cot"],
     )
@@ -163,9 +168,9 @@ def fit() -> None:
                 outcomes = [through_policy(row) for row in runs]
                 print(f"  lead {policy.LEAD}, at most {policy.MOST_ATTEMPTS}: {describe(outcomes)}")
     policy.LEAD, pairs = 2, cascade("mot", True, RUNS_PER_SET)
-    for policy.ATTEMPTS_BEFORE_A_STRONGER_MODEL in (2, 4, 6, 10):
+    for policy.ATTEMPTS_BEFORE_THE_JUDGE_MODEL in (2, 4, 6, 10):
         outcomes = [through_policy(*pair) for pair in pairs]
-        print(f"cascade after {policy.ATTEMPTS_BEFORE_A_STRONGER_MODEL}: {describe(outcomes)}")
+        print(f"cascade after {policy.ATTEMPTS_BEFORE_THE_JUDGE_MODEL}: {describe(outcomes)}")
 
 
 async def report(only: list[str]) -> None:

@@ -137,7 +137,7 @@ def _conclude(
     run: "SavedRun", words: AnswerPrinter | None, as_json: bool, explain: bool, save: Path | None
 ) -> None:
     from ..documents.saving import save_outputs
-    from .transcript import sides, sources, summary
+    from .transcript import doubts, remarks, sides, sources, summary
 
     result = run.result
     assert result is not None
@@ -152,6 +152,10 @@ def _conclude(
     note(summary(result))
     for side in sides(result):
         note(side, style="yellow")
+    for doubt in doubts(result):
+        note(f"Doubt: {doubt}", style="yellow")
+    for remark in remarks(result):
+        note(f"Remark: {remark}", style="none")
     for source in sources(result):
         note(source)
     for left_out in dict.fromkeys(step["left_out"] for step in result["steps"] if "left_out" in step):

@@ -60,7 +60,8 @@ def batch(
     """Answer every row of a CSV, JSON Lines or Excel file, or every file of a folder.
 
     The question is in a question column, or is made by --template. The output has the input's rows and
-    columns, a column for each field of a --schema, and answer, status, calls, tokens and cost.
+    columns, a column for each field of a --schema, and answer, status, calls, tokens, cost, doubts
+    and remarks.
     Run the same command again to continue after any interruption.
     """
     import asyncio

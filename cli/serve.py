@@ -25,7 +25,7 @@ SHUTDOWN_SECONDS = 30
 @click.option(
     "--dispute-notice",
     type=click.Choice(["streams", "always", "never"]),
-    help="Which replies say in their text that an answer is disputed. Default: streams.",
+    help="Which replies have an answer's doubts and remarks in their text. Default: streams.",
 )
 @settings_options
 def serve(

@@ -24,12 +24,31 @@ def summary(result: Result) -> str:
 
 def sides(result: Result) -> list[str]:
     """A line for each answer in a dispute, or the fields in which they differ."""
-    if fields := result.get("disputed_fields"):
-        return [f"The attempts differed on: {one_line(', '.join(fields), 500)}"]
-    candidates = result["candidates"] if result["status"] == "disputed" else []
+    if "doubts" not in result and (fields := result.get("disputed_fields")):
+        return [f"The attempts differed on: {one_line(', '.join(fields), 500)}"]  # As 0.2.0 stored it.
+    is_vote = result["status"] == "disputed" and result.get("data") is None and _has_rivals(result)
     return [
-        f"{one['votes']:>3} for {one_line(one['answer'])} ({', '.join(one['methods'])})" for one in candidates
+        f"{one['votes']:>3} for {one_line(one['answer'])} ({', '.join(one['methods'])})"
+        for one in (result["candidates"] if is_vote else [])
     ]
+
+
+def doubts(result: Result) -> list[str]:
+    """A line for each doubt that the sides don't show."""
+    shown = bool(sides(result))
+    listed = (one for one in result.get("doubts", []) if not (shown and one["kind"] == "rival"))
+    return [one_line(doubt["text"], 2000) for doubt in listed]
+
+
+def remarks(result: Result) -> list[str]:
+    return [one_line(remark, 2000) for remark in result.get("remarks", [])]
+
+
+def _has_rivals(result: Result) -> bool:
+    answers = {one["answer"] for one in result["candidates"]}
+    return len(answers) > 1 and any(
+        one["kind"] == "rival" for one in result.get("doubts", [{"kind": "rival"}])
+    )
 
 
 def sources(result: Result) -> list[str]:
@@ -49,6 +68,10 @@ def outcome(step: Step) -> str:
     if step["kind"] == "check":
         verdict = "passed" if step["passed"] else f"rejected ({one_line(step['text'], 50)})"
         return f"{verdict}: {one_line(answer or '', 40)}"
+    if step["kind"] == "comparison":
+        return f"→ {sum(pair['same'] for pair in step['pairs'])} of {len(step['pairs'])} the same"
+    if reason := step.get("cannot_tell"):
+        return f"can't tell: {one_line(reason)}"
     if reason := step.get("invalid"):
         return f"is not valid: {one_line(reason)}"
     if answer is not None:
@@ -73,17 +96,21 @@ def print_transcript(question: str, steps: list[Step]) -> None:
     for step in steps:
         preparing = " prepares" if step["kind"] == "preparation" else ""
         printed = step.get("output", "").rstrip()
-        misquotes = [f"In no file: {quote}" for quote in step.get("misquotes", [])]
+        asides = [
+            *(f"In no file: {quote}" for quote in step.get("misquotes", [])),
+            *(f"Doubt: {doubt['text']}" for doubt in step.get("doubts", []) if doubt["kind"] != "quote"),
+            *(f"Remark: {remark}" for remark in step.get("remarks", []) if step["kind"] != "note"),
+            *(f"{n}. {pair['first']} | {pair['second']}" for n, pair in enumerate(step.get("pairs", []), 1)),
+        ]
         heading = f"Round {step['round']}: {step['speaker']}{preparing} {outcome(step)}"
-        _print_part(heading.strip(), "\n".join(text for text in (printed, step["text"], *misquotes) if text))
+        _print_part(heading.strip(), "\n".join(text for text in (printed, step["text"], *asides) if text))
 
 
 def print_answer(result: Result) -> None:
     _print_part(f"Answer, {summary(result)}", result["answer"] or "")
-    if disputed := sides(result):
-        _print_part("Votes", "\n".join(disputed))
-    if quotes := sources(result):
-        _print_part("Sources", "\n".join(quotes))
+    for heading, lines in {"Votes": sides, "Doubts": doubts, "Remarks": remarks, "Sources": sources}.items():
+        if text := "\n".join(lines(result)):
+            _print_part(heading, text)
 
 
 def _print_part(heading: str, text: str) -> None:

@@ -29,6 +29,17 @@ _LIGATURES = {unicodedata.normalize("NFKC", one): one for one in "\ufb03\ufb04\u
 _ELLIPSIS = re.compile(r"\[?(?:\.\.\.|…)\]?")
 _SPACED_SCRIPTS_END = "\u0e00"
 """From Thai on, many scripts have no spaces, so a quote may begin anywhere in a run of letters."""
+_SIGNS = tuple("$€£¥₹%")
+_LETTER = rf"[^\W_{_SPACED_SCRIPTS_END}-\U0010ffff]"
+_MINUS = f"[{_HYPHENS}\u2013\u2212]"
+_GROUPING = "[ '\u00a0\u2009\u202f]"
+_BETWEEN_GROUPS = rf"(?:(?<=\b\d)|(?<=\b\d\d)|(?<=\b\d\d\d)){_GROUPING}\d{{3}}(?!\d)"
+# The places inside non-refundable, can't, -250, -$250 and 1 500.
+_CUT_AT_START = re.compile(
+    rf"(?:(?<={_LETTER}[{_HYPHENS}'\u2019])|(?<={_LETTER}[{_HYPHENS}]\n)){_LETTER}|(?<={_MINUS})[$€£¥₹]?\d"
+    rf"|(?<={_MINUS}[$€£¥₹])\d|(?:(?<=\b\d{_GROUPING})|(?<=\b\d\d{_GROUPING})|(?<=\b\d\d\d{_GROUPING}))\d{{3}}(?!\d)"
+)
+_CUT_AT_END = re.compile(rf"(?<={_LETTER})(?:[{_HYPHENS}]\n?|['\u2019](?!s\b)){_LETTER}|{_BETWEEN_GROUPS}")
 
 
 def find_quote(quote: str, files: Mapping[str, Attachment]) -> Source | None:
@@ -46,10 +57,20 @@ def find_quote(quote: str, files: Mapping[str, Attachment]) -> Source | None:
         later = "".join(f"(?>.{{0,{LONGEST_OMISSION}}}?{other})" for other in others)
         pattern = re.compile(first + later, re.IGNORECASE | re.DOTALL)
         for name, file in files.items():
-            if found := pattern.search(file["text"]):
-                place = place_of(file, found.start(), found.start())
-                return Source(file=name, place=place, quote=" ".join(found[0].split()))
+            text = file["text"]
+            if found := next((one for one in pattern.finditer(text) if _is_whole(text, *one.span())), None):
+                start, end = found.span()
+                # A figure is shown with its currency or its percent sign.
+                start -= text.endswith(_SIGNS, 0, start) and text[start].isdigit()
+                end += text.startswith(_SIGNS, end) and text[end - 1].isdigit()
+                return Source(
+                    file=name, place=place_of(file, start, start), quote=" ".join(text[start:end].split())
+                )
     return None
+
+
+def _is_whole(text: str, start: int, end: int) -> bool:
+    return not (_CUT_AT_START.match(text, start) or _CUT_AT_END.match(text, end))
 
 
 def _pattern(quote: str) -> str:

@@ -8,6 +8,7 @@ from langgraph.graph import END
 from ..methods.panels import Panel, in_turn
 from ..nodes.agents import attempt, open_round, prepare
 from ..nodes.check import check
+from ..nodes.compare import compare
 from ..nodes.conductor import Conductor
 from ..nodes.decide import decide
 from ..nodes.expert import expert
@@ -29,7 +30,7 @@ CONDUCTOR = Conductor(then="decide", rounds=5, gives_up=True)
 
 def needs(request: Request, settings: Settings) -> Needs:
     # Twice over, since even a single agent takes several seats, and so may need the judge's model.
-    panel = panel_needs(2 * in_turn(request, settings), request, settings)
+    panel = panel_needs(2 * in_turn(request, settings), request, settings, chosen=True)
     both = panel | conductor_needs(request, settings)
     return replace(both, computes=panel.computes) if settings.agents else both
 
@@ -78,10 +79,12 @@ def builder(schema: type[Settings]) -> Builder:
         destinations={
             "finish": "settled",
             "round": "one more",
+            "compare": "the same?",
             "write": "write again",
             "conductor": "still open",
         },
     )
+    graph.add_node("compare", node(compare))
     graph.add_node(
         "conductor",
         node(CONDUCTOR.turn, at_limit="decide"),
@@ -97,6 +100,7 @@ def builder(schema: type[Settings]) -> Builder:
     graph.add_node("finish", node(finish))
 
     graph.add_edge("prepare", "round")
+    graph.add_edge("compare", "decide")
     graph.add_edge("attempt", "interpreter")
     graph.add_edge("calculate", "interpreter")
     graph.add_edge("expert", "interpreter")

@@ -16,7 +16,7 @@ from .debate import debate_of
 from .strategy import Builder, Strategy
 
 CONTRASTED = fixed(*ANGLES, until_agreed=True)
-PICKED = Panel(usual, seated_earlier=True, one_round=True)
+PICKED = Panel(usual, heeds_agents=False, seated_earlier=True, one_round=True)
 
 
 def self_contrast(schema: type[Settings]) -> Builder:

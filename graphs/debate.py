@@ -20,7 +20,7 @@ from .strategy import Builder, Strategy
 
 
 def needs(panel: Panel, request: Request, settings: Settings) -> Needs:
-    return panel_needs(panel.agents(request, settings), request, settings)
+    return panel_needs(panel.agents(request, settings), request, settings, chosen=panel.heeds_agents)
 
 
 def builder(

@@ -20,7 +20,7 @@ def _block(label: str, body: str) -> str:
 
 
 _CONSULT = _block("Expert Name", "a complete instruction")
-_ROLE = f"""\
+ROLE = f"""\
 You are the conductor. You answer the user's question by directing experts. Split a hard problem into parts, \
 give each to a fitting expert, and have a result checked by another expert before you rely on it.
 
@@ -42,6 +42,7 @@ _EXAMPLE_NOTE = "The first question and its answer are an example of the form. T
 _NEXT = "Consult an expert, or give the final answer."
 _LAST_ROUND = "This is your last round: no expert can reply any more. Give the final answer now."
 
+PYTHON_TASK = "Reply with one short, complete Python program that prints its result, in a ```python block."
 ROWS_UNSEEN = f"No program has read the described file yet. Have {PYTHON} work on it before you answer."
 FORMAT_ERROR = paragraphs(
     "That turn held no complete consultation and no complete final answer. Write either",
@@ -95,7 +96,7 @@ def conductor_prompt(
     """
     roster = "\n".join(f"- {name}: {about}" for name, about in experts.items())
     system = paragraphs(
-        _ROLE, _PYTHON if python else "", roster and f"You also have:\n{roster}", _FINISH, _EXAMPLE_NOTE
+        ROLE, _PYTHON if python else "", roster and f"You also have:\n{roster}", _FINISH, _EXAMPLE_NOTE
     )
     files = "To show an expert a file, name the file. Never retype it." if context.request["files"] else ""
     rounds = [list(group) for _, group in groupby(steps, key=lambda step: step["round"])]
@@ -119,8 +120,7 @@ def expert_prompt(context: Context, name: str, instruction: str, *, python: bool
     }
     shown = context.files(files)
     if python:
-        task = "Reply with one short, complete Python program that prints its result, in a ```python block."
-        text = paragraphs(instruction, shown, f"{task} {file_advice(files)}".strip())
+        text = paragraphs(instruction, shown, f"{PYTHON_TASK} {file_advice(files)}".strip())
     else:
         text = paragraphs(f"You are {name}.", instruction, shown)
     rules = [SystemMessage(system)] if (system := context.request["system"]) else []

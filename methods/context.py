@@ -78,7 +78,8 @@ class Context:
 
     def last_turns(self) -> str:
         """For a call that only needs to know what the question refers to."""
-        turns = [turn for turn in self.request["conversation"] if turn["role"] != "system"][-LAST_TURNS:]
+        spoken = (turn for turn in self.request["conversation"] if not turn.get("is_work"))
+        turns = [turn for turn in spoken if turn["role"] != "system"][-LAST_TURNS:]
         lines = "\n".join(f"{turn['role']}: {shorten(turn['text'])}" for turn in turns)
         return lines and tagged("conversation", lines)
 

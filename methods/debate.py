@@ -5,15 +5,17 @@ from itertools import groupby
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
-from ..answers.forms import Form
-from ..answers.sources import sources_request
-from ..answers.structured.forms import Structured
+from ..answers.forms.form import Form
+from ..answers.replies.statement import Invitation
 from ..state.state import Agent
 from ..state.steps import Attempt, Step
 from .context import Context, paragraphs, shorten
 from .feedback import check_report, program_report
-from .files import file_advice
+from .files import file_advice, sandbox_contents
+from .history import consulted
+from .reasoning.method import Method
 from .reasoning.table import METHODS
+from .tool_calls import honesty
 
 _RECONSIDER = "Weigh these against your own work; any of them may be wrong. Then answer the question again."
 # Where only programs answer, no reasoned answer is there to supply a unit or a rounding.
@@ -21,32 +23,25 @@ _PRESENTABLE = (
     "The user is shown `ans` as it is: leave a whole number as it is, shorten a long decimal, and keep a "
     "currency."
 )
+_PRINTING = (
+    "Print nothing but what the user must be told beside the answer, in whole sentences: any rows that you "
+    "left out and how many, and anything that you had to assume."
+)
 _RETRY = "Find the mistake, and answer the question again."
 
 
 def agent_prompt(
-    context: Context, steps: Sequence[Step], agent: Agent, form: Form, *, preparing: bool
+    context: Context, steps: Sequence[Step], agent: Agent, form: Form, invited: Invitation, *, preparing: bool
 ) -> list[BaseMessage]:
     """The agent's history, ending in the request for its preparation or its solution."""
     method = METHODS[agent["method"]]
-    shaped = isinstance(form, Structured)
-    unaided = not shaped and any(step["kind"] == "plan" and step["work"] == "computing" for step in steps)
-    advice = (
-        f"{_PRESENTABLE * unaided} {file_advice(context.request['files'])}".strip()
-        if method.runs_program
-        else ""
-    )
-    quoting = sources_request(context.request["files"]) * (
-        form.has_sources and not (shaped and method.is_direct)
-    )
-    solving = paragraphs(quoting, f"{method.request(form)} {advice}".strip())
-    if method.runs_program and quoting:
-        solving += " Only the sources may follow the block."
+    solving = _solving(context, steps, method, form, invited)
     requests = {"preparation": method.preparation, "agent": solving}
 
     asked: list[str] = []
     said: list[str] = []
-    news = context.question()
+    tools = context.request.get("tools")
+    news = paragraphs(context.question(), consulted(steps), honesty(tools) if tools else "")
     for _, group in groupby(steps, key=lambda step: step["round"]):
         round_steps = list(group)
         for step in round_steps:
@@ -66,6 +61,20 @@ def agent_prompt(
     for reply, request in zip(said, asked[1:], strict=True):
         messages += [AIMessage(reply), HumanMessage(request)]
     return messages
+
+
+def _solving(context: Context, steps: Sequence[Step], method: Method, form: Form, invited: Invitation) -> str:
+    files, asides = context.request["files"], form.asides(method.manner, invited)
+    parts = [method.instruction, form.instruction(method.manner, invited)]
+    if method.runs_program:
+        unaided = form.is_short and any(
+            step["kind"] == "plan" and step["work"] == "computing" for step in steps
+        )
+        parts += [_PRESENTABLE * unaided, file_advice(files)]
+        if invited.remarks:
+            parts += [sandbox_contents(files), _PRINTING * bool(files)]
+        parts.append("Only the sources may follow the block." * invited.quotes)
+    return paragraphs(*asides, " ".join(filter(None, parts)))
 
 
 def solution(round_steps: Sequence[Step], turn: Attempt, short: bool = False) -> str:

@@ -12,6 +12,7 @@ def program_report(run: ProgramRun) -> str:
         lines.append("The program ran, but printed nothing and did not set `ans`.")
     elif answer not in (None, output):
         lines.append(f"The program's result:\n{answer}")
+    lines += [doubt["text"] for doubt in run.get("doubts", ()) if doubt["kind"] == "input"]
     if "wrote" in run:
         lines.append(f"The program wrote these files, which the user is given: {', '.join(run['wrote'])}")
     return "\n".join(lines)

@@ -75,6 +75,12 @@ def file_advice(files: Mapping[str, Attachment]) -> str:
     return " ".join(advice)
 
 
+def sandbox_contents(files: Mapping[str, Attachment]) -> str:
+    """A programmer who is not told takes the user's own disk to be at hand."""
+    held = "the attached files" if files else "no files"
+    return f"The program runs offline, with {held} and nothing else of the user's."
+
+
 def _passage(file: Attachment, start: int, end: int) -> str:
     text = file["text"][start:end].removeprefix(BYTE_ORDER_MARK).replace("\r\n", "\n")
     if file["kind"] != "pages":

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+from ..answers.forms.table import form_of
 from ..state.errors import InputError
 from ..state.request import Request
 from ..state.settings import Settings
@@ -24,6 +25,8 @@ class Panel:
     agents: Callable[[Request, Settings], list[Agent]]
     methods: tuple[str, ...] = tuple(DEBATERS)
     """The methods that `agents` may choose: each becomes a node."""
+    heeds_agents: bool = True
+    """Whether the setting of that name says who speaks."""
     seated_earlier: bool = False
     """Whether an earlier node has chosen who speaks. Otherwise each round calls on all of `agents`."""
     one_round: bool = False
@@ -47,8 +50,7 @@ def seated(entries: Iterable[str]) -> list[Agent]:
 def usual_methods(request: Request, settings: Settings) -> list[str]:
     if request["images"]:
         return ["standard", "ccot", "ddcot"]
-    # What a program prints is neither a text nor code.
-    if settings.sandbox == "off" or settings.form not in (None, "exact") or _only_extracts(request):
+    if settings.sandbox == "off" or not form_of(request).suits_programs(request["files"]):
         return ["cot", "step-back"]
     return ["cot", "step-back", "program"]
 
@@ -74,7 +76,13 @@ def samples(request: Request, settings: Settings) -> list[Agent]:
 
 
 def fixed(*methods: str, one_round: bool = False, until_agreed: bool = False) -> Panel:
-    return Panel(lambda *_: seated(methods), methods, one_round=one_round, until_agreed=until_agreed)
+    return Panel(
+        lambda *_: seated(methods),
+        methods,
+        heeds_agents=False,
+        one_round=one_round,
+        until_agreed=until_agreed,
+    )
 
 
 def in_turn(request: Request, settings: Settings, work: Work = "reasoning") -> list[Agent]:
@@ -82,26 +90,17 @@ def in_turn(request: Request, settings: Settings, work: Work = "reasoning") -> l
     methods = usual_methods(request, settings)
     if request["showing"]["described"]:
         methods = _METHODS_FOR["computing"]
-    elif request["shape"] and "program" not in methods:
+    elif form_of(request).is_validated and "program" not in methods:
         methods = _METHODS_FOR["knowing"]
     elif "program" in methods:
         methods = _METHODS_FOR[work]
     return _able(_chosen(settings, methods), request)
 
 
-def next_agents(request: Request, settings: Settings, steps: Sequence[Step], count: int) -> list[Agent]:
+def next_agents(
+    request: Request, settings: Settings, steps: Sequence[Step], count: int, work: Work
+) -> list[Agent]:
     """New seats have no history, so their attempts are independent of all others."""
-    work: Work = next(step["work"] for step in steps if step["kind"] == "plan")
-    programs = [step for step in steps if step["kind"] == "program"]
-    # A program that only states its answer shows that there is nothing to compute.
-    if any(ran["answer"] and not ran["computed"] for ran in programs):
-        work = "knowing"
-    elif (
-        work == "computing"
-        and any(step["kind"] == "agent" for step in steps)
-        and not any(ran["answer"] for ran in programs)
-    ):
-        work = "reasoning"
     agents = in_turn(request, settings, work)
     taken = len({step["seat"] for step in steps if step["kind"] == "agent"})
     return [{**agents[seat % len(agents)], "seat": seat} for seat in range(taken, taken + count)]
@@ -113,11 +112,6 @@ def require_usable(agents: Iterable[Agent], request: Request, settings: Settings
             raise InputError(f"{method.name} needs an image. Attach one, or choose another method.")
         if method.runs_program and settings.sandbox == "off":
             raise InputError(f"{method.name} needs a sandbox. Turn one on, or choose another method.")
-
-
-def _only_extracts(request: Request) -> bool:
-    """Fields and labels are found by reading, unless there is a table to work on."""
-    return bool(request["shape"]) and not any(file["kind"] == "table" for file in request["files"].values())
 
 
 def _able(agents: list[Agent], request: Request) -> list[Agent]:

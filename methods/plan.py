@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
+from ..answers.forms.table import FORMS
 from ..answers.replies.marks import read_answer
 from ..state.request import FormName, Request
 from ..state.steps import Work
@@ -28,7 +29,7 @@ _KINDS = {
     "text": Intent("text", "knowing"),
 }
 _FIRST_WORD = re.compile(r"\W*+(\w++)(?![ ,/]+\w)")
-_ROLE = """\
+ROLE = """\
 You sort requests by the reply that they need, and never answer them.
 
 If it asks for one short result and nothing else, say:
@@ -67,7 +68,7 @@ def plan_prompt(context: Context, experts: Iterable[str]) -> list[BaseMessage]:
         "A program will check the answer." * context.request["checked"],
         _QUESTION,
     )
-    role = paragraphs(_ROLE, _FILES_TO_MAKE * bool(context.request["files"]))
+    role = paragraphs(ROLE, _FILES_TO_MAKE * bool(context.request["files"]))
     examples = [
         message
         for request, kind in _EXAMPLES.items()
@@ -88,16 +89,15 @@ def read_plan(reply: str) -> Intent | None:
 
 def intent_without_plan(request: Request) -> Intent:
     """Unless a form was named, a whole reply is safe. But a check is waiting for a bare answer."""
-    form = request["form"] or ("exact" if request["checked"] else "text")
-    if form == "text" and request["showing"]["described"]:
-        return Intent(form, "computing")
-    return Intent(form, "reasoning" if form == "exact" else "knowing")
+    form = FORMS[request["form"] or ("exact" if request["checked"] else "text")]
+    has_rows = form.rests_on_files and request["showing"]["described"]
+    return Intent(form.name, "computing" if has_rows else "reasoning" if form.voted_on else "knowing")
 
 
 def fitted_to_files(intent: Intent, request: Request) -> Intent:
     """Nobody adds up a long table by eye, or answers from a file that they were not shown."""
-    showing = request["showing"]
-    needs_rows = intent.form == "exact" or (intent.form == "text" and not showing["all_fit"])
+    showing, form = request["showing"], FORMS[intent.form]
+    needs_rows = form.voted_on or (form.rests_on_files and not showing["all_fit"])
     return intent._replace(work="computing") if showing["described"] and needs_rows else intent
 
 

@@ -53,6 +53,7 @@ async def call(
     schema: str | None = None,
     sampling: Mapping[str, Any] | None = None,
     tools: Mapping[str, Any] | None = None,
+    metadata: Mapping[str, str] | None = None,
     on_words: Callable[[str], Any] | None = None,
     seconds: float | None = None,
     on_turn: Callable[[], None] = lambda: None,
@@ -61,14 +62,23 @@ async def call(
 
     `allowance` is the most output tokens that the budget can afford. `sample` tells apart calls
     with the same prompt. A provider that can holds its reply to `schema`, a JSON text. `tools` holds the
-    keywords of `bind_tools`. `on_words` is given the whole text piece by piece on this loop, or none of it.
+    keywords of `bind_tools`. Callbacks see `metadata`.
+    `on_words` is given the whole text piece by piece on this loop, or none of it.
     When the call leaves the queue, `on_turn` is called and its `seconds` begin.
     """
     if is_local(model):
         reply_tokens = reply_tokens or LOCAL_REPLY_TOKENS
         concurrency = min(concurrency or LOCAL_CONCURRENCY, LOCAL_CONCURRENCY)
     wanted = Call(
-        messages, temperature, reply_tokens, reasoning_effort, sample, schema, sampling or {}, tools
+        messages,
+        temperature,
+        reply_tokens,
+        reasoning_effort,
+        sample,
+        schema,
+        sampling or {},
+        tools,
+        metadata or {},
     )
     caller, context = asyncio.get_running_loop(), copy_context()
 

@@ -34,6 +34,7 @@ class Call:
     schema: str | None = None
     sampling: Mapping[str, Any] = field(default_factory=dict)
     tools: Mapping[str, Any] | None = None
+    metadata: Mapping[str, str] = field(default_factory=dict)
 
 
 _REFUSED = re.compile(

@@ -41,8 +41,6 @@ LEAKS = 2
 SHORTEST_REPLY = 16
 AMPLE_ALLOWANCE = 256_000
 """From here on, an allowance sends no cap of its own."""
-UNSEEN: RunnableConfig = {"tags": ["nostream"]}
-"""Keeps a call out of LangGraph's `messages` stream."""
 
 
 class Tries:
@@ -196,10 +194,12 @@ class Tries:
         try:
             fitted = numbered(self.shared.fitted(chat, call, self.quirks), call.sample, self._is_sound)
             messages = fit_messages(call.messages, self.quirks)
+            # The tag keeps the call out of LangGraph's `messages` stream.
+            config = RunnableConfig(tags=["nostream"], metadata=dict(call.metadata))
             if self.words and self._may_stream(chat, fitted) and (streaming := fit_to_stream(fitted)):
-                sending = _streamed(_with_tools(streaming, call), messages, self.words)
+                sending = _streamed(_with_tools(streaming, call), messages, config, self.words)
             else:
-                sending = _with_tools(fitted, call).ainvoke(messages, UNSEEN)
+                sending = _with_tools(fitted, call).ainvoke(messages, config)
             if chat is self.model:  # A user's own client may belong to the user's loop.
                 sending = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(sending, self.caller))
             async with deadline:
@@ -238,11 +238,11 @@ def _with_tools(chat: BaseChatModel, call: Call) -> Runnable[Any, AIMessage]:
 
 
 async def _streamed(
-    chat: Runnable[Any, AIMessage], messages: list[BaseMessage], words: WordRelay
+    chat: Runnable[Any, AIMessage], messages: list[BaseMessage], config: RunnableConfig, words: WordRelay
 ) -> AIMessage:
     words.start_again()
     chunks: list[Any] = []
-    async with aclosing(cast(Any, chat.astream(messages, UNSEEN))) as stream:
+    async with aclosing(cast(Any, chat.astream(messages, config))) as stream:
         async for chunk in stream:
             chunks.append(chunk)
             words.add(chunk.text)

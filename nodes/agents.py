@@ -1,34 +1,25 @@
 """A round: who is called on, and each agent's preparation and solution."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 from langgraph.types import Command
 
-from ..answers.evidence.candidates import standing
-from ..answers.forms import FORMS
+from ..answers.evidence.record import standing
 from ..answers.replies.programs import read_program
-from ..answers.structured.forms import Structured
 from ..methods.context import Context
 from ..methods.debate import agent_prompt
 from ..methods.panels import Panel
 from ..methods.reasoning.table import METHODS
 from ..methods.repairs import repair_turns
+from ..models.gate import Reply
 from ..models.names import label
-from ..runtime.run import REFUSALS, Prompt, Run, Update, fan_out
+from ..runtime.hearing import Hearing
+from ..runtime.run import REFUSALS, Prompt, Run, Update, fan_out, transcribe
 from ..state.errors import ServiceError
 from ..state.state import Agent
-from ..state.steps import Attempt, Citations, Heading, Preparation, Refusal
-from .validation import validated
-
-
-class Speech(NamedTuple):
-    heading: Heading
-    model: str
-    readable: str
-    """The reply's text, or nothing if it was cut off, blocked or refused."""
-    citations: Citations
-    refused: Refusal | None = None
+from ..state.steps import Attempt, Preparation, Refusal
 
 
 async def open_round(panel: Panel, run: Run, *, node: str | None = None) -> Command[Any]:
@@ -55,87 +46,102 @@ async def open_round(panel: Panel, run: Run, *, node: str | None = None) -> Comm
 
 async def prepare(run: Run) -> Update:
     agent = _own_agent(run)
-    heading, model, *_ = await _speak(run, agent, preparing=True)
-    step = Preparation(kind="preparation", **heading, seat=agent["seat"], method=agent["method"], model=model)
+    speaker, reply = await _speak(Hearing(run, run.context()), agent, preparing=True)
+    text = transcribe(reply) if isinstance(reply, Reply) else f"[{reply}]"
+    step = Preparation(kind="preparation", **run.heading(speaker, text), **_signature(run, agent))
     return {"steps": [step]}
 
 
 async def attempt(run: Run) -> Update:
-    agent, request = _own_agent(run), run.state["request"]
-    heading, model, readable, citations, refused = await _speak(run, agent, preparing=False)
-    step = Attempt(
-        kind="agent",
-        **heading,
-        seat=agent["seat"],
-        method=agent["method"],
-        model=model,
-        whole=bool(readable),
-        **citations,
+    agent, state = _own_agent(run), run.state
+    has_debated = any(
+        step["kind"] == "agent" and step["seat"] == agent["seat"] and step["round"] < state["round"]
+        for step in state["steps"]
     )
-    # Where code is wanted, a program is itself the answer.
-    if METHODS[agent["method"]].runs_program and request["form"] != "code":
-        if code := read_program(readable):
-            step["code"] = code
-    elif isinstance(form := run.form, Structured) and readable:
-        step["answer"], reason = await validated(form.valid_answer, readable)
-        if reason is not None:
-            step["invalid"] = reason
-    else:
-        step["answer"] = run.form.read(readable)
+    hearing, signature = Hearing(run, run.context(), saw_others=has_debated), _signature(run, agent)
+    speaker, reply = await _speak(hearing, agent, preparing=False)
+    if not isinstance(reply, Reply):
+        step = Attempt(
+            kind="agent", **run.heading(speaker, f"[{reply}]"), **signature, whole=False, answer=None
+        )
+        return {"steps": [{**step, "refused": _refusal(reply)}]}
+
+    said = hearing.taken_apart(reply)
+    step = Attempt(kind="agent", **run.heading(speaker, said.text), **signature, whole=not reply.flaw)
+    is_programmer = METHODS[agent["method"]].runs_program and run.form.runs_programs
+    if is_programmer and not reply.flaw and (code := read_program(said.text)):
+        step["code"] = code
+    elif is_programmer and not reply.flaw and hearing.invited.cannot_tell:
+        said = replace(
+            await hearing.read(said), answer=None
+        )  # Only a program's result counts from this seat.
+    elif not is_programmer:
+        said = said if reply.flaw else await hearing.read(said)
         # `auto` loses no reply that might pass: with no answer marked, the check is given all of it.
-        if step["answer"] is None and run.plan and request["checked"]:
-            step["answer"] = FORMS["text"].read(readable)
-    return {"steps": [{**step, "refused": refused} if refused else step]}
+        if run.is_auto and state["request"]["checked"] and not (said.answer or said.invalid or reply.flaw):
+            said = replace(said, answer=said.text.strip() or None)
+        step["answer"] = said.answer
+        if said.invalid is not None:
+            step["invalid"] = said.invalid
+    testimony = await hearing.weigh(said, agent["method"], signature["model"], is_program="code" in step)
+    return {"steps": [{**step, **testimony}]}
 
 
 def _own_agent(run: Run) -> Agent:
     return next(agent for agent in run.state["panel"] if agent["seat"] == run.branch["seat"])
 
 
-async def _speak(run: Run, agent: Agent, *, preparing: bool) -> Speech:
-    steps, method, model = run.state["steps"], agent["method"], agent["model"] or run.model
+def _signature(run: Run, agent: Agent) -> dict[str, Any]:
+    return {"seat": agent["seat"], "method": agent["method"], "model": label(agent["model"] or run.model)}
+
+
+def _refusal(error: ServiceError) -> Refusal | None:
+    return next((name for name, kind in REFUSALS.items() if isinstance(error, kind)), None)
+
+
+async def _speak(hearing: Hearing, agent: Agent, *, preparing: bool) -> tuple[str, Reply | ServiceError]:
+    """The agent's name, and their reply or the provider's refusal of their prompt."""
+    run, method = hearing.run, agent["method"]
     seats = {other["seat"] for other in run.state["panel"] if other["method"] == method}
-    seats |= {step["seat"] for step in steps if step["kind"] == "agent" and step["method"] == method}
+    seats |= {
+        step["seat"] for step in run.state["steps"] if step["kind"] == "agent" and step["method"] == method
+    }
     repeated = len(seats) > 1
-    speaker = f"{method} {agent['seat'] + 1}" if repeated else method
-    prompts, schema = _prompts(run, agent, preparing)
-    try:
-        reply = await run.ask(speaker, model, prompts, sampled=repeated, schema=schema)
-    except ServiceError as error:
-        refused: Refusal | None = next(
-            (name for name, kind in REFUSALS.items() if isinstance(error, kind)), None
-        )
-        alone = len(run.state["panel"]) == 1 and not run.outlasts_a_refused_round
-        if refused is None or alone:
-            raise
-        return Speech(run.heading(speaker, f"[{error}]"), label(model), "", {}, refused)
-    said, citations = await run.cited(reply)
-    return Speech(run.heading(speaker, said), label(model), "" if reply.flaw else said, citations)
-
-
-def _prompts(run: Run, agent: Agent, preparing: bool) -> tuple[Iterator[Prompt], str | None]:
-    """The agent's prompts, and the schema to hold its reply to if that is to be the answer alone."""
-    steps, round_steps, seat, method = (
-        standing(run.state["steps"]),
-        run.this_round(),
-        agent["seat"],
-        METHODS[agent["method"]],
+    speaker, role = (
+        f"{method} {agent['seat'] + 1}" if repeated else method,
+        "preparation" if preparing else method,
     )
-    if not isinstance(form := run.form, Structured):
-        # Only a form that the user named changes a paper's prompt.
-        form = FORMS[run.settings.form or "exact"]
-        return run.prompts(
-            lambda context: agent_prompt(context, steps, agent, form, preparing=preparing)
-        ), None
+    prompts, schema = _prompts(hearing, agent, preparing)
+    try:
+        model = agent["model"] or run.model
+        return speaker, await run.ask(role, speaker, model, prompts, sampled=repeated, schema=schema)
+    except ServiceError as error:
+        alone = len(run.state["panel"]) == 1 and not run.outlasts_a_refused_round
+        if _refusal(error) is None or alone:
+            raise
+        return speaker, error
 
+
+def _prompts(hearing: Hearing, agent: Agent, preparing: bool) -> tuple[Iterator[Prompt], str | None]:
+    """The agent's prompts, and the schema to hold its reply to if that is to be the answer alone."""
+    run, invited, method = hearing.run, hearing.invited, METHODS[agent["method"]]
+    form, round_steps, seat = run.form, run.this_round(), agent["seat"]
     # One who corrects a reply is shown what they saw then, and nothing that others have said since.
-    before = [step for step in steps if step["round"] < run.state["round"] or step["kind"] == "preparation"]
-    again = "Give the whole program again." if method.runs_program else form.direct_instruction()
+    before = [
+        step
+        for step in standing(run.state["steps"])
+        if step["round"] < run.state["round"] or step["kind"] == "preparation"
+    ]
+    repairing = any(step["kind"] == "agent" and step["seat"] == seat for step in round_steps)
 
     def write(context: Context) -> Prompt:
-        first = agent_prompt(context, before, agent, form, preparing=preparing)
-        return first + repair_turns(round_steps, seat, again, context.short)
+        prompt = agent_prompt(context, before, agent, form, invited, preparing=preparing)
+        if not repairing:
+            return prompt
+        again = (
+            "Give the whole program again." if method.runs_program else form.instruction("direct", invited)
+        )
+        return prompt + repair_turns(round_steps, seat, again, context.short)
 
-    repairing = any(step["kind"] == "agent" and step["seat"] == seat for step in round_steps)
-    direct = (method.is_direct or repairing) and not (preparing or method.runs_program)
-    return run.prompts(write), form.response_schema() if direct else None
+    direct = (method.manner == "direct" or repairing) and not (preparing or method.runs_program)
+    return run.prompts(write, hearing.context), form.response_schema(invited) if direct else None

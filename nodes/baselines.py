@@ -10,7 +10,9 @@ from ..state.steps import Note
 
 async def pick(run: Run) -> Update:
     methods = usual_methods(run.state["request"], run.settings)
-    reply = await run.ask("Picker", run.model, run.prompts(lambda context: pick_prompt(context, methods)))
+    reply = await run.ask(
+        "picker", "Picker", run.model, run.prompts(lambda context: pick_prompt(context, methods))
+    )
     picked = None if reply.flaw else read_pick(reply.text, methods)
     text = transcribe(reply) + ("" if picked else f"\n[The pick could not be read, so {FALLBACK} runs.]")
     method = picked or FALLBACK
@@ -20,7 +22,7 @@ async def pick(run: Run) -> Update:
 
 async def contrast(run: Run) -> Update:
     prompts = run.prompts(lambda context: contrast_prompt(context, run.this_round()))
-    reply = await run.ask("Contrast", run.model, prompts)
+    reply = await run.ask("contrast", "Contrast", run.model, prompts)
     return {
         "steps": [Note(kind="note", **run.heading("Contrast", transcribe(reply)), model=label(run.model))]
     }

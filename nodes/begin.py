@@ -5,13 +5,14 @@ from typing import Any
 from langgraph.types import Command, Overwrite
 
 from ..runtime.admission import admit
-from ..runtime.needs import NeedsOf
+from ..runtime.needs import Needs, NeedsOf
 from ..runtime.request import last_request
 from ..runtime.run import Run, fan_out
 from ..runtime.shape import is_data_class
 from ..state.channels import changes_to
 from ..state.mcp import McpTool
 from ..state.result import no_extras, no_usage
+from ..state.settings import Settings
 from ..state.state import GRAPH_VERSION, Ending
 from ..state.steps import Note
 from ..tools.mcp.tools import describe_withheld, list_tools
@@ -20,7 +21,8 @@ from ..tools.mcp.tools import describe_withheld, list_tools
 async def begin(needs: NeedsOf, then: str, run: Run) -> Command[Any]:
     request, aside, _ = await admit(needs, run.state, run.settings)
     # Here and not in `admit`, so that a server that won't start leaves a run to resume.
-    mcp = run.settings.mcp if run.settings.mcp and needs(request, run.settings).conducts else None
+    used = needs(request, run.settings)
+    mcp = run.settings.mcp if used.conducts else None
     request["tools"] = await list_tools(mcp, run.settings.experts) if mcp else []
     readers = fan_out(("read", seat) for seat in range(len(request["showing"]["parts"])))
     update = {
@@ -35,6 +37,8 @@ async def begin(needs: NeedsOf, then: str, run: Run) -> Command[Any]:
         "ending": Ending(answer=None, stop="rounds"),
         "answer": None,
         "status": "unanswered",
+        "doubts": [],
+        "remarks": [],
         "stop": None,
         "candidates": [],
         "explanation": "",
@@ -43,9 +47,20 @@ async def begin(needs: NeedsOf, then: str, run: Run) -> Command[Any]:
         "limits": Overwrite([]),
         "seconds": Overwrite(0.0),
         "usage": Overwrite(no_usage()),
-        "steps": Overwrite(_notes_on(request["tools"])),
+        "steps": Overwrite([*_notes_on(request["tools"]), *_unused(used, run.settings)]),
     }
     return Command(update=update, goto=readers or then)
+
+
+def _unused(used: Needs, settings: Settings) -> list[Note]:
+    remarks = []
+    if (settings.experts or settings.mcp) and not used.conducts:
+        remarks.append("This strategy has no conductor, so your tools and experts were not used.")
+    if settings.agents and not used.seats_agents:
+        remarks.append("This strategy chooses who answers, so your agents were not used.")
+    return [Note(kind="note", speaker="Settings", round=0, text=" ".join(remarks), remarks=remarks)] * bool(
+        remarks
+    )
 
 
 def _notes_on(tools: list[McpTool]) -> list[Note]:

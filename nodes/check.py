@@ -2,7 +2,7 @@
 
 import asyncio
 
-from ..answers.evidence.candidates import voting_steps
+from ..answers.evidence.record import voting_steps
 from ..runtime.run import Run, Update
 from ..state.errors import InputError
 from ..state.steps import CheckResult
@@ -16,9 +16,8 @@ async def check(run: Run) -> Update:
     if not (test := request["check"] or run.settings.check):
         raise InputError("This run began with a check in its settings. Resume it with the same check.")
     given = [step.get("answer") for step in voting_steps(run.this_round())]
-    if "schema" in request["shape"]:
-        candidates = await run.candidates(None if run.is_auto else run.this_round())
-        given += [merged.answer for merged in candidates if not merged.support]
+    evidence = await run.evidence(None if run.is_auto else run.this_round())
+    given += [merged.answer for merged in evidence.candidates if not merged.support]
     done = {step["answer"] for step in run.this_round() if step["kind"] == "check"}
     answers = [answer for answer in dict.fromkeys(given) if answer is not None and answer not in done]
     if not answers:

@@ -6,8 +6,8 @@ from typing import Any
 
 from langgraph.types import Command
 
-from ..answers.sources import sources_request
-from ..answers.structured.forms import Structured, shape_in_words
+from ..answers.evidence.candidates import CONDUCTOR
+from ..answers.replies.statement import Statement
 from ..methods.briefing import brief
 from ..methods.conductor import FORMAT_ERROR, ROWS_UNSEEN, conductor_prompt
 from ..methods.context import paragraphs
@@ -16,10 +16,10 @@ from ..methods.tool_calls import calling_rules, roster
 from ..methods.turns import Turn, read_turn
 from ..methods.writing import GATHERING
 from ..models.names import label
+from ..runtime.hearing import Hearing
 from ..runtime.run import Prompt, Run, fan_out
 from ..state.state import Ending
 from ..state.steps import ConductorTurn, Consultation, FormatError, Step
-from .validation import validated
 
 CALLS_FOR_ANOTHER_ROUND = 3
 """This turn, an expert's reply, and the next turn."""
@@ -49,30 +49,35 @@ class Conductor:
             return Command(goto=then)
 
         hurried = calls_left < CALLS_FOR_ANOTHER_ROUND
+        ruling = any(step["kind"] == "agent" for step in earlier_work)
+        hearing = Hearing(run, run.context(), saw_others=ruling)
         prompts = await _prompts(
-            run, earlier_work, history, turns, gathering, last=hurried or rounds_left == 1
+            hearing, earlier_work, history, turns, gathering, last=hurried or rounds_left == 1
         )
         update = run.next_round()
-        reply = await run.ask("Conductor", run.model_in_charge, prompts)
-        said, citations = await run.cited(reply)
-        turn = Turn(said) if reply.flaw else read_turn(said)
-        answer, complaint = (None, FORMAT_ERROR) if gathering else await _read(run, turn)
+        reply = await run.ask(CONDUCTOR, "Conductor", run.model_in_charge, prompts)
+        said, complaint = hearing.taken_apart(reply), FORMAT_ERROR
+        turn = Turn(said.text) if reply.flaw else read_turn(said.text)
+        if turn.answer is not None and not gathering:
+            said, complaint = await _read(hearing, said, turn.answer)
         step = ConductorTurn(
             kind="conductor",
             **run.heading("Conductor", turn.text),
             model=label(run.model_in_charge),
             whole=not reply.flaw,
             consultations=[Consultation(expert=name, instruction=text) for name, text in turn.consultations],
-            answer=answer,
-            **citations,
+            answer=said.answer,
+            **await hearing.weigh(said, CONDUCTOR, label(run.model_in_charge)),
         )
+        if ruling:
+            step["ruling"] = True
         if hurried:
             step["hurried_by"] = "calls"
         update["steps"] = [step]
 
         if step["answer"] is not None and run.state["request"]["checked"]:
             return Command(update=update, goto="check")
-        if step["answer"] is not None:
+        if step["answer"] is not None or "cannot_tell" in step:
             return Command(update=update | {"ending": Ending(answer=step["answer"], stop="done")}, goto=then)
         # What the last turn asks for can still reach the writer.
         is_last = rounds_left == 1 and not (gathering and 0 < len(turn.consultations) < calls_left)
@@ -86,29 +91,29 @@ class Conductor:
         return Command(update=update | {"steps": [step, error]}, goto="conductor")
 
 
-async def _read(run: Run, turn: Turn) -> tuple[str | None, str]:
-    """The turn's answer, and what to say if it has none."""
-    if turn.answer is None:
-        return None, FORMAT_ERROR
-    programs = (step for step in run.state["steps"] if step["kind"] == "program")
-    if run.state["request"]["showing"]["described"] and not any(step["computed"] for step in programs):
-        return None, ROWS_UNSEEN
-    if not isinstance(form := run.form, Structured):
-        return form.read_marked(turn.answer), FORMAT_ERROR
-    answer, reason = await validated(form.valid_answer, turn.answer)
-    return answer, FORMAT_ERROR if reason is None else objection(reason)
+async def _read(hearing: Hearing, said: Statement, marked: str) -> tuple[Statement, str]:
+    """The statement with the turn's answer, and what to say if it has none."""
+    read = await hearing.read(said, marked)
+    if hearing.unseen_rows and read.cannot_tell is None:
+        return said, ROWS_UNSEEN
+    return read, FORMAT_ERROR if read.invalid is None else objection(read.invalid)
 
 
 async def _prompts(
-    run: Run, earlier_work: Sequence[Step], history: Sequence[Step], turns: int, gathering: bool, last: bool
+    hearing: Hearing,
+    earlier_work: Sequence[Step],
+    history: Sequence[Step],
+    turns: int,
+    gathering: bool,
+    last: bool,
 ) -> Iterator[Prompt]:
     """The whole history; then with ever more of the oldest replies shortened; then the conversation too."""
+    run = hearing.run
     own, tools = run.settings.experts, run.state["request"].get("tools", [])
     experts, rules = roster(own, tools), calling_rules(own, tools)
-    candidates = await run.candidates(earlier_work) if earlier_work else []
-    context = run.context()
-    quoting = sources_request(run.state["request"]["files"]) * run.form.has_sources
-    shape = shape_in_words(run.state["request"]["shape"])
+    candidates = (await run.evidence(earlier_work)).candidates if earlier_work else []
+    context, invited = hearing.context, hearing.invited
+    answering = (*run.form.asides("conducted", invited), run.form.instruction("conducted", invited))
     ways = [(context, 0), (context, turns // 2), (context, turns - 1), (context, turns)]
     return (
         conductor_prompt(
@@ -118,7 +123,7 @@ async def _prompts(
             experts=experts,
             briefing=paragraphs(GATHERING, rules)
             if gathering
-            else paragraphs(brief(candidates, earlier_work, context.short), rules, quoting, shape),
+            else paragraphs(brief(candidates, earlier_work, context.short), rules, *answering),
             last=last,
             shortened=shortened,
         )

@@ -39,7 +39,8 @@ async def _reply(run: Run, name: str, instruction: str) -> ExpertReply:
         return _step(run, name, complaint)
     if tool_names(settings.experts, tools) and not is_python(name):
         instruction = paragraphs(instruction, NO_TOOLS)
-    return await _ask(run, name, instruction, own or settings.expert_model or run.model_in_charge)
+    step = await _ask(run, name, instruction, own or settings.expert_model or run.model_in_charge)
+    return step if own is None or is_python(name) else {**step, "specialist": True}
 
 
 async def _call(
@@ -66,7 +67,7 @@ async def _ask(run: Run, name: str, instruction: str, model: Model) -> ExpertRep
     python = is_python(name) and run.settings.sandbox != "off"
     prompts = run.prompts(lambda context: expert_prompt(context, name, instruction, python=python))
     try:
-        reply = await run.ask(name, model, prompts)
+        reply = await run.ask("python" if python else "expert", name, model, prompts)
     except tuple(REFUSALS.values()) as error:
         # The conductor wrote this prompt, and can write another.
         return _step(run, name, f"[{error}]")

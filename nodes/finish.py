@@ -1,53 +1,55 @@
 """The last node: gives the answer that stands, with how far to trust it and why."""
 
-import json
-from functools import partial
+from dataclasses import replace
 
-from ..answers.evidence.candidates import Candidate, status_of
+from ..answers.evidence import trust
+from ..answers.evidence.candidates import Candidate
 from ..answers.evidence.explanation import explain, programs_behind
-from ..answers.sources import distinct, sources_request
-from ..answers.structured.forms import Data
+from ..answers.evidence.record import Evidence
+from ..answers.evidence.sources import has_document
 from ..methods.context import paragraphs
-from ..methods.history import tools_used
+from ..methods.history import working_of
 from ..runtime.run import Run, Update
 from ..state.result import Tally
 from ..state.state import Aside
 
-_METADATA = ("status", "stop", "candidates", "disputed_fields", "sources")
+_METADATA = ("status", "doubts", "remarks", "stop", "candidates", "disputed_fields", "sources")
 _MERGED = "Each field has its best-supported value. The attempt that came closest follows."
 
 
 async def finish(run: Run) -> Update:
-    request, ending, steps, form = run.state["request"], run.state["ending"], run.state["steps"], run.form
-    answer, stop = ending["answer"], next(iter(run.state["limits"]), ending["stop"])
-    given = [one for one in await run.candidates() if one.support]
-    chosen = basis = next((one for one in given if any(vote.answer == answer for vote in one.support)), None)
-    explanation, extras = run.state["explanation"], {}
-    if isinstance(form, Data):
-        disputed = list(given[0].disputed_fields) if given else []
-        extras |= {"data": answer and json.loads(answer), "disputed_fields": disputed}
-        if chosen is None and answer is not None:
-            # A merged value is returned only once it has passed any check.
-            chosen, basis, explanation = Candidate(answer, (), request["checked"]), given[0], _MERGED
-    if sources_request(request["files"]):
-        extras["sources"] = distinct([one for vote in basis.support for one in vote.sources] if basis else [])
+    evidence = await run.evidence()
+    result = await run.off_the_loop(lambda: _result(run, evidence))
+    return result | _as_a_turn(run, result)
+
+
+def _result(run: Run, evidence: Evidence) -> Update:
+    ending, steps = run.state["ending"], run.state["steps"]
+    answer = ending["answer"]
+    chosen, doubts = evidence.candidate(answer), trust.doubts(answer, evidence)
+    basis = chosen and replace(chosen, support=trust.votes_behind(answer, evidence))
+    # The extras are written only where they apply, since a parent graph may have keys of the same names.
+    extras = evidence.form.returned(chosen and replace(chosen, answer=answer), doubts)
+    if has_document(run.state["request"]["files"]):
+        extras["sources"] = trust.sources(answer, evidence)
     if answer is not None and (outputs := _outputs(run, basis)):
         extras["outputs"] = outputs
-
-    candidates = [*filter(None, [chosen]), *(one for one in given if one is not chosen)]
-    unsupported = "unanswered" if answer is None else "answered"
-    # The extras are written only where they apply, since a parent graph may have keys of the same names.
-    result = extras | {
+    others = (one for one in evidence.candidates if one is not chosen and one.support)
+    merged = _MERGED if chosen and not chosen.support else ""
+    return extras | {
         "answer": answer,
-        "status": status_of(chosen, candidates, form) if chosen else unsupported,
-        "stop": stop,
+        "status": trust.status(answer, evidence),
+        "doubts": doubts,
+        "remarks": trust.remarks(answer, evidence),
+        "stop": next(iter(run.state["limits"]), ending["stop"]),
         "candidates": [
             Tally(answer=(one is chosen and answer) or one.answer, votes=one.votes, methods=one.methods)
-            for one in candidates
+            for one in (*filter(None, [chosen]), *others)
         ],
-        "explanation": paragraphs(explanation, *_abandoned_calls(run), basis and explain(basis, steps)),
+        "explanation": paragraphs(
+            run.state["explanation"], merged, *_abandoned_calls(run), basis and explain(basis, steps)
+        ),
     }
-    return result | _as_a_turn(run, result)
 
 
 def _abandoned_calls(run: Run) -> list[str]:
@@ -57,14 +59,17 @@ def _abandoned_calls(run: Run) -> list[str]:
 
 def _as_a_turn(run: Run, result: Update) -> Update:
     """The answer as the chat's next message or, on a thread with no chat, as a turn for follow-ups."""
-    text = result["answer"] or f"No answer was reached within the limit on {result['stop']}."
+    reasons = (doubt["text"] for doubt in result["doubts"])
+    text = result["answer"] or paragraphs(
+        f"No answer was reached within the limit on {result['stop']}.", *reasons
+    )
     metadata = {name: result[name] for name in _METADATA if name in result} | {"usage": run.state["usage"]}
+    if working := working_of(result | {"steps": run.state["steps"]}):
+        metadata["working"] = working
     message = run.audience.conclude(text, metadata, run.state.get("streamed_as"))
-    aside = partial(Aside, after=len(run.state.get("messages", ())), images=[], files=[])
-    asides = [aside(speaker="user", text=used)] if (used := tools_used(run.state["steps"])) else []
     if "messages" in run.state:
-        return {"messages": [message], "asides": asides}
-    return {"asides": [*asides, aside(speaker="assistant", text=text)]}
+        return {"messages": [message]}
+    return {"asides": [Aside(after=0, speaker="assistant", text=text, images=[], files=[], working=working)]}
 
 
 def _outputs(run: Run, chosen: Candidate | None) -> dict[str, str]:

@@ -6,6 +6,7 @@ from typing import Any
 from langgraph.types import Command
 
 from ..answers.evidence.candidates import Candidate
+from ..answers.evidence.comparer import Comparer
 from ..methods.debate import solution
 from ..methods.judge import judge_prompt, read_verdict
 from ..methods.panels import Panel
@@ -19,7 +20,7 @@ async def judge(panel: Panel, run: Run, *, next_round: str = "round") -> Command
     run.require_a_reply()
     if run.to_repair():
         return Command(goto="round")
-    candidates = [one for one in await run.candidates(run.this_round()) if one.passed is not False]
+    candidates = [one for one in (await run.evidence(run.this_round())).candidates if one.passed is not False]
     unanimous = len(candidates) == 1 and candidates[0].votes == len(run.state["panel"])
     last = run.state["round"] >= panel.rounds(run.settings) or (panel.until_agreed and unanimous)
 
@@ -41,7 +42,7 @@ def _count(panel: Panel, run: Run, candidates: list[Candidate]) -> Verdict | Non
     voters = len(run.state["panel"]) if run.state["limits"] else sum(sizes)
     if candidates[0].passed:
         reason = "It passed the check."
-    elif candidates[0].field_lead is not None and not run.state["limits"]:
+    elif candidates[0].by_field is not None and not run.state["limits"]:
         reason = "It is the best supported, field by field."
     elif 2 * sizes[0] > voters or (panel.plurality and sizes[0] > sizes[1] and not run.state["limits"]):
         reason = f"It has {sizes[0]:g} of {voters:g} votes."
@@ -55,7 +56,9 @@ async def _ask_model(run: Run, candidates: list[Candidate]) -> Verdict:
     turns = {step["seat"]: step for step in round_steps if step["kind"] == "agent"}
     work = {one.answer: solution(round_steps, turns[one.support[0].seat or 0]) for one in candidates}
     model = run.settings.judge_model or run.model
-    reply = await run.ask("Judge", model, run.prompts(lambda context: judge_prompt(context, [*work.items()])))
+    reply = await run.ask(
+        "judge", "Judge", model, run.prompts(lambda context: judge_prompt(context, [*work.items()]))
+    )
     answer = None if reply.flaw else await asyncio.to_thread(read_verdict, reply.text, list(work), run.form)
     return Verdict(
         kind="verdict", **run.heading("Judge", transcribe(reply)), model=label(model), answer=answer
@@ -69,7 +72,8 @@ async def _standing(run: Run, candidates: list[Candidate], undecided: Verdict | 
     )
     if (earlier := run.state["ending"]["answer"]) is None:
         return verdict
-    held = await asyncio.to_thread(any, (run.form.same(earlier, one.answer) for one in candidates))
+    comparer = Comparer(run.state["request"]["question"])
+    held = await asyncio.to_thread(any, (run.form.same(earlier, one.answer, comparer) for one in candidates))
     if held or not candidates or run.state["limits"] or run.limit:
         return {**verdict, "text": f"{verdict['text']}\nThe last verdict stands.", "answer": earlier}
     return verdict

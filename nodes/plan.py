@@ -5,6 +5,7 @@ from typing import Any
 
 from langgraph.types import Command
 
+from ..answers.forms.table import FORMS
 from ..methods.panels import next_agents
 from ..methods.plan import Intent, fitted_to_files, intent_without_plan, plan_prompt, read_plan
 from ..methods.policy import LEAD
@@ -22,24 +23,25 @@ PLAN_SHARE = Branch(seat=0, place=1, branches=4)
 async def plan(run: Run) -> Command[Any]:
     request, settings = run.state["request"], run.settings
     if request["form"]:
-        step = _step(run, intent_without_plan(request), f"The form {request['form']} was asked for.")
+        named = intent_without_plan(request)
+        step = _step(run, named, f"The form {named.form} was asked for.")
     else:
         step = await _ask_for_plan(run)
     calls_left = run.calls_left - run.usage["calls"]
-    is_exact = step["form"] == "exact"
+    is_voted_on = FORMS[step["form"]].voted_on
     has_experts = bool(_expert_names(run))
     needs_first = has_experts or (step["work"] == "computing" and settings.sandbox != "off")
-    if needs_first and not is_exact and calls_left < 2:
+    if needs_first and not is_voted_on and calls_left < 2:
         step["hurried_by"], needs_first = "calls", False
 
     if has_experts and needs_first:
         return Command(update={"steps": [step], "stage": "conducting"}, goto="conductor")
-    if is_exact:
+    if is_voted_on:
         opening = min(max(LEAD, len(settings.agents or ())), calls_left)
         # Calls that start together share the budget, and a share may buy nothing where the whole would.
         if limit := _limit_against_opening(run, opening):
             step["hurried_by"], opening = limit, 1
-        panel = next_agents(request, settings, [step], opening)
+        panel = next_agents(request, settings, [step], opening, step["work"])
         return Command(update={"steps": [step], "panel": panel}, goto="round")
     if needs_first:
         return Command(update={"steps": [step], "stage": "calculating"}, goto="calculate")
@@ -69,7 +71,7 @@ async def _ask_for_plan(run: Run) -> Plan:
     if limit := run.limit_against(prompt, run.model):
         return {**_step(run, usual, f"The limit on {limit} leaves no room for a plan."), "hurried_by": limit}
     try:
-        reply = await run.ask("Plan", run.model, [prompt])
+        reply = await run.ask("plan", "Plan", run.model, [prompt])
     except ContextOverflowError:
         return _step(run, usual, "The model's window leaves no room for a plan.")
     intent = None if reply.flaw else read_plan(reply.text)

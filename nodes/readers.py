@@ -19,10 +19,11 @@ MOST_LEVELS = 4
 async def read(run: Run) -> Update:
     request, seat = run.state["request"], run.branch["seat"]
     reading = reading_so_far(request, run.state["steps"])
-    speaker = f"{'Condenser' if reading.level else 'Reader'} {seat + 1}"
+    role = "condenser" if reading.level else "reader"
+    speaker = f"{role.title()} {seat + 1}"
     prompt = reader_prompt(run.context(), reading, seat, again=_tries(run, reading, seat) > 0)
     run.own_prompt = True
-    reply = await run.ask(speaker, run.model, [prompt])
+    reply = await run.ask(role, speaker, run.model, [prompt])
     group, spans = reading.groups[seat], request["showing"]["parts"][seat]
     files = [name for notes in group for name in notes["files"]] or [span["file"] for span in spans]
     places = [notes["place"] for notes in group] or [_place(request, span) for span in spans]

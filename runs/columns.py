@@ -9,7 +9,7 @@ from .log import Entry
 from .tables.fields import Field, fields_of, value_at
 from .tables.table import folded
 
-OWN = ("answer", "status", "calls", "tokens", "cost", "error")
+OWN = ("answer", "status", "calls", "tokens", "cost", "doubts", "remarks", "error")
 DISPUTED = "disputed_fields"
 
 
@@ -33,7 +33,11 @@ class AddedColumns:
 
     def of_sample(self, sample: Entry, as_json: bool) -> dict[str, Any]:
         usage, disputed = sample["usage"], sample.get(DISPUTED) or []
+        # What an older version logged has neither.
+        doubts, remarks = sample.get("doubts", []), sample.get("remarks", [])
         own = {
+            "doubts": doubts if as_json else " ".join(doubt["text"] for doubt in doubts),
+            "remarks": remarks if as_json else " ".join(remarks),
             DISPUTED: disputed if as_json else ", ".join(disputed),
             "answer": sample["answer"],
             "status": sample["status"],

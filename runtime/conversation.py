@@ -67,7 +67,7 @@ def read_conversation(
     has_attachments = asked.blocks and not asked.text.strip()
     return Conversation(
         [
-            EarlierTurn(role=one.role, text=text, images=len(one.images))
+            EarlierTurn(role=one.role, text=text, images=len(one.images), is_work=one.by_tool)
             for one, text in shown
             if text or one.images
         ],
@@ -86,10 +86,14 @@ def _turns(messages: Sequence[AnyMessage], asides: Sequence[Aside]) -> Iterator[
     for number, message in enumerate([*messages, None]):
         while waiting and (message is None or waiting[-1]["after"] <= number):
             aside = waiting.pop()
+            if working := aside.get("working"):
+                yield _Turn("user", working, by_tool=True)
             yield _Turn(aside["speaker"], aside["text"], images=[*aside["images"]], files=[*aside["files"]])
         if message is None:
             return
         if isinstance(message, AIMessage):
+            if isinstance(working := message.response_metadata.get("working"), str):
+                yield _Turn("user", working, by_tool=True)
             if message.text:
                 yield _Turn("assistant", message.text)
             for call in (*message.tool_calls, *message.invalid_tool_calls):

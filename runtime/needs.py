@@ -23,25 +23,35 @@ class Needs:
     """Whether a large table can be left to programs, so that no model has to read its rows."""
     conducts: bool = False
     """Whether there is a conductor, without whom no MCP server need start."""
+    seats_agents: bool = False
+    """Whether the setting `agents` says who answers."""
 
     def __or__(self, other: "Needs") -> "Needs":
         """For a strategy that can answer in either way."""
         calls, computes = min(self.calls, other.calls), self.computes or other.computes
         models, sandbox = self.models + other.models, self.sandbox or other.sandbox
-        return Needs(models, sandbox, calls, computes, self.conducts or other.conducts)
+        return Needs(
+            models,
+            sandbox,
+            calls,
+            computes,
+            self.conducts or other.conducts,
+            self.seats_agents or other.seats_agents,
+        )
 
 
 NeedsOf = Callable[[Request, Settings], Needs]
 
 
-def panel_needs(agents: Sequence[Agent], request: Request, settings: Settings) -> Needs:
+def panel_needs(agents: Sequence[Agent], request: Request, settings: Settings, *, chosen: bool) -> Needs:
+    """`chosen` says that the setting `agents` is heeded."""
     require_usable(agents, request, settings)
     named = [agent["model"] for agent in agents] + [settings.judge_model] * (len(agents) > 1)
     models = [model or settings.model or default_model() for model in named]
     methods = [METHODS[agent["method"]] for agent in agents]
     calls = sum(1 + method.prepares_in(1) for method in methods)
     programs = any(method.runs_program for method in methods)
-    return Needs(models, programs, calls, computes=programs)
+    return Needs(models, programs, calls, computes=programs, seats_agents=chosen)
 
 
 def conductor_needs(request: Request, settings: Settings) -> Needs:

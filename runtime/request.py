@@ -10,7 +10,7 @@ from ..state.attachment import Attachment
 from ..state.errors import InputError
 from ..state.request import Request, Shape, all_whole
 from ..state.settings import Settings
-from ..state.state import GRAPH_VERSION, Aside, Input, State
+from ..state.state import GRAPH_VERSION, REQUESTS_SINCE, Aside, Input, State
 from ..tools.checks import is_from_tests
 from .conversation import Conversation, read_conversation
 from .shape import read_shape
@@ -38,8 +38,9 @@ class ReadInput(NamedTuple):
 
 
 def last_request(state: Input) -> Request | None:
-    """The thread's last request, unless another version of the graphs read it."""
-    return cast(State, state)["request"] if state.get("version") == GRAPH_VERSION else None
+    """The thread's last request, unless a version of the graphs that wrote another kind read it."""
+    is_readable = REQUESTS_SINCE <= cast(State, state).get("version", 0) <= GRAPH_VERSION
+    return cast(State, state)["request"] if is_readable else None
 
 
 async def read_request(given: Input, settings: Settings) -> ReadInput:
@@ -66,10 +67,10 @@ def _read(given: Input, settings: Settings) -> ReadInput:
         raise InputError(
             f"Tests need code for an answer, but the form is {settings.form}. Leave the form out."
         )
-    form, shape = "code" if tested else settings.form, Shape()
+    shape = Shape()
     schema = settings.data_class or given.get("schema")
     if schema is not None or fields.choices:
-        shape = read_shape(schema, fields.choices, form)
+        shape = read_shape(schema, fields.choices, "code" if tested else settings.form)
 
     messages, before = given.get("messages", []), last_request(given)
     files = take_in(fields.files or {}, before and before["files"])
@@ -93,7 +94,7 @@ def _read(given: Input, settings: Settings) -> ReadInput:
         showing=all_whole(),
         check=fields.check or None,
         checked=bool(fields.check or settings.check),
-        form="exact" if shape else form,
+        form="exact" if shape else settings.form or ("tests" if tested else None),
     )
     # As they are shown, and not as they came: a photo may be thirty times larger.
     first = sum(turn["images"] for turn in conversation.earlier)

@@ -6,14 +6,14 @@ from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequenc
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from langchain_core.messages import BaseMessage
 from langgraph.types import Send
 
-from ..answers.evidence.candidates import Candidate, candidates_in, spellings_in, standing
-from ..answers.forms import Form
-from ..answers.sources import Cited, read_sources
+from ..answers.evidence.record import Evidence, gather, standing, votes_in
+from ..answers.forms.form import Form
+from ..answers.forms.table import form_of
 from ..documents.files import for_programs
 from ..methods.context import Context
 from ..methods.notes import final_notes
@@ -23,7 +23,7 @@ from ..models.faults import FilteredPromptError
 from ..models.names import default_model
 from ..models.sampling import for_call
 from ..models.temperature import default_temperature
-from ..state.errors import ContextOverflowError, ServiceError
+from ..state.errors import ContextOverflowError, InputError, ServiceError
 from ..state.result import Usage, add_usage, no_usage
 from ..state.settings import Model, Settings
 from ..state.state import Branch, State
@@ -31,10 +31,10 @@ from ..state.steps import Heading, Limit, Plan, Refusal, Step
 from .audience import Audience
 from .budget import Allowance, LimitReached, allowance
 from .ledger import record
-from .shape import form_of
 
 Update = dict[str, Any]
 Prompt = list[BaseMessage]
+_T = TypeVar("_T")
 
 ALONE = Branch(seat=0, place=0, branches=1)
 REFUSALS: dict[Refusal, type[ServiceError]] = {
@@ -86,8 +86,12 @@ class Run:
     @property
     def form(self) -> Form:
         request = self.state["request"]
-        name = plan["form"] if (plan := self.plan) else request["form"] or "exact"
-        return form_of(request, name, self.settings.data_class or self.state.get("data_class"))
+        data_class = self.settings.data_class or self.state.get("data_class")
+        if request["shape"].get("has_class") and data_class is None:
+            raise InputError(
+                "This run began with a Pydantic class. Resume it with that as the setting data_class."
+            )
+        return form_of(request, (plan := self.plan) and plan["form"], data_class)
 
     @property
     def seconds(self) -> float:
@@ -126,18 +130,19 @@ class Run:
         if turns and len(refusals) == len(turns) and not self.outlasts_a_refused_round:
             raise refusals[0](turns[0]["text"].removeprefix("[").removesuffix("]"))
 
-    async def candidates(self, steps: Sequence[Step] | None = None) -> list[Candidate]:
-        steps = self.state["steps"] if steps is None else steps
-        group = partial(candidates_in, steps, self.form, self.state["request"]["checked"])
+    async def evidence(self, steps: Sequence[Step] | None = None) -> Evidence:
+        request, steps = self.state["request"], self.state["steps"] if steps is None else steps
+        gathering = partial(
+            gather, steps, self.form, question=request["question"], checked=request["checked"]
+        )
         # Comparing two spellings may take a while, and reads a file the first time that they have units.
-        return await asyncio.to_thread(group) if len(spellings_in(steps)) > 1 else group()
+        has_spellings = len({vote.answer for vote in votes_in(steps)}) > 1
+        return await asyncio.to_thread(gathering) if has_spellings else gathering()
 
-    async def cited(self, reply: gate.Reply) -> Cited:
-        """The reply as the transcript keeps it, apart from its quotes, which are looked up in the files."""
-        request = self.state["request"]
-        if reply.flaw or not (request["files"] and self.form.has_sources):
-            return Cited(transcribe(reply), {})
-        return await asyncio.to_thread(read_sources, reply.text, request)
+    async def off_the_loop(self, work: Callable[[], _T]) -> _T:
+        """A schema's patterns can take seconds to match, and long files to search."""
+        may_block = self.form.is_validated or self.state["request"]["files"]
+        return await asyncio.to_thread(work) if may_block else work()
 
     async def program_files(self) -> dict[str, str | bytes]:
         attached = self.state["request"]["files"]
@@ -184,6 +189,7 @@ class Run:
 
     async def ask(
         self,
+        role: str,
         speaker: str,
         model: Model,
         prompts: Iterable[Prompt],
@@ -194,6 +200,7 @@ class Run:
     ) -> gate.Reply:
         """Make one call within the budget, with the first of `prompts` that fits the model's window.
 
+        The call's metadata has the `speaker`, and their `role`: a method's name, or a job such as `judge`.
         With `aloud`, the audience hears the reply as it is written.
         """
         self.speaking(speaker)
@@ -201,7 +208,14 @@ class Run:
         for prompt in prompts:
             try:
                 if prompt != refused:
-                    return await self._call(model, prompt, sampled, schema, aloud)
+                    return await self._call(
+                        {"ripieno_role": role, "ripieno_speaker": speaker},
+                        model,
+                        prompt,
+                        sampled,
+                        schema,
+                        aloud,
+                    )
             except ContextOverflowError as error:
                 refused, overflow = prompt, error
         advice = "Ask a shorter question"
@@ -213,7 +227,13 @@ class Run:
         )
 
     async def _call(
-        self, model: Model, prompt: Prompt, sampled: bool, schema: str | None, aloud: bool
+        self,
+        metadata: dict[str, str],
+        model: Model,
+        prompt: Prompt,
+        sampled: bool,
+        schema: str | None,
+        aloud: bool,
     ) -> gate.Reply:
         settings, seconds = self.settings, self._seconds_left()
         allowed = allowance(settings, self.state["usage"], model, prompt, self.branch)
@@ -234,6 +254,7 @@ class Run:
                 concurrency=settings.concurrency,
                 sample=self.branch["seat"],
                 schema=schema,
+                metadata=metadata,
                 sampling=for_call(settings.sampling, self.state["usage"]["calls"] + self.branch["place"]),
                 on_words=self.audience.hear if aloud and self.audience.takes_words else None,
                 seconds=seconds,

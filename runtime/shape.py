@@ -1,15 +1,13 @@
-"""Reads the inputs that say what shape the answer takes, and gives the form that they make."""
+"""Reads the inputs that say what shape the answer takes."""
 
 from collections.abc import Sequence
 from typing import Any, TypeGuard
 
 from pydantic import BaseModel, PydanticUserError
 
-from ..answers.forms import FORMS, Form
 from ..answers.structured.choices import require_choices
-from ..answers.structured.forms import Choices, Data
 from ..state.errors import InputError
-from ..state.request import FormName, Request, Shape
+from ..state.request import FormName, Shape
 
 
 def is_data_class(schema: object) -> TypeGuard[type[BaseModel]]:
@@ -36,14 +34,3 @@ def read_shape(schema: Any, choices: Sequence[str] | None, form: FormName | None
 
     text = schema_text(json_schema_of(schema) if is_data_class(schema) else schema)
     return Shape(schema=text, has_class=is_data_class(schema))
-
-
-def form_of(request: Request, name: FormName, data_class: type[BaseModel] | None) -> Form:
-    shape = request["shape"]
-    if shape.get("has_class") and data_class is None:
-        raise InputError(
-            "This run began with a Pydantic class. Resume it with that as the setting data_class."
-        )
-    if "schema" in shape:
-        return Data(shape["schema"], data_class)
-    return Choices(shape["choices"]) if "choices" in shape else FORMS[name]

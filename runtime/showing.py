@@ -2,7 +2,7 @@
 
 from math import ceil
 
-from ..answers.structured.forms import shape_in_words
+from ..answers.forms.table import form_of
 from ..methods.context import Context
 from ..methods.notes import FEWEST_WORDS, TOKENS_FOR_A_WORD, fewest_calls, reader_prompt, reading_so_far
 from ..methods.parts import shown_tokens, split
@@ -35,7 +35,7 @@ def with_showing(request: Request, needs: Needs, settings: Settings) -> Request:
         request["question"],
         request["sequel"],
         Context(request).own_rules(),
-        shape_in_words(request["shape"]),
+        form_of(request).shape(),
     )
     taken = INSTRUCTION_TOKENS + sum(map(likely_tokens, asked)) + earlier + PICTURE_TOKENS * pictures
     room = window - min(window // 4, KEPT_FOR_THE_REPLY) - taken

@@ -20,7 +20,7 @@ from .notice import with_notice
 from .options import NoticeRule
 from .refusal import Refusal
 
-OUTCOME = ("status", "stop", "candidates", "explanation", "disputed_fields", "sources")
+OUTCOME = ("status", "doubts", "remarks", "stop", "candidates", "explanation", "disputed_fields", "sources")
 
 # Many clients always send these values, which ask for nothing, and some models refuse the field itself.
 _NEUTRAL: dict[str, list[Any]] = {
@@ -67,7 +67,14 @@ def cut_short(asked: Asked, cutter: Cutter, spent: list[Usage]) -> Answer:
 
 
 def _no_work_shown() -> Json:
-    return {"candidates": [], "explanation": "", "disputed_fields": [], "sources": []}
+    return {
+        "doubts": [],
+        "remarks": [],
+        "candidates": [],
+        "explanation": "",
+        "disputed_fields": [],
+        "sources": [],
+    }
 
 
 def _wants_notice(asked: Asked, rule: NoticeRule) -> bool:
@@ -82,7 +89,7 @@ async def _run(asked: Asked, settings: Json, notice: bool) -> Answer:
     if result["answer"] is None:
         raise _no_answer(outcome, result["usage"])
     text, finish = asked.bounds.cut(result["answer"])
-    if notice and result["status"] == "disputed":
+    if notice:
         noticed = with_notice(result)
         # Part of a notice could end on a rival answer.
         text = noticed if asked.bounds.cut(noticed)[0] == noticed else text
@@ -105,5 +112,6 @@ async def _call_with_tools(asked: Asked, tools: Json, settings: Settings) -> Ans
 
 
 def _no_answer(outcome: Json, usage: Usage | None) -> Refusal:
-    message = f"No answer was reached within the limit on {outcome['stop']}."
+    reasons = (doubt["text"] for doubt in outcome["doubts"])
+    message = " ".join([f"No answer was reached within the limit on {outcome['stop']}.", *reasons])
     return Refusal(422, "no_answer", message, **outcome, usage=usage and chat_usage(usage))

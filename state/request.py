@@ -52,6 +52,8 @@ class EarlierTurn(TypedDict):
     """With the names of the files that came with it. A tool's call and result are told in a user's turn."""
     images: int
     """How many of the request's images, taken in order, came with it."""
+    is_work: NotRequired[bool]
+    """Set where nobody said it: it tells of a tool's call, or of the work behind the next answer."""
 
 
 class Request(TypedDict):
@@ -70,5 +72,5 @@ class Request(TypedDict):
     check: str | None
     checked: bool
     """Whether there is a check, as source here or as a function in the settings."""
-    form: FormName | None
+    form: FormName | Literal["tests"] | None
     """The form that the user named, or that their tests or shape imply."""

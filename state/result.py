@@ -4,9 +4,9 @@ from typing import Any, Literal
 
 from typing_extensions import TypedDict
 
-from .steps import Limit, Source, Step
+from .steps import Doubt, Limit, Source, Step
 
-Status = Literal["verified", "agreed", "answered", "disputed", "unanswered"]
+Status = Literal["verified", "agreed", "answered", "disputed", "unknown", "unanswered"]
 Stop = Literal["done", "rounds", Limit]
 
 
@@ -29,6 +29,8 @@ class Tally(TypedDict):
 class Result(TypedDict):
     answer: str | None
     status: Status
+    doubts: list[Doubt]
+    remarks: list[str]
     stop: Stop
     candidates: list[Tally]
     explanation: str

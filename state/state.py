@@ -1,7 +1,7 @@
 """The state that all graphs share. Whatever can be large is stored as changes, not once per step."""
 
 import operator
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 from langchain_core.messages import AnyMessage
 from langgraph.channels import DeltaChannel, EphemeralValue, UntrackedValue
@@ -12,10 +12,12 @@ from .attachment import Attachment
 from .channels import ChatChannel, apply_changes, extend
 from .request import Request, Role
 from .result import Result, Status, Stop, Tally, Usage, add_usage
-from .steps import Limit, Source, Step
+from .steps import Doubt, Limit, Source, Step
 
-GRAPH_VERSION = 3
+GRAPH_VERSION = 4
 """Raise it when a node, the state or a strategy's behaviour changes. Stored work records it."""
+REQUESTS_SINCE = 3
+"""The first version whose stored requests a follow-up can read."""
 
 Stage = Literal["answering", "calculating", "conducting"]
 
@@ -61,6 +63,8 @@ class Aside(TypedDict):
     images: list[str]
     files: list[str]
     """Their names. The latest request holds the files."""
+    working: NotRequired[str]
+    """Of an answer: what a follow-up is told of the work behind it."""
 
 
 def _longest(seconds: float, update: float) -> float:
@@ -110,6 +114,8 @@ class State(Input):
 
     answer: str | None
     status: Status
+    doubts: list[Doubt]
+    remarks: list[str]
     stop: Stop
     candidates: list[Tally]
     explanation: str

@@ -28,12 +28,35 @@ class Source(TypedDict):
     file: str
     place: str
     quote: str
+    about: NotRequired[str]
+    """The field that it supports."""
 
 
-class Citations(TypedDict, total=False):
+class Doubt(TypedDict):
+    """One piece of evidence against an answer."""
+
+    kind: Literal["rival", "quote", "value", "check", "input"]
+    about: str
+    """A field's path, or a passage of the answer. Empty for all of it."""
+    text: str
+
+
+class Testimony(TypedDict, total=False):
+    """What a step says beside its answer, and what that answer is worth as evidence."""
+
+    remarks: list[str]
+    cannot_tell: str
+    """Why the question can't be answered, in place of an answer."""
     sources: list[Source]
     misquotes: list[str]
     """The quotes that are in no file."""
+    worked_out: list[str]
+    """The fields, figures and passages that the author says are its own, and not from the files."""
+    doubts: list[Doubt]
+    weight: float
+    """Of its vote, where that is not 1."""
+    opinion: str
+    """Whose opinion the answer is. Two different ones make it `agreed`, and a step without one can't help."""
 
 
 class ReaderNotes(Heading):
@@ -69,7 +92,7 @@ class Preparation(Heading):
     code: NotRequired[str]
 
 
-class Attempt(Heading, Citations):
+class Attempt(Heading, Testimony):
     """One agent's solution: an answer, or a program that will give one."""
 
     kind: Literal["agent"]
@@ -86,7 +109,7 @@ class Attempt(Heading, Citations):
     """Why the provider did not take the prompt. The text holds its reason."""
 
 
-class ProgramRun(Heading):
+class ProgramRun(Heading, Testimony):
     kind: Literal["program"]
     seat: int
     code: str
@@ -95,8 +118,14 @@ class ProgramRun(Heading):
     computed: bool
     """Whether the program worked its result out, and did not only state it."""
     invalid: NotRequired[str]
+    opened: NotRequired[list[str]]
+    """The attached files that it opened."""
+    sought: NotRequired[list[str]]
+    """The paths of the user's that it looked for in vain."""
     wrote: NotRequired[list[str]]
     """The names of the files that it made."""
+    tables: NotRequired[str]
+    """A digest of the cells of the tables among them."""
     left_out: NotRequired[str]
     """Says which of them could not be returned."""
     method: NotRequired[str]
@@ -109,12 +138,14 @@ class Consultation(TypedDict):
     instruction: str
 
 
-class ConductorTurn(Heading, Citations):
+class ConductorTurn(Heading, Testimony):
     kind: Literal["conductor"]
     model: str
     whole: bool
     consultations: list[Consultation]
     answer: str | None
+    ruling: NotRequired[bool]
+    """Set where it answered after seeing the attempts, and so settles their dispute."""
     hurried_by: NotRequired[Limit]
     """The limit that made this its last turn."""
 
@@ -126,6 +157,8 @@ class ExpertReply(Heading):
     """Set where the run's time ran out during a tool's call."""
     given: NotRequired[str]
     """The instruction, where a tool or a function was really called with it."""
+    specialist: NotRequired[bool]
+    """Set where it is a model that the user named as an expert."""
     model: NotRequired[str]
     code: NotRequired[str]
 
@@ -140,6 +173,21 @@ class CheckResult(Heading):
     passed: bool
 
 
+class Pair(TypedDict):
+    """Two answers, or two values of a field, that code could not tell to be the same or different."""
+
+    about: str
+    first: str
+    second: str
+    same: bool
+
+
+class Comparison(Heading):
+    kind: Literal["comparison"]
+    pairs: list[Pair]
+    model: str
+
+
 class Verdict(Heading):
     kind: Literal["verdict"]
     answer: str | None
@@ -150,6 +198,7 @@ class Note(Heading):
     kind: Literal["note"]
     withheld: NotRequired[list[str]]
     """The MCP tools that are neither read-only nor allowed."""
+    remarks: NotRequired[list[str]]
     model: NotRequired[str]
     method: NotRequired[str]
 
@@ -164,6 +213,7 @@ Step = (
     | ExpertReply
     | FormatError
     | CheckResult
+    | Comparison
     | Verdict
     | Note
 )

@@ -4,17 +4,20 @@ from collections.abc import Callable, Sequence
 
 from ...state.steps import ProgramRun, Step
 from ..replies.marks import without_final_block
-from .candidates import Candidate, Support, since_last_plan, standing
+from .candidates import CONDUCTOR, Candidate, Vote
+from .record import since_last_plan, standing
 
 
 def explain(candidate: Candidate, steps: Sequence[Step]) -> str:
     """One reasoning and one program that gave the answer, or what the conductor and its experts found."""
+    conducted = [
+        without_final_block(vote.step["text"]) for vote in candidate.support if vote.method == CONDUCTOR
+    ]
     if candidate.ruled:
-        turns = [step["text"] for step in steps if step["kind"] == "conductor"]
-        return _joined([*findings(steps), without_final_block(turns[-1])])
+        return _joined([*findings(steps), conducted[-1]])
     reasoned = next((vote for vote in candidate.support if vote.computed is None), None)
     program = _best_program(candidate)
-    parts = []
+    parts = conducted[-1:]
     for step in standing(steps):
         if step["kind"] in ("preparation", "agent") and _is_behind(step, reasoned):
             parts.append(without_final_block(step["text"]))
@@ -29,7 +32,7 @@ def findings(steps: Sequence[Step], show_call: Callable[[str], str] = str) -> li
 
     A tool's reply may be a bare number, so it comes with the call, which `show_call` may shorten.
     """
-    helping = _helping_programs(steps)
+    helping = helping_programs(steps)
     parts = []
     for step in steps:
         if step["kind"] == "expert" and "code" not in step:
@@ -43,7 +46,7 @@ def findings(steps: Sequence[Step], show_call: Callable[[str], str] = str) -> li
 def programs_behind(candidate: Candidate | None, steps: Sequence[Step]) -> list[ProgramRun]:
     """The programs that the explanation shows, in the order in which they ran."""
     vote = candidate and _best_program(candidate)
-    helping = _helping_programs(steps)
+    helping = helping_programs(steps)
     return [
         step
         for step in standing(steps)
@@ -51,7 +54,7 @@ def programs_behind(candidate: Candidate | None, steps: Sequence[Step]) -> list[
     ]
 
 
-def _helping_programs(steps: Sequence[Step]) -> list[ProgramRun]:
+def helping_programs(steps: Sequence[Step]) -> list[ProgramRun]:
     """Programs with a result but no vote: an expert's, a calculation, or one from before a new plan."""
     replanned = len(steps) - len(since_last_plan(steps))
     return [
@@ -63,13 +66,13 @@ def _helping_programs(steps: Sequence[Step]) -> list[ProgramRun]:
     ]
 
 
-def _best_program(candidate: Candidate) -> Support | None:
+def _best_program(candidate: Candidate) -> Vote | None:
     programs = [vote for vote in candidate.support if vote.computed is not None]
-    return max(programs, key=lambda vote: bool(vote.computed), default=None)
+    return max(programs, key=lambda vote: (vote.computed, "wrote" in vote.step), default=None)
 
 
-def _is_behind(step: Step, vote: Support | None) -> bool:
-    return vote is not None and (step.get("seat"), step["round"]) == (vote.seat, vote.round)
+def _is_behind(step: Step, vote: Vote | None) -> bool:
+    return vote is not None and (step.get("seat"), step["round"]) == (vote.seat, vote.step["round"])
 
 
 def _program_and_result(ran: ProgramRun) -> str:

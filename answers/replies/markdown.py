@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 PYTHON = ("python", "python3", "py")
 LONGEST_STYLED_LINE = 2000
 
+BULLET = re.compile(r"\s*(?:[-*•]|\d{1,4}[.)]) +")
 _FENCE_MARK = re.compile(r"`{3,}+|~{3,}+")
 _LANGUAGE = re.compile(r"[ {.]{0,3}([\w+#-]*+)")
 _STRING_OR_COMMENT = re.compile(r"""\\.|\"\"\"|'''|["'#]""")
@@ -68,6 +69,15 @@ def unfence(text: str) -> str:
     text = tidy(text)
     found = fences(text)
     return found[0].code if found and (found[0].start, found[0].end) == (0, len(text)) else text
+
+
+def without_code(reply: str) -> str:
+    """The reply with its fences blanked out, and every other character in its place."""
+    parts, resume = [], 0
+    for fence in fences(reply):
+        parts += [reply[resume : fence.start], "`" * (fence.end - fence.start)]
+        resume = fence.end
+    return "".join([*parts, reply[resume:]])
 
 
 def without_style(line: str) -> str:

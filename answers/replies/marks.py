@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from ..values.numbers import whole_number
-from ..values.parsing import BULLET, Words, parse
+from ..values.parsing import Wording, parse
 from .blocks import MARKDOWN, QUOTES, find_blocks
-from .markdown import fences, tidy, unfence, without_style
+from .markdown import BULLET, fences, tidy, unfence, without_code, without_style
 
 FINAL_MARKER = ">> FINAL ANSWER:"
 # What stands in the answer's place where a prompt shows the form.
@@ -76,6 +76,13 @@ def without_final_block(reply: str) -> str:
     return working.rstrip(MARKDOWN.replace("`", "")) if marker else reply
 
 
+def after_final_block(reply: str) -> str:
+    """What the reply goes on to say, though it was told to end there."""
+    blocks, _ = find_blocks(reply, is_final_label)
+    after = reply[blocks[-1].end + len(QUOTES) :] if blocks and blocks[-1].closed else ""
+    return "" if _last_labelled(after) else after.strip(MARKDOWN)
+
+
 def _last_boxed(reply: str) -> _Marked | None:
     """Boxes side by side, as for an equation's two roots, are one answer."""
     boxes: list[str] = []
@@ -99,7 +106,7 @@ def _closing_brace(text: str) -> int | None:
 def _last_labelled(reply: str) -> _Marked | None:
     """The answer after the last `Answer:` label. None if there is none, or if its end is unclear."""
     # In a program, `answer: int = 3` is no label.
-    if not (labels := list(_LABELLED_LINE.finditer(_without_code(reply)))):
+    if not (labels := list(_LABELLED_LINE.finditer(without_code(reply)))):
         return None
     place = labels[-1].start()
     line, _, below = reply[place:].partition("\n")
@@ -122,19 +129,10 @@ def _stands_alone(line: str, rest: str) -> bool:
         return True
     if BULLET.match(line) or line.endswith((":", ",")):
         return False
-    if isinstance(parse(line), Words):
+    if isinstance(parse(line), Wording):
         return "\n" not in rest and _COURTESY.search(rest) is not None
     # Another value below it makes a list.
     return not isinstance(parse(rest.partition("\n")[0]), type(parse(line)))
-
-
-def _without_code(reply: str) -> str:
-    """The reply with its fences blanked out, and every other character in its place."""
-    parts, resume = [], 0
-    for fence in fences(reply):
-        parts += [reply[resume : fence.start], "`" * (fence.end - fence.start)]
-        resume = fence.end
-    return "".join([*parts, reply[resume:]])
 
 
 def _bare_number(reply: str) -> str | None:

@@ -2,8 +2,7 @@
 
 import ast
 import warnings
-from collections.abc import Collection, Iterable, Iterator
-from pathlib import PurePosixPath
+from collections.abc import Iterable, Iterator
 
 from .markdown import PYTHON, fences
 
@@ -11,7 +10,6 @@ LONGEST_PARSED = 100_000
 
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _WORK = (ast.BinOp, ast.BoolOp, ast.Compare, ast.AugAssign, ast.Slice, ast.For, ast.While, ast.comprehension)
-_LOOKING = ("glob", "listdir", "scandir", "iterdir", "walk")
 _PRESENTING = {
     "print",
     "str",
@@ -60,12 +58,6 @@ def computes(code: str) -> bool:
     statements = _statements(code)
     own_functions = {node.name for node in _walk(statements) if isinstance(node, _DEFINITIONS)}
     return any(_is_work(node, own_functions) for node in _walk(_behind_result(statements)))
-
-
-def may_read(code: str, files: Collection[str]) -> bool:
-    """Whether a program names one of these files or looks through its folder. True if there are no files."""
-    names = (PurePosixPath(name).stem for name in files)
-    return not files or any(word in code for word in (*names, *_LOOKING))
 
 
 def _behind_result(statements: list[ast.stmt]) -> Iterator[ast.stmt]:

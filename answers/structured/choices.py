@@ -9,7 +9,7 @@ from ...state.characters import is_plain_line
 from ...state.errors import InputError
 from ..replies.markdown import without_style
 from ..replies.marks import read_answer
-from ..values.equality import same_vote
+from ..values.equality import SAME, compare
 
 MAX_CHOICES = 2000
 MAX_LENGTH = 500
@@ -57,7 +57,9 @@ def read_choice(reply: str, choices: Sequence[str]) -> str:
         clause = next(clause for clause in _CLAUSE_END.split(rest) if "\0" in clause)
         if not _NEGATION.search(clause) and not (len(named[0]) <= SHORT and _AS_A_WORD.search(clause)):
             return named[0]
-    elif "/" not in said and len(equal := [choice for choice in choices if same_vote(choice, said)]) == 1:
+    elif (
+        "/" not in said and len(equal := [choice for choice in choices if compare(choice, said) is SAME]) == 1
+    ):
         return equal[0]
     raise ValueError("The reply does not plainly name one of the choices.")
 

@@ -1,11 +1,14 @@
 """Votes among JSON values, field by field."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..values.parsing import is_prose
+
+if TYPE_CHECKING:
+    from .sameness import Sameness
 
 Path = tuple[str | int, ...]
 Row = dict[str, Any]
@@ -19,24 +22,27 @@ class Ballot(NamedTuple):
     value: Any
     weight: float
     voter: int
+    doubted: frozenset[str] = frozenset()
+    """The fields whose values the files don't bear out. On those, its weight is halved."""
 
 
 @dataclass
 class FieldVote:
     """The outcome for all fields. Of values with equal support, the earlier voter's wins."""
 
-    declared: Collection[str]
+    sameness: "Sameness"
     lead: float
     """The smallest lead among the fields that votes can settle."""
     value: Any = None
-    disputed: list[str] = field(default_factory=list)
+    disputed: dict[str, list[Any]] = field(default_factory=dict)
+    """The values that were given for each field, the best supported first."""
     outvoted: list[int] = field(default_factory=list)
     """Each voter appears here once for every field that they lost."""
 
 
-def vote_by_field(ballots: Sequence[Ballot], declared: Collection[str]) -> FieldVote:
-    """`declared` are the names that the schema has. Any other key is kept only if the first ballot has it."""
-    vote = FieldVote(declared, lead=_weight(ballots))
+def vote_by_field(ballots: Sequence[Ballot], sameness: "Sameness") -> FieldVote:
+    """A key that the schema doesn't declare is kept only if the first ballot has it."""
+    vote = FieldVote(sameness, lead=_weight(ballots))
     vote.value = _elect(vote, ballots, ())
     return vote
 
@@ -58,6 +64,14 @@ def path_name(path: Iterable[str | int]) -> str:
     return name.removeprefix(".") or "$"
 
 
+def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
+    if isinstance(value, dict | list):
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(item, (*path, key))
+    else:
+        yield path, value
+
+
 def depth_of(value: Any, most: int) -> int:
     """How deeply lists and objects are nested, counted no further than `most`."""
     depth, level = 0, [value]
@@ -70,9 +84,15 @@ def depth_of(value: Any, most: int) -> int:
 
 
 def _elect(vote: FieldVote, ballots: Sequence[Ballot], path: Path) -> Any:
-    winners, *losers = sorted(_grouped(ballots), key=_weight, reverse=True)
+    name = path_name(path)
+    ballots = [one._replace(weight=one.weight / 2) if name in one.doubted else one for one in ballots]
+    if all(isinstance(one.value, list) and not _is_rows(one.value) for one in ballots) and (
+        vote.sameness.schema.is_set(path)
+    ):
+        return _elect_members(vote, ballots, path)
+    winners, *losers = sorted(_grouped(vote, ballots, path), key=_weight, reverse=True)
     if losers:
-        vote.disputed.append(path_name(path))
+        vote.disputed[name] = [group[0].value for group in (winners, *losers)]
         vote.outvoted += [ballot.voter for group in losers for ballot in group]
         if not _is_open(ballots, 1 + len(losers)):
             vote.lead = min(vote.lead, _weight(winners) - _weight(losers[0]))
@@ -85,12 +105,30 @@ def _elect(vote: FieldVote, ballots: Sequence[Ballot], path: Path) -> Any:
     return first
 
 
+def _elect_members(vote: FieldVote, ballots: Sequence[Ballot], path: Path) -> list[Any]:
+    """Each member of a set is voted in or out by itself."""
+    elected, seen = [], []
+    for member in (item for ballot in ballots for item in ballot.value):
+        if vote.sameness.holds(seen, member, path):
+            continue
+        seen.append(member)
+        pro = [one for one in ballots if vote.sameness.holds(one.value, member, path)]
+        against = [one for one in ballots if one not in pro]
+        is_in = (_weight(pro), ballots[0] in pro) > (_weight(against), False)
+        elected += [member] * is_in
+        if against:
+            vote.disputed.setdefault(path_name(path), []).append(member)
+            vote.outvoted += [one.voter for one in (against if is_in else pro)]
+            vote.lead = min(vote.lead, abs(_weight(pro) - _weight(against)))
+    return elected
+
+
 def _elect_keys(vote: FieldVote, ballots: Sequence[Ballot], path: Path) -> dict[str, Any]:
     elected = {}
     for key in dict.fromkeys(key for ballot in ballots for key in ballot.value):
         cast = [one._replace(value=one.value.get(key)) for one in ballots]
         has_null = any(key in one.value and one.value[key] is None for one in ballots)
-        if key in vote.declared or all(key in one.value for one in ballots):
+        if key in vote.sameness.schema.names or all(key in one.value for one in ballots):
             if (value := _elect(vote, cast, (*path, key))) is not None or has_null:
                 elected[key] = value
             continue
@@ -98,15 +136,15 @@ def _elect_keys(vote: FieldVote, ballots: Sequence[Ballot], path: Path) -> dict[
         if key in ballots[0].value:
             elected[key] = ballots[0].value[key]
         if any(one.value is not None for one in cast):
-            vote.disputed.append(path_name((*path, key)))
+            vote.disputed[path_name((*path, key))] = [one.value for one in cast]
     return elected
 
 
-def _comparable(first: Any, second: Any) -> bool:
+def _comparable(vote: FieldVote, first: Any, second: Any, path: Path) -> bool:
     """Objects are voted on by key, and lists of them by row if their rows line up. All else is one value."""
-    if _is_rows(first) and _is_rows(second):
-        return len(first) == len(second) and _line_up(first, second)
-    return (isinstance(first, dict) and isinstance(second, dict)) or same_data(first, second)
+    if _is_rows(first) and _is_rows(second) and len(first) == len(second) and _line_up(first, second):
+        return True
+    return (isinstance(first, dict) and isinstance(second, dict)) or vote.sameness.same(first, second, path)
 
 
 def _line_up(ours: list[Row], theirs: list[Row]) -> bool:
@@ -137,10 +175,11 @@ def _is_open(ballots: Sequence[Ballot], opinions: int) -> bool:
     return is_wording or opinions == len(ballots) >= OPINIONS_OF_AN_OPEN_FIELD
 
 
-def _grouped(ballots: Sequence[Ballot]) -> list[list[Ballot]]:
+def _grouped(vote: FieldVote, ballots: Sequence[Ballot], path: Path) -> list[list[Ballot]]:
     groups: list[list[Ballot]] = []
     for ballot in ballots:
-        if (group := next((one for one in groups if _comparable(one[0].value, ballot.value)), None)) is None:
+        fitting = (one for one in groups if _comparable(vote, one[0].value, ballot.value, path))
+        if (group := next(fitting, None)) is None:
             groups.append(group := [])
         group.append(ballot)
     return groups

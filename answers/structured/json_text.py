@@ -29,6 +29,13 @@ def read_json(reply: str) -> Any:
         raise ValueError("The JSON is nested too deeply.") from None
 
 
+def after_json(reply: str) -> str:
+    """The sentences that follow a reply's last JSON value, where nothing of it can be among them."""
+    end = max(reply.rfind(mark) for mark in ("```", "}", '"""'))
+    line, _, below = reply[end:].partition("\n")
+    return below if end >= 0 and len(line.strip()) <= 3 and not below.lstrip().startswith("]") else ""
+
+
 def as_json(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, allow_nan=False)
 

@@ -13,7 +13,7 @@ from referencing.jsonschema import specification_with
 
 from ...state.errors import InputError
 from .bounded import TooSlowError, bounded, compiled_pattern, within_time
-from .fields import depth_of, path_name
+from .fields import Path, depth_of, path_name
 from .json_text import as_json
 
 MAX_CHARACTERS = 100_000
@@ -26,7 +26,8 @@ class Schema:
     def __init__(self, text: str) -> None:
         schema = json.loads(text)
         draft = validators.validator_for(schema, default=Draft202012Validator)
-        parts = list(_parts(schema, draft))
+        self._root, self._targets = schema, {}
+        parts = list(_parts(schema, draft, self._targets))
         for part in parts:
             part.pop(
                 "$schema", None
@@ -37,9 +38,40 @@ class Schema:
             raise InputError("The schema can't have both patternProperties and unevaluatedProperties.")
         self.names = frozenset(name for part in parts for name in part.get("properties", ()))
         """The names of the fields that the schema declares, at any level."""
+        references = (part[keyword] for part in parts for keyword in _REFERENCES if keyword in part)
+        self.can_be_nested = all(one.startswith(("#/$defs/", "#/definitions/")) for one in references)
+        """Whether its references still hold inside another schema that has its definitions."""
         self._validator = bounded(draft)(schema, registry=Registry(), format_checker=draft.FORMAT_CHECKER)
         for trial in (None, {}, []):
             list(self._validator.iter_errors(trial))  # References that only lead to each other show here.
+
+    def is_label(self, path: Path) -> bool:
+        return any("enum" in part or "const" in part for part in self._at(path))
+
+    def is_rating(self, path: Path) -> bool:
+        return any("maximum" in part or "exclusiveMaximum" in part for part in self._at(path))
+
+    def is_set(self, path: Path) -> bool:
+        return any(part.get("uniqueItems") for part in self._at(path))
+
+    def takes_numbers(self, path: Path) -> bool:
+        return any(kind in part.get("type", ()) for part in self._at(path) for kind in ("number", "integer"))
+
+    def _at(self, path: Path) -> list[dict[str, Any]]:
+        """Every part of the schema that may apply to this field."""
+        parts = self._with_alternatives([self._root])
+        for key in path:
+            parts = self._with_alternatives([_part_for(part, key) for part in parts])
+        return parts
+
+    def _with_alternatives(self, waiting: list[Any]) -> list[dict[str, Any]]:
+        found: dict[int, dict[str, Any]] = {}
+        while waiting:
+            if isinstance(part := waiting.pop(), dict) and id(part) not in found:
+                found[id(part)] = part
+                waiting.append(self._targets.get(id(part)))
+                waiting += [one for keyword in ("allOf", "anyOf", "oneOf") for one in part.get(keyword, ())]
+        return list(found.values())
 
     def objection(self, value: Any) -> str | None:
         try:
@@ -84,8 +116,15 @@ def load_schema(text: str) -> Schema:
         raise InputError(f"The schema is not valid: {_brief(str(error))}.") from None
 
 
-def _parts(schema: dict[str, Any], draft: Any) -> Iterator[dict[str, Any]]:
-    """The schema and every schema in it, also those that only a reference leads to."""
+def _part_for(part: dict[str, Any], key: str | int) -> Any:
+    if isinstance(key, str):
+        return part.get("properties", {}).get(key, part.get("additionalProperties"))
+    by_place = part.get("prefixItems", ())
+    return by_place[key] if key < len(by_place) else part.get("items")
+
+
+def _parts(schema: dict[str, Any], draft: Any, targets: dict[int, Any]) -> Iterator[dict[str, Any]]:
+    """The schema and every schema in it. `targets` is told where each reference leads, by its part's id."""
     specification: Specification[Any] = specification_with(draft.ID_OF(draft.META_SCHEMA))
     draft.check_schema(schema, format_checker=None)
     root = specification.create_resource(schema)
@@ -108,6 +147,7 @@ def _parts(schema: dict[str, Any], draft: Any) -> Iterator[dict[str, Any]]:
                     f"The schema refers to {reference[:100]!r}, which is not in it. No URL or file is ever "
                     "opened: put that part under $defs."
                 ) from None
+            targets[id(part)] = found.contents
             referred.append((specification.create_resource(found.contents), found.resolver))
 
 

@@ -51,6 +51,10 @@ class Expression:
     Then it is a date, a factorisation or a puzzle's solution, and says more than its value.
     """
 
+    @property
+    def is_constant(self) -> bool:
+        return all(sample == self.samples[0] for sample in self.samples)
+
     def same(self, other: "Expression") -> bool:
         if self.arithmetic or other.arithmetic:
             return self.written == other.written
@@ -59,7 +63,7 @@ class Expression:
     def number(self) -> Number | None:
         """Its value, if that is one real number."""
         value = self.samples[0]
-        if self.arithmetic or value.imag or any(sample != value for sample in self.samples):
+        if self.arithmetic or value.imag or not self.is_constant:
             return None
         return Number(Fraction(_context().nstr(value.real, DIGITS * 2 // 3)))
 

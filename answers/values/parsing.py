@@ -1,16 +1,16 @@
 """The one parser of values. Votes and scores compare what it gives, each by rules of their own."""
 
 import re
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from datetime import date, datetime, time
+from dataclasses import dataclass, field
+from datetime import date, time
 from fractions import Fraction
 from functools import lru_cache
 
-from ..replies.markdown import without_style
+from ..replies.markdown import BULLET, without_style
 from .latex import from_latex
 from .maths import Expression, read_expression
+from .moments import read_moment
+from .number_words import CARDINALS, POWERS
 from .numbers import NUMBER, Number, number_in, plain, with_slashes
 from .units import CURRENCIES, symbol
 
@@ -25,6 +25,8 @@ DEEPEST = 4
 class Quantity:
     number: Number
     unit: str = ""
+    """A currency's sign, and whatever words follow the number."""
+    written: str = field(default="", compare=False)
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Described:
 
     value: "Value"
     words: str
+    only_names_it: bool = True
+    """False where the words may change the value, as in `a loss of 20` and `17 (remainder 2)`."""
 
 
 @dataclass(frozen=True)
@@ -61,15 +65,14 @@ class Items:
 
 
 @dataclass(frozen=True)
-class Words:
+class Wording:
     text: str
 
 
-Value = Quantity | Truth | Moment | Lettered | Described | Expression | Items | Words
+Value = Quantity | Truth | Moment | Lettered | Described | Expression | Items | Wording
 
 _WRAPPER = re.compile(r"""\$\$?([^$]+)\$\$?|\\\((.+)\\\)|\\\[(.+)\\\]|"([^"]*)"|'([^']*)'|`([^`]+)`""")
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
-BULLET = re.compile(r"\s*(?:[-*•]|\d{1,4}[.)]) +")
 _LIST_PART = re.compile(r"""(?<!\w)(?:"[^"]*+"|'[^']*+')|[(\[{]|[)\]}]|,|[^,()\[\]{}"']++|.""")
 _BETWEEN_ROOTS = re.compile(r"(?<=\d) (?:and (?=-?\d)|(?:and|or) (?=[a-z] ?=))")
 _THOUSANDS_COMMA = re.compile(r"(?<=\d),\d{3}(?!\d)")
@@ -78,31 +81,14 @@ _POWER_OF_TEN = re.compile(r"(?<=\d) ?[x*\u00d7\u00b7] ?10(?:\^|\*\*)\(?([-+]?\d
 _QUANTITY = re.compile(rf"(?P<sign>[-+]?)(?P<currency>[{CURRENCIES}]|USD|EUR|GBP|) ?(?P<rest>[-.\d].*)")
 _UNIT_WORD = r"(?:[^\W\d_]|°)++(?:\^\(?-?\d\)?)?"
 _UNIT = re.compile(rf"[%{CURRENCIES}]|{_UNIT_WORD}(?:[ /]{_UNIT_WORD}){{0,3}}")
-_SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
-# Beside a number, these change its value or its meaning, so they can't be left out as a unit can.
-_QUALIFIER = re.compile(
-    r"(?<![^\W\d_])(?:(?:(?:hundred|thousand|[mb]illion|trillion)(?:th)?|dozen|lakh|crore|third|quarter"
-    r"|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\w{1,8}teen|\w{1,8}tie)th)s?|half|halves|squared|cubed"
-    r"|factorial|or|and|not|no|more|less|fewer|least|most|plus|minus|negative|below|under|over|wrong"
-    r"|pi|bn|mn|mil|grand|[ap]m|bce?|[eixyz]|(?-i:[kn]|MM?|B))\b(?!/)|n't|π",
-    re.IGNORECASE,
-)
-# Straight after a number, any other letter is a variable.
-_JOINED_LETTERS = "gmlsh"
-_LARGE_SUMS = ("m", "mm", "b", "t")
-_SMALL_NUMBERS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _TRUTHS = {"yes": True, "true": True, "no": False, "false": False}
 _TRUTH = re.compile(r"(yes|true|no|false)!?(?:(?:[,.;:]| [-—]) (.+))?", re.IGNORECASE)
 _CHOICE = re.compile(
     r"(?:\(([A-Za-z])\)|(?i:option|choice) ([A-Z])\b|([A-Z])(?:\)|[.:](?= )))(?:[.:]?(?: -)? (.+))?"
 )
 _LABEL = re.compile(r"([^\W\d][\w ]{0,40}?) ?(?:[=≈]|: | (?:is|are|has|have)(?= [-\d$])) ?([^=]+)")
-_REMARK = re.compile(r"([^()]*[^()\s*/+^-]) \(([^()\d]+)\)")
-_NAME_AND_FIGURE = re.compile(r"([A-Z][^()\d]{2,}?) \(([^()]+)\)")
-_APPROXIMATION = re.compile(r"(?:[≈~]|about |approximately |roughly ) ?(.+)", re.IGNORECASE)
-_DATE_FORMATS = ("%Y-%m-%d", "%Y-%m-%d 00:00:00", "%B %d %Y", "%d %B %Y", "%b %d %Y", "%d %b %Y")
-_TIME_FORMATS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M%p", "%I %p", "%I%p")
-_MAY_BE_MOMENT = re.compile(r"\b\d{4}\b|:\d\d|[ap]\.?m$", re.IGNORECASE)
+_BRACKETED = re.compile(r"([^()]*[^()\s*/+^-]) \(([^()]+)\)")
+_WORDS_BEFORE = re.compile(r"((?:[^\W\d_]++ ){1,3})([-\d$€£].*)")
 
 
 def parse(answer: str) -> Value:
@@ -112,7 +98,7 @@ def parse(answer: str) -> Value:
 def is_prose(answer: str) -> bool:
     """Whether an answer is sentences or code, and no value."""
     value = parse(answer)
-    if not isinstance(value, Words):
+    if not isinstance(value, Wording):
         return False
     # A name or a title is mostly in capitals.
     words = value.text.split()
@@ -124,14 +110,6 @@ def is_yes_or_no(answer: str) -> bool:
     return _TRUTH.fullmatch(answer.strip(" *.")) is not None
 
 
-def differ_only_in_reasons(answers: Sequence[str]) -> bool:
-    """Whether these are one yes or no, each time with other words after it."""
-    if len(answers) < 2:
-        return False
-    values = [value.value if isinstance(value, Described) else value for value in map(parse, answers)]
-    return all(isinstance(value, Truth) and value == values[0] for value in values)
-
-
 @lru_cache(maxsize=4096)
 def _remembered(answer: str) -> Value:
     return _parse(answer, 0)
@@ -140,11 +118,11 @@ def _remembered(answer: str) -> Value:
 def _parse(answer: str, depth: int) -> Value:
     text = answer.strip()
     if len(text) > LONGEST_LIST or depth > DEEPEST:
-        return Words(text)
+        return Wording(text)
     if "\n" in text:
         return _lines(text, depth)
     text = _bare(text)
-    return _single(text, depth) or _items(text, depth) or _described(text, depth) or Words(text)
+    return _single(text, depth) or _items(text, depth) or _described(text, depth) or Wording(text)
 
 
 def _lines(text: str, depth: int) -> Value:
@@ -154,7 +132,7 @@ def _lines(text: str, depth: int) -> Value:
         items = (line[bullet.end() :] for line, bullet in zip(lines, bullets, strict=True) if bullet)
         return Items(tuple(_parse(item, depth + 1) for item in items), bracketed=False)
     # It may be code, where case and indentation matter.
-    return Words("\n".join(lines))
+    return Wording("\n".join(lines))
 
 
 def _bare(text: str) -> str:
@@ -181,9 +159,16 @@ def _single(text: str, depth: int) -> Value | None:
     if choice := _CHOICE.fullmatch(text):
         letter = choice[1] or choice[2] or choice[3]
         return Lettered(letter.upper(), _parse(choice[4], depth + 1) if choice[4] else None)
-    if text.casefold() in _SMALL_NUMBERS:
-        return Described(Quantity(Number(Fraction(_SMALL_NUMBERS.index(text.casefold())))), "")
-    return _moment(text) or _quantity(text) or read_expression(text)
+    if text.casefold() in CARDINALS:
+        return Described(Quantity(Number(Fraction(CARDINALS[text.casefold()]))), "")
+    if (moment := read_moment(text)) is not None:
+        return Moment(moment)
+    quantity = _quantity(text)
+    if quantity and not quantity.unit:
+        return quantity
+    # 2π is a number, but the letter of 2x or 5m may be a unit.
+    expression = read_expression(text)
+    return expression if expression and (expression.is_constant or not quantity) else quantity
 
 
 def _quantity(text: str) -> Quantity | None:
@@ -196,37 +181,16 @@ def _quantity(text: str) -> Quantity | None:
         return None
     after, currency = signed[found.end() :], symbol(parts["currency"])
     first, _, others = after.strip().partition(" ")
-    if power := _SCALES.get(first.casefold()):
+    if power := POWERS.get(first.casefold()):
         scale, after = Fraction(10**power), f" {others}"
         number = Number(number.value * scale, number.step and number.step * scale, number.digits)
     unit = after.strip()
-    if unit and (not _UNIT.fullmatch(unit) or _QUALIFIER.search(unit)):
-        return None
-    if (currency and unit.casefold() in _LARGE_SUMS) or _is_variable(after):
+    if unit and not _UNIT.fullmatch(unit):
         return None
     # Python prints a whole float as 18.0, which is no rounding.
     if text.endswith(".0") and not currency:
         number = Number(number.value)
-    return Quantity(number, " ".join(dict.fromkeys(filter(None, (currency, symbol(unit))))))
-
-
-def _is_variable(after_number: str) -> bool:
-    letter = after_number.partition("^")[0]
-    return len(letter) == 1 and letter.isalpha() and letter.casefold() not in _JOINED_LETTERS
-
-
-def _moment(text: str) -> Moment | None:
-    """A time, or a date that can be read in one way only."""
-    if len(text) > 40 or not _MAY_BE_MOMENT.search(text):
-        return None
-    text = re.sub(r"(?<=[ap])\.(?=m)|(?<=\d)(?:st|nd|rd|th)\b|,| of\b", "", text)
-    weekday, _, rest = text.partition(" ")
-    for format in (*_DATE_FORMATS, *_TIME_FORMATS):
-        with suppress(ValueError):
-            read = datetime.strptime(rest if weekday.endswith("day") else text, format)
-            if not weekday.endswith("day") or (format in _DATE_FORMATS and weekday == f"{read:%A}"):
-                return Moment(read.date() if format in _DATE_FORMATS else read.time())
-    return None
+    return Quantity(number, " ".join(dict.fromkeys(filter(None, (currency, symbol(unit))))), text)
 
 
 def _items(text: str, depth: int) -> Items | None:
@@ -265,18 +229,18 @@ def _split(text: str, may_group_digits: bool) -> list[str]:
 def _described(text: str, depth: int) -> Described | None:
     if len(text) > LONGEST_ITEM:
         return None
-    if approximate := _APPROXIMATION.fullmatch(text):
-        inner, words = approximate[1], ""
-    elif (labelled := _LABEL.fullmatch(text)) and (
-        len(labelled[1]) == 1 or not _QUALIFIER.search(labelled[1])
-    ):
-        words, inner = labelled.groups()
-    elif (remarked := _REMARK.fullmatch(text) or _NAME_AND_FIGURE.fullmatch(text)) and not _QUALIFIER.match(
-        remarked[2]
-    ):
-        inner, words = remarked.groups()
-    elif text.count("=") == 1 and all(_quantity(side.strip()) for side in text.split("=")):
+    if text.startswith(("≈", "~")):
+        return Described(_parse(text[1:], depth + 1), "")
+    if labelled := _LABEL.fullmatch(text):
+        return Described(_parse(labelled[2], depth + 1), labelled[1])
+    if text.count("=") == 1 and all(_quantity(side.strip()) for side in text.split("=")):
         words, inner = text.split("=")
-    else:
-        return None
-    return Described(_parse(inner, depth + 1), words)
+        return Described(_parse(inner, depth + 1), words)
+    if bracketed := _BRACKETED.fullmatch(text):
+        value = _parse(bracketed[1], depth + 1)
+        # A figure after a name, as in "Finland (338,424 km²)", can't change the name.
+        is_a_figure_of_it = isinstance(value, Wording) and _quantity(bracketed[2]) is not None
+        return Described(value, bracketed[2], only_names_it=is_a_figure_of_it)
+    if (led := _WORDS_BEFORE.fullmatch(text)) and (quantity := _quantity(led[2])):
+        return Described(quantity, led[1].strip(), only_names_it=False)
+    return None

@@ -5,6 +5,8 @@ import threading
 from functools import cache
 from typing import Any
 
+from .number_words import multiplies
+
 CURRENCIES = "$€£¥₹"
 
 _SYMBOLS = {
@@ -30,9 +32,8 @@ def same_unit(first: str, second: str) -> bool:
     if first == second:
         return True
     if first[0] in CURRENCIES and second[0] in CURRENCIES:
-        # What the money is for, as in "$ per hour", may be left out.
         purposes = first[1:].strip(), second[1:].strip()
-        return first[0] == second[0] and (not all(purposes) or same_unit(*purposes))
+        return first[0] == second[0] and all(purposes) and same_unit(*purposes)
     names = _unit_names(first), _unit_names(second)
     if all(names):
         return "".join(names[0]).replace("/", "_per_") == "".join(names[1]).replace("/", "_per_")
@@ -45,7 +46,9 @@ def is_unit(unit: str) -> bool:
     """Whether it is a currency's sign or a unit of measure, and nothing else."""
     if unit[0] in CURRENCIES:
         return len(unit) == 1
-    return bool(_unit_names(unit) or (unit.isupper() and _unit_names(unit.lower())))
+    # The library has a fifth and a quarter among its units.
+    known = _unit_names(unit) or (unit.isupper() and _unit_names(unit.lower()))
+    return bool(known) and not any(map(multiplies, unit.split()))
 
 
 def _unit_names(unit: str) -> list[str]:

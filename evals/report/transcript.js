@@ -36,13 +36,16 @@ function transcriptView(transcript) {
   const { answer, status, stop, usage, steps } = transcript;
   const facts = [status, counted(usage.calls, "call"), counted(usage.input_tokens + usage.output_tokens, "token")];
   if (stop && stop !== "done") facts.push(`stopped by its limit of ${stop}`);
-  const sides = status === "disputed" ? transcript.candidates ?? [] : [];
+  const sides = status === "disputed" && transcript.candidates?.length > 1 ? transcript.candidates : [];
+  const doubts = (transcript.doubts ?? []).filter((doubt) => doubt.kind !== "rival" || doubt.about);
   const wrong = Object.entries(transcript.correct_by_field ?? {}).flatMap(([name, correct]) => (correct ? [] : [name]));
   const fields = Object.entries({ Wrong: wrong, Disputed: transcript.disputed_fields ?? [] });
   return [
     block("Answer", answer ?? "(none)"),
     ...fields.filter(([, names]) => names.length).map(([kind, names]) => block(kind, names.join(", "))),
     ...sides.map((side) => block(counted(side.votes, "vote"), `${side.answer} (${side.methods.join(", ")})`)),
+    ...doubts.map((doubt) => block("Doubt", doubt.text)),
+    ...(transcript.remarks ?? []).map((remark) => block("Remark", remark)),
     element("p", "note", facts.join(" · ")),
     element("ol", "steps", ...steps.map((step) => stepView(step, answer))),
   ];

@@ -10,6 +10,8 @@ SHOWN_FIELDS = (
     "target",
     "answer",
     "status",
+    "doubts",
+    "remarks",
     "stop",
     "usage",
     "candidates",

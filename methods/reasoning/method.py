@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...answers.forms import Form
-from ...answers.structured.forms import Structured
+from ...answers.forms.form import Manner
 
 
 @dataclass(frozen=True)
@@ -25,13 +24,6 @@ class Method:
         return self.preparation is not None and round_number >= self.prepares_from_round
 
     @property
-    def is_direct(self) -> bool:
-        """Whether its reply may be the answer alone, with no room to reason."""
-        return not self.instruction
-
-    def request(self, form: Form) -> str:
-        if isinstance(form, Structured) and self.runs_program:
-            return f"{self.instruction} {form.program_instruction()}"
-        if isinstance(form, Structured) and self.is_direct:
-            return form.direct_instruction()
-        return self.instruction if self.runs_program else f"{self.instruction} {form.instruction()}".strip()
+    def manner(self) -> Manner:
+        """With no instruction, its reply may be the answer alone, with no room to reason."""
+        return "program" if self.runs_program else "reasoned" if self.instruction else "direct"

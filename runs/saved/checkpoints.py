@@ -70,6 +70,8 @@ class Checkpoints:
         return Result(
             answer=values.get("answer"),
             status=values.get("status", "unanswered"),
+            doubts=values.get("doubts", []),
+            remarks=values.get("remarks", []),
             stop=cast(Stop, values.get("stop")),  # None until the run ends.
             candidates=values.get("candidates", []),
             explanation=values.get("explanation", ""),

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...methods.history import tools_used
+from ...methods.history import working_of
 from ...state.errors import InputError
 from ...tools.checks import is_from_tests
 from .checkpoints import open_checkpoints
@@ -43,9 +43,11 @@ async def earlier_in(name: str | None) -> Earlier:
             given = await checkpoints.first_input()
     images = [{"type": "image_url", "image_url": {"url": url}} for url in given["images"]]
     asked = [*images, {"type": "text", "text": run.question}] if images else run.question
-    used = tools_used(run.result["steps"] if run.result else [])
-    said = [("user", asked), ("user", used), ("assistant", answer)]
-    turns = [{"role": role, "content": content} for role, content in said if content]
+    behind = {"working": working} if run.result and (working := working_of(run.result)) else {}
+    turns = [
+        {"role": "user", "content": asked},
+        {"role": "assistant", "content": answer, "response_metadata": behind},
+    ]
     inputs = {kept: given[kept] for kept in ("files", "system") if kept in given}
     inputs["messages"] = [*given.get("messages", []), *turns]
     return Earlier([*run.follows, run.id], run.strategy, run.settings, inputs)

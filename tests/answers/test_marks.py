@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.answers.forms import FORMS
+from ripieno.answers.forms.table import FORMS
 from ripieno.answers.replies.marks import read_answer
 from ripieno.methods.judge import read_verdict
 from support.scripted import final, program

@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.answers.forms import FORMS
+from ripieno.answers.forms.table import FORMS
 from ripieno.answers.replies.programs import computes, read_program
+from ripieno.answers.replies.statement import Invitation, Statement
 from ripieno.state.settings import Settings
 from ripieno.tools.sandbox import run_program
 from support.scripted import final, program
@@ -124,4 +125,4 @@ HELPER, OLD, NEW = "def helper():\n    pass", "def f():\n    return 1", "def f()
     ],
 )
 def test_the_code_that_was_asked_for(reply, code):
-    assert FORMS["code"].read(reply) == code
+    assert FORMS["code"].read(Statement(reply), Invitation()).answer == code

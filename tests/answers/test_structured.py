@@ -5,11 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ripieno import InputError
+from ripieno.answers.evidence.comparer import Comparer
+from ripieno.answers.forms.choices import Choices
+from ripieno.answers.replies.statement import Invitation, Statement
 from ripieno.answers.structured import bounded
 from ripieno.answers.structured.choices import read_choice, require_choices
 from ripieno.answers.structured.fields import Ballot, same_data, vote_by_field
-from ripieno.answers.structured.forms import Choices
 from ripieno.answers.structured.json_text import read_json
+from ripieno.answers.structured.sameness import Sameness
 from ripieno.answers.structured.schemas import load_schema, schema_text
 from support.scripted import final
 
@@ -19,6 +22,7 @@ VALUES = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("abc"), inner),
     max_leaves=8,
 )
+SAMENESS = Sameness(load_schema(json.dumps({"properties": dict.fromkeys("abc", True)})), Comparer().same, "")
 OBJECTS = st.dictionaries(st.sampled_from("abc"), VALUES)
 DRESSES = [
     "{}",
@@ -78,15 +82,25 @@ def test_what_is_no_sound_json_is_refused(reply):
         read_json(reply)
 
 
-def vote(*values, declared="abc"):
-    return vote_by_field([Ballot(value, 1, voter) for voter, value in enumerate(values)], declared)
+def vote(*values):
+    return vote_by_field([Ballot(value, 1, voter) for voter, value in enumerate(values)], SAMENESS)
 
 
-@given(VALUES, VALUES)
+CERTAIN = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.sampled_from(["red", "é", "a b"]),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("abc"), inner),
+    max_leaves=8,
+)
+"""Values that have no second spelling."""
+
+
+@given(CERTAIN, CERTAIN)
 def test_two_votes_beat_one_and_a_dispute_is_always_named(majority, other):
     outcome = vote(other, majority, majority)
     assert same_data(outcome.value, majority)
-    assert bool(outcome.disputed) == (not same_data(other, majority)) == (not same_data(majority, other))
+    assert (
+        bool(list(outcome.disputed)) == (not same_data(other, majority)) == (not same_data(majority, other))
+    )
 
 
 def test_each_field_takes_its_best_supported_value_at_any_depth():
@@ -98,13 +112,17 @@ def test_each_field_takes_its_best_supported_value_at_any_depth():
         }
 
     outcome = vote(invoice(city="Bergen"), invoice(price=9), invoice(tags="yx"))
-    assert (outcome.value, outcome.disputed, outcome.lead) == (invoice(), ["a.city", "b[1].price", "c"], 1)
+    assert (outcome.value, list(outcome.disputed), outcome.lead) == (
+        invoice(),
+        ["a.city", "b[1].price", "c"],
+        1,
+    )
 
 
 def test_rows_in_another_order_are_never_mixed():
     rows = [{"a": name, "b": number} for number, name in enumerate("pqr")]
     outcome = vote(rows, rows[1:] + rows[:1], rows[::-1])
-    assert (outcome.value, outcome.disputed) == (rows, ["$"])
+    assert (outcome.value, list(outcome.disputed)) == (rows, ["$"])
 
 
 def test_an_outvoted_key_is_left_out_and_not_made_null():
@@ -166,7 +184,7 @@ def test_a_choice_that_is_given_as_it_stands_is_always_read(choices):
     ("reply", "choice"), [("The answer is No.", "no"), ("There is no way to tell.", None)]
 )
 def test_a_short_choice_is_told_from_a_common_word(reply, choice):
-    assert Choices(["yes", "no"]).read(reply) == choice
+    assert Choices(["yes", "no"]).read(Statement(reply), Invitation()).answer == choice
 
 
 def nested(depth):

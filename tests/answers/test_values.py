@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.answers.values.equality import better_spelling, same_vote
+from ripieno.answers.values.equality import DIFFERENT, SAME, UNSURE, compare
+from ripieno.answers.values.spelling import better_spelling
 
 PIECES = [
     *"0123456789.,/-+*^%$()[]{}' xe",
@@ -23,12 +24,16 @@ PIECES = [
 ANSWERS = st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text()
 
 
+def same_vote(first, second):
+    return compare(first, second) is SAME
+
+
 @pytest.mark.parametrize(
     "same",
     [
-        ["1/2", "0.5", ".50", "$\\frac{1}{2}$", "\\boxed{0.5}", "½", "Fraction(1, 2)", "x = \\dfrac{1}{2}"],
+        ["1/2", "0.5", ".5", "$\\frac{1}{2}$", "\\boxed{0.5}", "½", "Fraction(1, 2)", "x = \\dfrac{1}{2}"],
         ["84605", "84,605", "84605.0", "**84605**", "84605.", "$84,605", "84 605"],
-        ["84605", "There are 84,605 bolts left.", "≈ 84605"],
+        ["84605", "The total is 84,605.", "≈ 84605"],
         ["35%", "35 %", "35\\%", "35.0%", "35 per cent", "0.35"],
         ["-3", "\N{MINUS SIGN}3"],
         ["0.3", str(0.1 + 0.2)],
@@ -37,7 +42,7 @@ ANSWERS = st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text(
         ["1500", "1.5 \\times 10^{3}", "1.5e3", "1.5 thousand"],
         ["5 km", "5 kilometers", "5\\text{ km}", "5km", "5"],
         ["60 km/h", "60 kilometres per hour"],
-        ["$18", "18 dollars", "\\$18.00", "$18 a day"],
+        ["$18", "18 dollars", "\\$18.00"],
         ["Yes", "True", "yes.", "Yes, 97 is prime."],
         ["(C) 14", "C", "(c)", "Option C", "C) 14"],
         ["(C) 14", "14"],
@@ -54,8 +59,13 @@ ANSWERS = st.lists(st.sampled_from(PIECES), max_size=12).map("".join) | st.text(
         ["25.0%", "24.96"],
         ["three", "3"],
         ["0", "5.551115123125783e-17"],
-        ["300 K", "300"],
-        ["USD 50", "50 dollars per day", "$50"],
+        ["MÜLLER GMBH", "Müller GmbH"],
+        ["2024/03/05", "2024-03-05", "2024.3.5", "5 Mar 2024"],
+        ["25/03/2024", "03/25/2024", "2024-03-25"],
+        ["2π", "2 pi", "6.283"],
+        ["2x", "2*x"],
+        ["$12.5", "$12.50"],
+        ["USD 50", "50 dollars", "$50"],
         ["60 mph", "60 miles per hour"],
         ["100°C", "100 degrees Celsius"],
         ["x = 2 or x = 3", "2 and 3", "[2, 3]"],
@@ -87,8 +97,44 @@ def test_equal_answers(same):
      ("Monday, 5 March 2024", "2024-03-05"), ("3 pm", "3 am"), ("sqrt(x^2)", "x")],
     ids=lambda pair: pair[0],
 )  # fmt: skip
-def test_different_answers(pair):
+def test_answers_that_are_never_taken_for_the_same(pair):
     assert not same_vote(*pair)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [("5", "5 quadrillion"), ("5", "5 Millionen"), ("5000000", "5 Millionen"), ("5", "5 mille"), ("5", "5 M"),
+     ("5", "5 million"), ("5", "5 fifths"), ("$5", "$5 mm"), ("300", "300 K"), ("3.1", "3.10"),
+     ("Python 3.1", "Python 3.10"), ("MIT", "MIT License"), ("5432", "port 5432"), ("18", "18 apples"),
+     ("-5", "minus 5"), ("3000 g", "3 kg"), ("red, green", "green, red"), ("05/03/2024", "2024-03-05"),
+     ("No, it is 43 times 47", "No, it has two factors"), ("Not prime", "False"),
+     ("429", "429, but see 9110"), ("15:45 UTC", "15:45 CET")],
+    ids=str,
+)  # fmt: skip
+def test_what_takes_judgement_is_left_unsure(pair):
+    assert compare(*pair) is UNSURE
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [("41", "42"), ("5 km", "6 km"), ("Yes", "No"), ("Yes, a few", "No, none"), ("GF-5512", "GF-5521"),
+     ("port 80", "port 8080"), ("2024-03-05", "2024-05-03"), ("(B)", "(C)"), ("[1, 2]", "[1, 3]"),
+     ("5", "-5"), ("1.5", "15"), (str([*range(20)]), str([1, 0, *range(2, 20)]))],
+    ids=lambda pair: pair[0][:12],
+)  # fmt: skip
+def test_what_is_certainly_different_costs_no_call(pair):
+    assert compare(*pair) is DIFFERENT
+
+
+def test_a_word_of_the_question_may_be_left_out():
+    assert compare("port 5432", "5432", "Which port does it use?") is SAME
+    assert compare("1 apple", "1", "How many apples?") is SAME
+    assert compare("18 apples", "20", "How many apples?") is DIFFERENT
+    assert compare("5 M", "5", "What is M?") is UNSURE
+
+
+def test_a_programs_number_has_no_last_zero_to_lose():
+    assert compare("3.1", "3.10", computed=True) is SAME
 
 
 @pytest.mark.parametrize(
@@ -139,7 +185,7 @@ def test_a_changed_digit_or_sign_makes_another_answer(digits, places, place, uni
 
 @given(ANSWERS, ANSWERS)
 def test_any_two_texts_compare_the_same_both_ways_and_a_margin_is_nothing(first, second):
-    assert same_vote(first, second) == same_vote(second, first)
+    assert compare(first, second) == compare(second, first)
     assert same_vote(first, f" {first}\n")
 
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.answers.values.equality import same_vote
+from ripieno.answers.values.equality import SAME, compare
 from ripieno.evals.scoring.matching import matches
 from ripieno.evals.scoring.numbers import read_number, whole_number
 from ripieno.evals.scoring.options import label, read_option, with_options
@@ -221,7 +221,7 @@ def test_a_changed_digit_sign_or_unit_never_matches_or_agrees(digits, places, pl
         return f"{Decimal(number).scaleb(-places):f}{unit}"
 
     for other in (written(digits + 10**place), written(-digits), written(digits, units[1])):
-        assert not matches(written(digits), other) and not same_vote(written(digits), other)
+        assert not matches(written(digits), other) and compare(written(digits), other) is not SAME
 
 
 @given(NUMBER_LIKE | st.text(), NUMBER_LIKE)

@@ -20,7 +20,7 @@ def run(cot, programs, conductor=None, **options):
         program=[program(code) for code in programs],
         conductor=conductor or "Hm.",
     )
-    return model, ask("What is it?", model=model, **{"form": "exact", **options})
+    return model, ask("How many apples is it?", model=model, **{"form": "exact", **options})
 
 
 def outcome(result):
@@ -29,7 +29,7 @@ def outcome(result):
 
 def test_the_graph_has_about_a_dozen_nodes_and_every_choice_is_labelled():
     picture = auto.graph.get_graph()
-    assert len(picture.nodes.keys() - {"__start__", "__end__", "read", "gather"}) == 13
+    assert len(picture.nodes.keys() - {"__start__", "__end__", "read", "gather"}) == 14
     assert all(edge.data for edge in picture.edges if edge.conditional)
 
 
@@ -102,18 +102,6 @@ def test_of_two_programs_spellings_the_one_for_people_is_returned():
 def test_a_budget_that_pays_for_one_attempt_gets_its_answer(options):
     model = scripted(final(7), plan="problem", program="No.")
     assert ask("word " * 2000, model=model, **options)["answer"] == "7"
-
-
-@pytest.mark.parametrize(
-    ("other", "status", "calls"),
-    [("No. Grapes harm their kidneys.", "answered", 4), ("Yes, a few.", "disputed", 13)],
-)
-def test_one_verdict_in_different_words_is_no_dispute(other, status, calls):
-    def others(prompt):
-        return final(other) if "FINAL ANSWER" in prompt.text else "No, never."
-
-    result = ask("q", model=scripted(others, plan="fact", cot=final("No, they are toxic."), conductor="Hm."))
-    assert (result["status"], result["usage"]["calls"]) == (status, calls)
 
 
 def test_two_titles_are_a_dispute_and_no_prose():
@@ -205,15 +193,18 @@ def test_the_users_experts_are_offered_before_any_answer(options):
         """Knows our working days."""
         return "19 days"
 
-    model = scripted(final(22), plan="fact", conductor=[consult("Calendar", "May?"), final(19)])
+    def attempt(prompt):
+        return final(19 if "19 days" in prompt.text else 22)
+
+    model = scripted(attempt, plan="fact", conductor=[consult("Calendar", "May?"), final(19)])
     result = ask("q", model=model, experts={"Calendar": calendar}, **options)
-    assert (result["answer"], result["status"]) == ("19", "answered")
+    assert (result["answer"], result["status"]) == ("19", "agreed")
     assert result["explanation"] == "Expert Calendar:\nCalled with: May?\nIt replied: 19 days"
     assert "Knows our working days." in model.heard("conductor")[0].text
 
 
 def test_a_conductor_that_answers_in_plain_words_is_heard():
-    model = scripted(plan="fact", conductor="There are 19.")
+    model = scripted(cut_off("I"), plan="fact", conductor="There are 19.")
     assert ask("q", model=model, experts={"Calendar": str})["answer"] == "There are 19."
 
 

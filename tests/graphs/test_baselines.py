@@ -74,7 +74,7 @@ def test_self_contrast_lists_differences_and_stops_once_they_agree():
 
 @pytest.mark.parametrize(("pick", "answer"), [(final("Program"), "2"), ("No idea.", "1")])
 def test_meta_reasoning_runs_the_pick_or_notes_that_it_could_not(pick, answer):
-    model = scripted(other=pick, cot=final(1), program=program("ans = 2"))
+    model = scripted(picker=pick, cot=final(1), program=program("ans = 2"))
     result = ask("q", strategy="meta-reasoning", model=model)
     assert (result["answer"], result["status"]) == (answer, "answered")
     assert ("could not be read" in result["steps"][0]["text"]) == (answer == "1")

@@ -156,7 +156,13 @@ def test_a_follow_ups_program_reads_the_earlier_file_and_a_new_one_replaces_it(f
     corrected = {"messages": [("user", "Now?")], "files": {"bill.txt": "1\n5"}}
     assert graph.invoke(corrected, THREAD, context=context)["answer"] == "6"
     said = [one.text.partition("\n")[0] for one in model.prompts[-1][2:]]
-    assert [one for one in said if "Attached" not in one] == ["Total?", "3", "Again?", "3", "Now?"]
+    assert [one for one in said if "Attached" not in one and "work behind" not in one] == [
+        "Total?",
+        "3",
+        "Again?",
+        "3",
+        "Now?",
+    ]
 
 
 def test_a_removed_message_takes_its_file_with_it():

@@ -43,7 +43,7 @@ def test_each_history_holds_own_work_as_own_and_the_others_as_others():
 
 def test_agreement_reached_only_by_debate_is_not_called_agreed():
     model = scripted(
-        principles="p",
+        preparation="p",
         cot=[final(1), final(3)],
         step_back=[final(2), final(3)],
         program=program("ans = 3"),
@@ -68,7 +68,7 @@ def test_an_unreadable_verdict_is_no_answer(verdict):
 
 @pytest.mark.parametrize("broken", [program("1 / 0"), program("pass"), final(9), cut_off(program("ans = 9"))])
 def test_a_failed_program_or_unreadable_reply_costs_only_that_vote(broken):
-    model = scripted(principles="p", cot="Hm.", step_back=final(7), program=broken)
+    model = scripted(preparation="p", cot="Hm.", step_back=final(7), program=broken)
     result = run(model)
     assert (result["answer"], result["status"]) == ("7", "answered")
 

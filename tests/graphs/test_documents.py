@@ -10,7 +10,7 @@ from ripieno.api import preflight
 from ripieno.graphs import meta
 from ripieno.graphs.auto import build, graph
 from ripieno.models.tokens import likely_tokens
-from support.scripted import consult, cut_off, final, program, scripted
+from support.scripted import consult, cut_off, final, program, quoting, scripted
 
 WINDOW = 4000
 CLAUSE = "The tenant keeps the garden tidy, and tells the landlord of any damage without delay.\n"
@@ -30,10 +30,6 @@ def facts_in(prompt):
 
 def answering(prompt):
     return final(len(set(FACT.findall(prompt.text))))
-
-
-def quoting(reply, *quotes):
-    return "\n".join([reply, "<sources>", *quotes, "</sources>"])
 
 
 def ask_of(text, model, **options):
@@ -260,7 +256,7 @@ def test_prose_gets_no_vote_on_a_large_table_when_the_programs_fail():
 
 def test_programs_that_never_open_a_large_table_do_not_agree():
     result = ask("How many?", model=scripted(program("ans = 4000 // 2")), files=sales(4000), form="exact")
-    assert result["status"] == "answered"
+    assert (result["status"], [doubt["kind"] for doubt in result["doubts"]]) == ("disputed", ["input"])
 
 
 @pytest.mark.parametrize("options", [{"sandbox": "off"}, {"strategy": "cot"}, {"agents": ["cot"]}])
@@ -309,7 +305,7 @@ def writing(answer, content):
 
 
 def test_the_outputs_are_those_of_the_answers_program():
-    model = scripted(plan="arithmetic", program=[writing(1, "loser"), writing(2, "winner")])
+    model = scripted(final(2), plan="arithmetic", program=[writing(1, "loser"), writing(2, "winner")])
     result = ask("q", model=model)
     assert (result["answer"], result["outputs"]) == ("2", {"out.txt": "winner"})
     assert "winner" not in json.dumps([step.get("wrote") for step in result["steps"]])

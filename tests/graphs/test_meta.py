@@ -18,7 +18,17 @@ def run(model, question="What is it?", **settings):
 def test_a_program_really_runs_and_its_output_reaches_the_conductor():
     model = scripted(conductor=[consult("Python", "Multiply."), final(391)], python=program("print(17 * 23)"))
     result = run(model)
-    assert set(result) == {"answer", "status", "stop", "candidates", "explanation", "usage", "steps"}
+    assert set(result) == {
+        "answer",
+        "status",
+        "doubts",
+        "remarks",
+        "stop",
+        "candidates",
+        "explanation",
+        "usage",
+        "steps",
+    }
     assert (result["answer"], result["status"], result["stop"]) == ("391", "answered", "done")
     assert result["usage"] == {"calls": 3, "input_tokens": 30, "output_tokens": 15, "cost": None}
     assert [step["kind"] for step in result["steps"]] == ["conductor", "expert", "program", "conductor"]

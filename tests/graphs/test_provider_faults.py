@@ -43,7 +43,7 @@ def test_an_outage_inside_a_reply_is_a_failure(openai, strategy):
     ("strategy", "role"),
     [
         ("debate", "cot"),
-        ("debate", "principles"),
+        ("debate", "preparation"),
         ("debate", "program"),
         ("auto", "cot"),
         ("auto", "program"),

@@ -33,18 +33,18 @@ def test_spelling_is_no_dispute_and_no_plan_or_program_is_asked_for():
     model = scripted(reply(), cot='So:\n```json\n{"gross": 12.50,\n "net": 10.0, "name": "Acme"}\n```')
     result = ask("q", schema=SCHEMA, model=model)
     assert outcome(result) == (RIGHT, "agreed", [], 2) and json.loads(result["answer"]) == RIGHT
-    assert sorted(prompt.role for prompt in model.prompts) == ["cot", "other"]
+    assert sorted(prompt.role for prompt in model.prompts) == ["cot", "standard"]
     assert all('"gross"' in prompt.text for prompt in model.prompts)
 
 
 def test_fields_are_merged_where_no_attempt_is_wholly_right():
     model = scripted([reply(name="Acne"), reply(net=1), reply(gross=2), reply(name="Ac"), reply(net=3)])
     result = ask("q", schema=SCHEMA, model=model)
-    assert outcome(result) == (RIGHT, "disputed", ["name", "net", "gross"], 5)
+    assert outcome(result) == (RIGHT, "disputed", ["name", "net", "gross"], 7)
     assert result["candidates"][0] == {"answer": result["answer"], "votes": 0, "methods": ["merged"]}
 
 
-EACH_WRONG_ONCE = [reply(name="Acne"), reply(net=1), reply(gross=2)]
+EACH_WRONG_ONCE = [reply(name=""), reply(net=1), reply(gross=2)]
 
 
 @pytest.mark.parametrize("options", [{"max_calls": 3}, {"strategy": "self-consistency", "samples": 3}])
@@ -61,11 +61,11 @@ def test_a_merged_value_must_pass_the_check_and_the_schema(options):
         assert result["answer"] in EACH_WRONG_ONCE and len(result["disputed_fields"]) == 3
 
 
-def test_a_field_of_free_text_is_named_but_not_waited_for():
+def test_a_field_of_free_text_that_stays_unsure_is_named_but_not_waited_for():
     model = scripted(
         reply(name="a firm that sells nuts and bolts"), cot=reply(name="they sell bolts and also nuts")
     )
-    assert outcome(ask("q", schema=SCHEMA, model=model))[1:] == ("disputed", ["name"], 2)
+    assert outcome(ask("q", schema=SCHEMA, model=model))[1:] == ("disputed", ["name"], 3)
 
 
 def test_fields_that_stay_open_go_to_a_stronger_model_only():

@@ -111,14 +111,14 @@ def test_a_function_of_several_arguments_is_refused_with_the_remedy():
 
 def test_auto_looks_things_up_and_acts_only_where_allowed(shop):
     turns = [call("get_stock", part=7), call("get_stock", part="nuts"), final(950)]
-    model = scripted(plan="fact", conductor=turns)
+    model = scripted(final(950), plan="fact", conductor=turns)
     result = ripieno.ask("How many nuts?", model=model, mcp=shop.file)
     assert result["answer"] == "950" and shop.calls == ["get_stock nuts"]
     assert "not of type 'string'" in replies(result)[0] and replies(result)[1] == "950"
     assert "get_stock" in model.heard("plan")[0].text and result["steps"][0]["withheld"] == ["place_order"]
 
     def order(*turns, **keywords):
-        model = scripted(plan="text", conductor=[*turns, final("ready")], other="A reply.")
+        model = scripted(plan="text", conductor=[*turns, final("ready")], writer="A reply.")
         return ripieno.ask("Order for Ada.", model=model, mcp=shop.config, **keywords), model.prompts[-1].text
 
     for result, told_to_writer in (order(), order(max_calls=1), order(call("place_order", **ORDER))):

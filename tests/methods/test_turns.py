@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.answers.forms import FORMS
+from ripieno.answers.forms.table import FORMS
 from ripieno.answers.replies.marks import read_answer
 from ripieno.answers.replies.programs import read_program
+from ripieno.answers.replies.statement import Invitation
 from ripieno.methods.conductor import FORMAT_ERROR
 from ripieno.methods.turns import read_turn
 from support.scripted import consult, final
@@ -52,7 +53,7 @@ def test_markers_dressed_in_markdown(dressed):
 
 def test_a_copy_of_the_form_is_no_answer():
     assert read_turn(FORMAT_ERROR.rpartition("\n\nor\n\n")[2]).answer is None
-    assert read_answer(FORMS["exact"].instruction()) is None
+    assert read_answer(FORMS["exact"].instruction("reasoned", Invitation())) is None
     assert read_turn(final("the answer is 4")).answer == "the answer is 4"
 
 

@@ -48,7 +48,7 @@ SOLUTIONS = {
         "import csv; ans = sum(int(r['quantity']) for r in csv.DictReader(open('orders.csv')))",
     ),
 }
-# The conductor consults, and then answers with what it heard.
+# The conductor consults, and then it and the attempts answer with what they heard.
 CONSULTATIONS = {
     "How many more bolts": consult("Stock", "Bolts and nuts?"),
     "Where are the bolts?": consult("Shelf", "Where is a bolt?"),
@@ -75,11 +75,14 @@ def reply(body):
 
     if role == "plan":
         return "problem"
-    if role == "conductor" and (consultation := by_words(CONSULTATIONS)):
+    if consultation := by_words(CONSULTATIONS):
         if counts := re.search(r"bolts: (\d+)\nnuts: (\d+)", texts[-1]):
-            return final(int(counts[1]) - int(counts[2]))
-        output = re.search(r'output:\n"""\n(.*)', texts[-1])
-        return final(output[1]) if output else consultation
+            said = int(counts[1]) - int(counts[2])
+        elif output := re.search(r'(?:output:\n"""|<result>)\n(.*)', texts[-1]):
+            said = output[1]
+        else:
+            return consultation
+        return program(f"ans = {str(said)!r}") if role == "program" else final(said)
     answer, code = by_words(SOLUTIONS) or (42, "ans = 6 * 7")
     return by_words(REPLIES) or (program(code) if role == "program" else final(answer))
 

@@ -44,11 +44,23 @@ async def test_the_output_keeps_columns_and_order_and_a_failure_stops_nothing():
     SOURCE.write_text('id;Question;Answer\n007;"é\nb";mine\n2;fail;\n3;é;-4\n3;é;=A1\n', encoding="utf-8")
     await run()
     assert written(";") == [
-        ["id", "Question", "Answer", "ripieno_answer", "status", "calls", "tokens", "cost", "error"],
-        ["007", "é\nb", "mine", "É\nB", "agreed", "2", "15", "", ""],
-        ["2", "fail", "", "", "failed", "", "", "", "Down."],
-        ["3", "é", "-4", "É", "agreed", "2", "15", "", ""],
-        ["3", "é", "=A1", "É", "agreed", "2", "15", "", ""],
+        [
+            "id",
+            "Question",
+            "Answer",
+            "ripieno_answer",
+            "status",
+            "calls",
+            "tokens",
+            "cost",
+            "doubts",
+            "remarks",
+            "error",
+        ],
+        ["007", "é\nb", "mine", "É\nB", "agreed", "2", "15", "", "", "", ""],
+        ["2", "fail", "", "", "failed", "", "", "", "", "", "Down."],
+        ["3", "é", "-4", "É", "agreed", "2", "15", "", "", "", ""],
+        ["3", "é", "=A1", "É", "agreed", "2", "15", "", "", "", ""],
     ]
 
 
@@ -72,6 +84,7 @@ async def test_json_lines_keep_their_values():
     Path("in.jsonl").write_text(json.dumps(row))
     await run(Path("in.jsonl"), Path("out.jsonl"))
     added = {"answer": "=A", "ripieno_status": "agreed", "calls": 2, "tokens": 15, "cost": None}
+    added |= {"doubts": [], "remarks": []}
     assert json.loads(Path("out.jsonl").read_text()) == row | added
 
 

@@ -52,5 +52,15 @@ def test_no_name_is_taken_twice_in_any_letter_case():
             "ripieno_error",
         ),
         *("a.b", "X", "ripieno_x", "ripieno_a.b"),
-        *("disputed_fields", "answer", "ripieno_status", "calls", "tokens", "cost", "error"),
+        *(
+            "disputed_fields",
+            "answer",
+            "ripieno_status",
+            "calls",
+            "tokens",
+            "cost",
+            "doubts",
+            "remarks",
+            "error",
+        ),
     ]

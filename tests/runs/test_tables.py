@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.runs.tables import headers, reading
+from ripieno.runs.tables import formats, headers
 from ripieno.runs.tables.formats import read_table
 from ripieno.state.errors import InputError
 
@@ -97,7 +97,7 @@ def test_a_missing_file_a_folder_and_an_endless_line_are_refused(tmp_path, monke
         read_table(tmp_path / "missing.csv")
     with pytest.raises(InputError, match="not a file"):
         read_table(tmp_path)
-    monkeypatch.setattr(reading, "MAX_LINE_CHARACTERS", 20)
+    monkeypatch.setattr(formats, "MAX_LINE_CHARACTERS", 20)
     with pytest.raises(InputError, match="line 2: over 20 characters"):
         table_of(tmp_path, "question\n" + "a" * 21)
 

@@ -1,11 +1,13 @@
 """A chat user sees that an answer is disputed, and a program still gets the answer."""
 
+import html
 import json
 import re
 
 import pytest
+from markdown_it import MarkdownIt
 
-from support.scripted import final
+from support.scripted import final, remarking
 
 
 @pytest.fixture
@@ -62,3 +64,21 @@ def test_the_operator_and_the_caller_choose_and_a_notice_is_whole_or_absent(
 
 def test_json_never_has_a_notice(text):
     assert json.loads(text(True, "always", response_format={"type": "json_object"})) == {"n": 12}
+
+
+ACTIVE = "See <img src=x onerror=alert(1)> ![a](https://example.com/a.png) `b` **c** www.example.com"
+
+
+def test_remarks_and_rivals_reach_a_chat_page_as_text(connect, openai):
+    replies = [final("1"), final(ACTIVE), remarking(final("1"), ACTIVE)]
+    openai.reply = lambda body: (
+        "fact" if len(openai.requests) == 1 else replies[min(len(openai.requests), 4) - 2]
+    )
+    chunks = list(
+        connect().chat.completions.create(
+            model="auto", messages=[{"role": "user", "content": "q"}], stream=True
+        )
+    )
+    assert (chunks[-1].remarks, [one["kind"] for one in chunks[-1].doubts]) == ([ACTIVE], ["rival"])
+    page = MarkdownIt().render("".join(chunk.choices[0].delta.content or "" for chunk in chunks))
+    assert page.count(html.escape(ACTIVE)) == 2 and not re.search("<(img|a|code)", page)

@@ -7,6 +7,9 @@ from langchain_core.messages import AIMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from pydantic import Field
 
+from ripieno.methods import comparing, conductor, judge, notes, plan, writing
+from ripieno.methods.reasoning.table import METHODS
+
 
 def final(answer):
     return f'>> FINAL ANSWER:\n"""\n{answer}\n"""'
@@ -24,34 +27,41 @@ def cut_off(text):
     return AIMessage(text, response_metadata={"finish_reason": "length"})
 
 
-_ROLES = {
-    "Write the notes on this part": "reader",
-    "Merge them into": "condenser",
-    "You are the judge": "judge",
-    "Step back": "principles",
-    "apply those principles": "step-back",
-    "every figure that a reply": "calculation",
-    "the whole program again": "calculation",
-    "program that works out": "program",
-    "Work through this": "cot",
-    "program that prints its result": "python",
+def remarking(reply, *remarks):
+    return "\n".join(["<remarks>", *remarks, "</remarks>", reply])
+
+
+def quoting(reply, *quotes):
+    return "\n".join([reply, "<sources>", *quotes, "</sources>"])
+
+
+ROLES = {*METHODS, "anyone", "plan", "preparation", "calculation", "writer", "comparer", "judge", "picker"}
+ROLES |= {"contrast", "conductor", "expert", "python", "reader", "condenser"}
+
+# A server is sent no metadata, so a mock knows a role by the product's own instruction for it.
+_INSTRUCTIONS = {
+    notes.READING.partition("{words} words")[2]: "reader",
+    notes.CONDENSING.partition("{words} words")[2]: "condenser",
+    judge.TASK: "judge",
+    comparing.TASK: "comparer",
+    writing.CALCULATING: "calculation",
+    conductor.PYTHON_TASK: "python",
+    **{method.preparation: "preparation" for method in METHODS.values() if method.preparation},
+    **{method.instruction: name for name, method in METHODS.items() if method.instruction},
     "You are Expert": "expert",
 }
 
 
 def role_of(texts):
-    """Who a prompt is for, from the texts of its messages."""
-    if texts[0].startswith("You are the conductor"):
-        return "conductor"
-    if texts[0].startswith("You sort requests"):
-        return "plan"
-    return next((role for phrase, role in _ROLES.items() if phrase in texts[-1]), "other")
+    """Who a request to a mock server is for, from the texts of its messages."""
+    for opening, role in ((conductor.ROLE, "conductor"), (plan.ROLE, "plan")):
+        if texts[0].startswith(opening):
+            return role
+    return next((role for words, role in _INSTRUCTIONS.items() if words in texts[-1]), "other")
 
 
 class Prompt(list):
-    @property
-    def role(self):
-        return role_of([message.text for message in self])
+    role: str
 
     @property
     def text(self):
@@ -67,6 +77,7 @@ class Scripted(BaseChatModel):
         return "scripted"
 
     def heard(self, role):
+        assert role in ROLES
         return [prompt for prompt in self.prompts if prompt.role == role]
 
     def _generate(self, messages, stop=None, run_manager=None, **options):
@@ -74,6 +85,7 @@ class Scripted(BaseChatModel):
 
     async def _agenerate(self, messages, stop=None, run_manager=None, **options):
         prompt = Prompt(messages)
+        prompt.role = run_manager.metadata.get("ripieno_role")
         self.prompts.append(prompt)
         reply = self.script[prompt.role if prompt.role in self.script else "anyone"]
         if isinstance(reply, list):
@@ -87,11 +99,13 @@ class Scripted(BaseChatModel):
 
 def scripted(anyone=None, **by_role):
     """Each role's reply is a text, a function of the prompt, or a list of those whose last repeats."""
+    by_role.setdefault("comparer", "I can't say.")
     script = {role.replace("_", "-"): reply for role, reply in by_role.items()}
+    assert script.keys() <= ROLES
     return Scripted(script=script if anyone is None else {"anyone": anyone, **script})
 
 
 def debaters(cot, step_back, code, **others):
     """A model whose three usual debaters give these answers, the last by running `code`."""
     replies = {"cot": final(cot), "step_back": final(step_back), "program": program(code)}
-    return scripted(**{"principles": "Some principles.", **replies, **others})
+    return scripted(**{"preparation": "Some principles.", **replies, **others})

@@ -40,6 +40,7 @@ async def test_files_go_and_come_back_exactly_even_if_a_download_fails(mock):
     code = "open('in/copy', 'wb').write(open('in/data', 'rb').read()[::-1]); open('note', 'w').write('x')"
     execution = await run_program(code, E2B, {"in/data": data, "json.py": "1 / 0"})
     assert execution == Execution("", None, None, {"in/copy": data[::-1], "note": b"x"})
+    assert execution.opened == ("in/data",)
     assert [request["timeout"] for request in mock.created] == [72, 72]
 
 

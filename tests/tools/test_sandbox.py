@@ -430,3 +430,23 @@ asyncio.run(main())
     assert started
     await until(lambda: not any(map(is_running, started)))
     assert not list(temporary.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("code", "opened", "sought"),
+    [
+        ("a = 1; b = [1]", (), ()),
+        ("open('in/a.csv').read(); import b", ("in/a.csv", "b.py"), ()),
+        ("import os; os.path.getsize('b.py'); os.listdir('in'); os.path.isdir('src')", (), ("src",)),
+        ("import glob; glob.glob('docs/*.md'); open('gone.txt')", (), ("docs", "gone.txt")),
+        ("import os; os.path.exists('new'); open('new', 'w').close()", (), ()),
+    ],
+)
+async def test_what_a_program_opened_and_sought_in_vain_is_reported(code, opened, sought):
+    execution = await run(code, {"in/a.csv": "1", "b.py": ""})
+    assert (execution.opened, execution.sought) == (opened, sought)
+
+
+async def test_listing_an_empty_folder_is_a_search_in_vain_but_an_import_is_none():
+    assert (await run("import os; os.listdir()")).sought == (".",)
+    assert "." not in (await run("import no_such_module")).sought

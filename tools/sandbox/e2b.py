@@ -34,6 +34,7 @@ MODULES = (
     "harness.py",
     "imports.py",
     "limits.py",
+    "observer.py",
     "parcel.py",
     "supervisor.py",
     "workspace.py",

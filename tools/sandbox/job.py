@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...state.attachment import as_bytes
@@ -11,6 +11,7 @@ from ...state.errors import ServiceError
 from ...state.file_names import require_names
 from . import parcel
 from .harness import MESSAGE_CHARACTERS
+from .observer import MOST_SOUGHT
 from .outputs import accept
 
 CUT = "\n[… the rest of the output was cut]"
@@ -36,6 +37,12 @@ class Execution:
     """The files that the program created or changed, by relative path. Empty after an error."""
     left_out: str = ""
     """Says which files it wrote that are not in `outputs`, if any, and what the limits are."""
+    beside_result: str = field(default="", compare=False)
+    """What it printed that is no part of `result`."""
+    opened: tuple[str, ...] = field(default=(), compare=False)
+    """The attached files that it opened."""
+    sought: tuple[str, ...] = field(default=(), compare=False)
+    """The paths that it looked for and could not reach. `.` is its own folder, if that was empty."""
 
 
 @dataclass(frozen=True)
@@ -73,6 +80,8 @@ class Outcome:
     """Words of the last error that the program caught, or of what it said about it."""
     outputs: dict[str, bytes] = field(default_factory=dict)
     left_out: str = ""
+    opened: tuple[str, ...] = ()
+    sought: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, reply: Mapping[str, Any], job: Job) -> "Outcome":
@@ -90,12 +99,18 @@ class Outcome:
             error = f"The program ended abruptly{_cause(reply['status'])}."
         else:
             error = report.get("error", "")[: 2 * MESSAGE_CHARACTERS] or None
+        numbers = set((report or {}).get("opened", "").split())
+        opened = tuple(name for number, name in enumerate(job.files) if str(number) in numbers)
+        sought = tuple(filter(None, (report or {}).get("sought", "").split("\n")))[:MOST_SOUGHT]
         report = report if report and not error else {}
         outputs, left_out = ({}, "") if error else accept(reply, job.files)
         ans, caught = report.get("ans"), report.get("caught", "")
-        return cls(reply["stdout"], reply["stderr"], ans, error, caught, outputs, left_out)
+        return cls(reply["stdout"], reply["stderr"], ans, error, caught, outputs, left_out, opened, sought)
 
     def execution(self, characters: int) -> Execution:
+        return replace(self._with_result(characters), opened=self.opened, sought=self.sought)
+
+    def _with_result(self, characters: int) -> Execution:
         printed = self.stdout + self.stderr
         output = printed if len(printed) <= characters else printed[:characters] + CUT
         result = self.stdout if self.ans is None else self.ans
@@ -113,7 +128,8 @@ class Outcome:
             if result is None and not self.outputs:
                 return Execution(output, None, self.left_out)
             output = f"{output.rstrip()}\n[{self.left_out}]".lstrip("\n")
-        return Execution(output, result, None, self.outputs, self.left_out)
+        beside = self.stderr if self.ans is None else printed
+        return Execution(output, result, None, self.outputs, self.left_out, beside[:characters])
 
 
 def _report(text: str) -> dict[str, str] | None:

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO, NoReturn
 
-from . import figures, harness, limits, workspace
+from . import figures, harness, limits, observer, workspace
 
 WATCH_SECONDS = 0.05
 REPORT = 3  # The program's descriptor for the harness's report.
@@ -75,8 +75,9 @@ def _become_program(
         os.chdir(workspace.WORK)
         if job["wants_outputs"]:
             figures.save_when_shown(folder / workspace.WORK)
+        watching = observer.Observer(job["files"]) if job["wants_outputs"] else None
         os.write(REPORT, STARTED)
-        report = harness.run(job["code"], job["characters"])
+        report = harness.run(job["code"], job["characters"]) | (watching.report() if watching else {})
         with open(REPORT, "w", closefd=False) as stream:
             stream.write(json.dumps(report))
         os._exit(0)
@@ -89,7 +90,7 @@ def _become_program(
 def _watch(job: Job, pid: int, folder: Path, streams: dict[int, bytearray], caller: int | None) -> str | None:
     """Read what the program writes until it ends, or name the limit that it broke."""
     # JSON takes up to 12 bytes for a character.
-    most_bytes = 12 * (job["characters"] + 1) + 64 * harness.MESSAGE_CHARACTERS
+    most_bytes = 12 * (job["characters"] + 1) + 128 * harness.MESSAGE_CHARACTERS
     still_open = list(streams)
     start = inspected = time.monotonic()
     while still_open or not os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT):

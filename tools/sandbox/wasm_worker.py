@@ -17,7 +17,7 @@ from .workspace import CHUNK_BYTES, MAX_OUTPUT_BYTES, copy
 
 SET_UP_SECONDS = 600
 ADDRESSABLE_BYTES = (4 << 30) - 1
-GUEST_MODULES = ("harness.py", "workspace.py", "wasm_guest.py")
+GUEST_MODULES = ("harness.py", "observer.py", "workspace.py", "wasm_guest.py")
 GUEST = """
 import json
 root = Path(ROOT)
@@ -26,7 +26,8 @@ with open(INBOX + "/files", "rb") as attached:
 stamps = stamp_all(root, job["files"]) if job["wants_outputs"] else {}
 prepare()
 set_up(job["code"], str(root / WORK), str(root / TEMPORARY), job["characters"])
-report = run(job["code"], job["characters"])
+watching = Observer(job["files"]) if job["wants_outputs"] else None
+report = run(job["code"], job["characters"]) | (watching.report() if watching else {})
 written = collect(root, stamps) if job["wants_outputs"] else {"files": {}}
 result = json.dumps(dict(written, files=send(written["files"]), report=json.dumps(report)))
 """

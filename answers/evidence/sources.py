@@ -1,0 +1,70 @@
+"""Looks up the quotes that a reply gives for its answer."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from ...documents.quotes import find_quote
+from ...state.attachment import Attachment
+from ...state.steps import Source
+from ..replies.markdown import BULLET
+from ..replies.statement import Quote
+
+MOST_QUOTES = 40
+"""Each is a search of all the files."""
+FEWEST_WORDS = 3
+"""A shorter line that is in no file, such as `None`, claims no quote."""
+
+_QUOTED = re.compile('["\u201c\u201e\u00ab](.+)["\u201d\u201c\u00bb]')
+_EDITS = re.compile(r"</?\w{1,12}>|\[([A-Za-z])\]")
+_LABELLED = re.compile(r"[^:]{1,80}: (.+)")
+_NONE = re.compile(r"\W{0,3}(?:none|no (?:\w+ )?(?:passage|quote|source)s?)\b", re.IGNORECASE)
+_PLACE = re.compile(r"^\[[^\[\]]{1,80}\]:?|\([^()]{1,80}\)$|\[[^\[\]]{1,80}\]$")
+
+
+def has_document(files: Mapping[str, Attachment]) -> bool:
+    """Whether there is anything to quote. What is found in a table is computed."""
+    return any(file["kind"] in ("text", "pages") and file["text"].strip() for file in files.values())
+
+
+def look_up(quotes: Sequence[Quote], files: Mapping[str, Attachment]) -> tuple[list[Source], list[Quote]]:
+    """Those that were found, in the files' own words, and those that were not."""
+    sources, missing = [], []
+    for quote in [one for one in dict.fromkeys(quotes) if one.words][:MOST_QUOTES]:
+        readings = dict.fromkeys(_readings(quote.words))
+        if source := next(filter(None, (find_quote(words, files) for words in readings)), None):
+            sources.append({**source, "about": quote.about} if quote.about else source)
+        elif _claims_a_quote(quote.words):
+            missing.append(quote)
+    return distinct(sources), missing
+
+
+def distinct(sources: list[Source]) -> list[Source]:
+    """The sources, less any whose quote is part of another's on the same thing."""
+    kept: list[Source] = []
+    for source in sorted(sources, key=lambda one: -len(one["quote"])):
+        alike = (
+            one for one in kept if (one["file"], one.get("about")) == (source["file"], source.get("about"))
+        )
+        if not any(source["quote"] in other["quote"] for other in alike):
+            kept.append(source)
+    return sorted(kept, key=sources.index)
+
+
+def _claims_a_quote(line: str) -> bool:
+    if _NONE.match(line):
+        return False
+    is_marked = _QUOTED.search(line) is not None or any(map(str.isdigit, line))
+    return len(line.split()) >= FEWEST_WORDS or not line.isascii() or is_marked
+
+
+def _readings(line: str) -> Iterator[str]:
+    """The line, and then the line without a bullet, tags, quotation marks or a note of the place."""
+    yield line
+    line = line[bullet.end() :] if (bullet := BULLET.match(line)) else line
+    yield line
+    yield (line := _PLACE.sub("", _EDITS.sub(r"\1", line)).strip())
+    if (labelled := _LABELLED.fullmatch(line)) and len(labelled[1].split()) >= FEWEST_WORDS:
+        yield (line := labelled[1])
+    # A few quoted words in a sentence of the model's own don't vouch for that sentence.
+    if (quoted := _QUOTED.search(line[:3000])) and 2 * len(quoted[0]) >= len(line):
+        yield quoted[1]

@@ -1,0 +1,69 @@
+"""Exactly one of the user's choices."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from ...state.attachment import Attachment
+from ..replies.marks import YOUR_ANSWER, after_final_block, final_block, read_answer
+from ..replies.statement import Invitation, Statement
+from ..structured.choices import read_choice
+from ..structured.json_text import as_json, read_json
+from . import envelope
+from .form import Form, Manner
+
+_ENDINGS: dict[Manner, str] = {
+    "reasoned": f"End your reply with that choice alone, in this form:\n\n{final_block(YOUR_ANSWER)}",
+    "direct": "Reply with that choice alone.",
+    "program": "Set `ans` to that choice.",
+}
+
+
+class Choices(Form):
+    name = "exact"
+    voted_on = True
+    is_validated = True
+
+    def __init__(self, choices: Sequence[str]) -> None:
+        self.choices = choices
+
+    def suits_programs(self, files: Mapping[str, Attachment]) -> bool:
+        """A label is found by reading, unless there is a table to work on."""
+        return any(file["kind"] == "table" for file in files.values())
+
+    def shape(self) -> str:
+        return "\n".join(["The answer is exactly one of these:", *(f"- {one}" for one in self.choices)])
+
+    def instruction(self, manner: Manner, invited: Invitation) -> str:
+        ending = _ENDINGS.get(manner, "")
+        if manner == "direct" and invited.remarks:
+            ending = f"Reply with {envelope.in_words(_in_envelope(invited))}"
+        return f"{self.shape()}\n\n{ending}".strip()
+
+    def asides(self, manner: Manner, invited: Invitation) -> list[str]:
+        return [] if manner == "direct" else super().asides(manner, invited)
+
+    def response_schema(self, invited: Invitation) -> str:
+        # Providers take only an object.
+        return as_json(envelope.around({"type": "string", "enum": [*self.choices]}, _in_envelope(invited)))
+
+    def read_marked(self, said: Statement, marked: str, invited: Invitation) -> Statement:
+        if envelope.VALUE in marked:
+            with suppress(ValueError):
+                said, value = envelope.opened(said, read_json(marked), Invitation(remarks=True))
+                marked = value if isinstance(value, str) else marked
+        if marked not in self.choices:
+            said = said.remarking(after_final_block(marked) * invited.remarks)
+            said = said.answering(read_answer(marked) or marked, invited)
+            marked = said.answer if said.is_guess and said.answer else marked
+        try:
+            return replace(said, answer=read_choice(marked, self.choices))
+        except ValueError as reason:
+            return replace(said, answer=None, invalid=str(reason))
+
+    def read_result(self, result: str, invited: Invitation) -> Statement:
+        return self.read(Statement(result), invited)
+
+
+def _in_envelope(invited: Invitation) -> Invitation:
+    return Invitation(remarks=invited.remarks)
