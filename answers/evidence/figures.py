@@ -107,7 +107,12 @@ class Figures:
         step = Decimal(1).scaleb(int((value.normalize() if value >= 100 else value).as_tuple().exponent))
         # "Over 181 million" drops the rest of 181,674,817. A single digit must be the nearest.
         above = step if value >= 10 * step else step / 2
-        scales = (1, *[Decimal("0.01")] * (value <= 100), *_THOUSANDS * figure.may_be_scaled, *[100] * (value < 1))
+        scales = (
+            1,
+            *[Decimal("0.01")] * (value <= 100),
+            *_THOUSANDS * figure.may_be_scaled,
+            *[100] * (value < 1),
+        )
         for scale in scales:
             place = bisect_right(self._values, (value - step / 2) * scale - Decimal("1e-12"))
             if place < len(self._values) and self._values[place] < (value + above) * scale:
