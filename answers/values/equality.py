@@ -67,6 +67,8 @@ def compare_wording(first: str, second: str) -> Likeness:
     shouted = " " in first and (first.isupper() or second.isupper()) and first.casefold() == second.casefold()
     if shouted or _evened(first) == _evened(second):
         return SAME
+    if len(first) == len(second) == 1 and first.casefold() != second.casefold():
+        return DIFFERENT  # Two options' letters.
     codes = [(_DIGITS.sub("0", text), [*map(int, _DIGITS.findall(text))]) for text in (first, second)]
     return DIFFERENT if codes[0][0] == codes[1][0] and sorted(codes[0][1]) != sorted(codes[1][1]) else UNSURE
 

@@ -119,7 +119,7 @@ def test_what_takes_judgement_is_left_unsure(pair):
     "pair",
     [("41", "42"), ("5 km", "6 km"), ("Yes", "No"), ("Yes, a few", "No, none"), ("GF-5512", "GF-5521"),
      ("port 80", "port 8080"), ("2024-03-05", "2024-05-03"), ("(B)", "(C)"), ("[1, 2]", "[1, 3]"),
-     ("5", "-5"), ("1.5", "15"), (str([*range(20)]), str([1, 0, *range(2, 20)]))],
+     ("B", "C"), ("5", "-5"), ("1.5", "15"), (str([*range(20)]), str([1, 0, *range(2, 20)]))],
     ids=lambda pair: pair[0][:12],
 )  # fmt: skip
 def test_what_is_certainly_different_costs_no_call(pair):
