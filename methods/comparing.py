@@ -25,6 +25,7 @@ TASK = (
 )
 _FORM = 'Reply with one line for each pair and nothing else: its number, a colon, and "same" or "different".'
 _LINE = re.compile(r"\W*+(?:(?:pair )?(\d{1,3})\W++)?(same|different)\b(.*)", re.IGNORECASE)
+_REASON = re.compile(r"[\s.*_\"`]*+(?:[(\u2014\u2013-].*)?")
 
 
 def comparing_prompt(context: Context, pairs: Sequence[Pair]) -> list[BaseMessage]:
@@ -42,7 +43,7 @@ def read_comparison(reply: str, pairs: Sequence[Pair]) -> list[Pair]:
     said: dict[int, set[str]] = {}
     for line in filter(None, map(_LINE.fullmatch, reply.splitlines())):
         number = int(line[1]) if line[1] else 1 if len(pairs) == 1 else 0
-        said.setdefault(number, set()).update(
-            [line[2].lower(), *re.findall(r"\bdifferent\W*$", line[3].lower())]
-        )
+        # A reason may follow in brackets or after a dash. Other words may take the verdict back.
+        is_plain = _REASON.fullmatch(line[3]) and "differ" not in line[3].lower()
+        said.setdefault(number, set()).add(line[2].lower() if is_plain else "")
     return [{**pair, "same": said.get(number) == {"same"}} for number, pair in enumerate(pairs, start=1)]

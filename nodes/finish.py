@@ -69,7 +69,8 @@ def _as_a_turn(run: Run, result: Update) -> Update:
     message = run.audience.conclude(text, metadata, run.state.get("streamed_as"))
     if "messages" in run.state:
         return {"messages": [message]}
-    return {"asides": [Aside(after=0, speaker="assistant", text=text, images=[], files=[], working=working)]}
+    aside = Aside(after=0, speaker="assistant", text=text, images=[], files=[])
+    return {"asides": [{**aside, "working": working, "status": result["status"]}]}
 
 
 def _outputs(run: Run, chosen: Candidate | None) -> dict[str, str]:

@@ -55,7 +55,7 @@ async def _step(hearing: Hearing, author: Author, ran: Execution) -> ProgramRun:
         # What it made of files that it could not read, such as a count of 0, is no result.
         reason = not_attached(step["sought"])
         step["text"] = "\n".join(filter(None, (step["text"], reason)))
-        said = Statement("", cannot_tell=reason if is_a_vote else None)
+        said = Statement("", cannot_tell=reason if is_a_vote and hearing.invited.cannot_tell else None)
     elif is_a_vote and ran.result is not None:
         said = await hearing.read_result(ran.result)
     step["answer"] = said.answer

@@ -10,6 +10,8 @@ from .tables.fields import Field, fields_of, value_at
 from .tables.table import folded
 
 OWN = ("answer", "status", "calls", "tokens", "cost", "doubts", "remarks", "error")
+AFTER_THE_FIELDS = ("doubts", "remarks")
+"""These leave their names to a schema's fields, which often have them."""
 DISPUTED = "disputed_fields"
 
 
@@ -20,12 +22,14 @@ class AddedColumns:
         self._taken = set(map(folded, taken))
         self.renamed: dict[str, str] = {}
         """The name that each column with a prefix would have had."""
-        self.own = {name: self._claim(name) for name in ([] if schema is None else [DISPUTED]) + [*OWN]}
+        own = [*([] if schema is None else [DISPUTED]), *OWN]
+        first = {name: self._claim(name) for name in own if name not in AFTER_THE_FIELDS}
         fields = [] if schema is None else [field for field in fields_of(schema) if field]
         # A field that needs a prefix must not take the name of a later one.
         in_turn = sorted(fields, key=lambda field: folded(path_name(field)) in self._taken)
         claimed = {field: self._claim(path_name(field)) for field in in_turn}
         self.fields: dict[Field, str] = {field: claimed[field] for field in fields}
+        self.own = {name: first.get(name) or self._claim(name) for name in own}
 
     def names(self, with_error: bool) -> list[str]:
         own = (column for name, column in self.own.items() if name != "error" or with_error)

@@ -38,6 +38,7 @@ class _Turn:
     images: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     by_tool: bool = False
+    is_doubted: bool = False
 
 
 def read_conversation(
@@ -67,7 +68,13 @@ def read_conversation(
     has_attachments = asked.blocks and not asked.text.strip()
     return Conversation(
         [
-            EarlierTurn(role=one.role, text=text, images=len(one.images), is_work=one.by_tool)
+            EarlierTurn(
+                role=one.role,
+                text=text,
+                images=len(one.images),
+                is_work=one.by_tool,
+                is_doubted=one.is_doubted,
+            )
             for one, text in shown
             if text or one.images
         ],
@@ -86,16 +93,16 @@ def _turns(messages: Sequence[AnyMessage], asides: Sequence[Aside]) -> Iterator[
     for number, message in enumerate([*messages, None]):
         while waiting and (message is None or waiting[-1]["after"] <= number):
             aside = waiting.pop()
-            if working := aside.get("working"):
-                yield _Turn("user", working, by_tool=True)
-            yield _Turn(aside["speaker"], aside["text"], images=[*aside["images"]], files=[*aside["files"]])
+            if aside["speaker"] == "assistant":
+                yield from _answer(aside["text"], aside)
+            else:
+                yield _Turn(
+                    aside["speaker"], aside["text"], images=[*aside["images"]], files=[*aside["files"]]
+                )
         if message is None:
             return
         if isinstance(message, AIMessage):
-            if isinstance(working := message.response_metadata.get("working"), str):
-                yield _Turn("user", working, by_tool=True)
-            if message.text:
-                yield _Turn("assistant", message.text)
+            yield from _answer(message.text, message.response_metadata)
             for call in (*message.tool_calls, *message.invalid_tool_calls):
                 calls[call["id"]] = call
                 if call["id"] not in answered:
@@ -117,6 +124,15 @@ def _turns(messages: Sequence[AnyMessage], asides: Sequence[Aside]) -> Iterator[
         else:
             named = f"{message.name}: {text}" if has_several_users and message.name else text
             yield _Turn(role, named, [block for block in blocks if text_in(block) is None])
+
+
+def _answer(text: str, about: Mapping[str, Any]) -> Iterator[_Turn]:
+    """An earlier answer, after the work behind it if it was one of ours."""
+    is_doubted = about.get("status") == "disputed"
+    if isinstance(working := about.get("working"), str) and working:
+        yield _Turn("user", working, by_tool=True, is_doubted=is_doubted)
+    if text:
+        yield _Turn("assistant", text, is_doubted=is_doubted)
 
 
 def _place_of_question(turns: Sequence[_Turn], messages: Sequence[AnyMessage], *, on_a_thread: bool) -> int:

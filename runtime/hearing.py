@@ -101,7 +101,7 @@ class Hearing:
                 request["sequel"],
                 request["system"],
                 self.run.form.shape(),
-                *(turn["text"] for turn in request["conversation"]),
+                *(turn["text"] for turn in request["conversation"] if not turn.get("is_doubted")),
             ],
             found_out=findings(steps),
             described=self.context.described,

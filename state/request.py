@@ -54,6 +54,8 @@ class EarlierTurn(TypedDict):
     """How many of the request's images, taken in order, came with it."""
     is_work: NotRequired[bool]
     """Set where nobody said it: it tells of a tool's call, or of the work behind the next answer."""
+    is_doubted: NotRequired[bool]
+    """Set for a disputed answer and its work, which can't vouch for a later answer's figures."""
 
 
 class Request(TypedDict):

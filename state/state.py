@@ -65,6 +65,7 @@ class Aside(TypedDict):
     """Their names. The latest request holds the files."""
     working: NotRequired[str]
     """Of an answer: what a follow-up is told of the work behind it."""
+    status: NotRequired[Status]
 
 
 def _longest(seconds: float, update: float) -> float:

@@ -9,56 +9,62 @@ from ...state.steps import Doubt, Source
 from ..structured.fields import Path, leaves, path_name
 from ..values.moments import read_moment
 from ..values.numbers import plain
-from .figures import Figure, Figures, figures_in
+from .figure_index import FigureIndex
+from .figures import Figure, figures_in
 from .grounds import Grounds
 from .wording import brief
 
 if TYPE_CHECKING:
     from ..structured.schemas import Schema
 
-SMALLEST_COPIED = 10
-"""A smaller whole number is mostly a count, a rank, or a quantity that the file leaves unsaid."""
-_ROW = re.compile(r"\[[\d*]*\]")
+LARGEST_COUNT = 12
+"""A whole number up to this is mostly a count, a rank or a month, which the file may leave unsaid."""
+WORDS_OF_A_SENTENCE = 5
+
+_ISO_DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])(?:-\d\d(?:T.*)?)?")
 
 
 def unfounded_fields(
     value: Any, schema: "Schema", own: Sequence[str], grounds: Grounds, sources: Sequence[Source]
 ) -> Iterator[Doubt]:
-    # A mark on one row's field holds for that field in every row.
-    worked_out = {_ROW.sub("", path).strip('`"$.') for path in own}
+    worked_out = set(map(_keys_in, own))
     quotes = {source.get("about"): source["quote"] for source in sources}
     for path, leaf in leaves(value):
         name = path_name(path)
-        if not worked_out.isdisjoint(
-            _ROW.sub("", path_name(path[:end])).strip("$") for end in range(len(path) + 1)
-        ):
+        keys = _keys_in(name)
+        if any(keys[:length] in worked_out for length in range(len(keys) + 1)):
             continue
         for figure in _taken_from_files(leaf, schema, path, grounds):
             if not grounds.figures.has(figure):
                 yield grounds.doubt_about(figure, name, f"The field {brief(name)}")
                 break
             # It stands somewhere in the files, but not where its author says.
-            if any(map(str.isdigit, quote := quotes.get(name, ""))) and not Figures([quote]).has(figure):
+            if any(map(str.isdigit, quote := quotes.get(name, ""))) and not FigureIndex([quote]).has(figure):
                 text = f"The field {brief(name)} has {figure.written}, but its quote says: {brief(quote)}"
                 yield Doubt(kind="value", about=name, text=text)
                 break
 
 
+def _keys_in(path: str) -> tuple[str, ...]:
+    """However it is spelt. Rows' numbers are left out, so a mark on one row's field holds for all of them."""
+    return tuple(key for key in re.split(r"[./\[\]*$`\"]", path) if key and not key.isdecimal())
+
+
 def _taken_from_files(leaf: Any, schema: "Schema", path: Path, grounds: Grounds) -> list[Figure]:
-    """Labels, ratings and dates are the author's judgement, or have too many spellings to be looked up."""
-    if not isinstance(leaf, int | float | str) or isinstance(leaf, bool):
-        return []
-    if isinstance(leaf, str) and not any(map(str.isdigit, leaf)):
+    """Labels, ratings, shares and dates are the author's judgement, or have too many spellings."""
+    is_number = isinstance(leaf, int | float) and not isinstance(leaf, bool)
+    if not (is_number or (isinstance(leaf, str) and any(map(str.isdigit, leaf)))):
         return []
     if schema.is_label(path) or schema.is_rating(path):
         return []
     if not isinstance(leaf, str):
-        is_small = abs(leaf) < SMALLEST_COPIED and leaf == int(leaf)
-        return (
-            [] if is_small else [Figure(f"{Decimal(str(abs(leaf))).normalize():f}", 0, may_be_rounded=False)]
-        )
-    if read_moment(leaf) is not None:
+        size = Decimal(str(abs(leaf)))
+        is_own = size < 1 or (size <= LARGEST_COUNT and size == int(size))
+        return [] if is_own else [Figure(f"{size.normalize():f}", may_be_rounded=False)]
+    if _ISO_DATE.fullmatch(leaf) or read_moment(leaf) is not None:
         return []
-    is_sentence = len(leaf.split()) > 4
-    copied = (figure._replace(may_be_rounded=False) for figure in figures_in(plain(leaf)))
-    return list(grounds.unfounded_in(leaf) if is_sentence else copied)
+    if len(leaf.split()) >= WORDS_OF_A_SENTENCE:
+        return list(grounds.unfounded_in(leaf))
+    if not any(map(str.isalpha, leaf)) and grounds.figures.has_dialled(leaf):
+        return []
+    return [figure._replace(may_be_rounded=False) for figure in figures_in(plain(leaf))]

@@ -9,7 +9,9 @@ from ...documents.quotes import find_quote
 from ...state.attachment import Attachment
 from ...state.steps import Doubt
 from ..values.numbers import plain
-from .figures import Figure, Figures, figures_in
+from .figure_index import FigureIndex
+from .figures import Figure, figures_in
+from .wording import stems_in
 
 SHARED_WORDING = 0.4
 """A sentence with a smaller share of its words in the files is taken for advice or general knowledge.
@@ -17,8 +19,8 @@ SHARED_WORDING = 0.4
 Fitted on recorded summaries: see benchmarks/lookups.py.
 """
 SENTENCE_REACH = 300
+WORDS_OF_A_FIELD = 8
 
-_STEMS = re.compile(r"\b([^\W\d_]{4,5})")
 _SENTENCE_END = re.compile(r"[.!?] |\n")
 
 
@@ -37,8 +39,8 @@ class Grounds:
     """Whether some of the material can't be searched. What is not found may then still be there."""
 
     @cached_property
-    def figures(self) -> Figures:
-        return Figures(self._texts)
+    def figures(self) -> FigureIndex:
+        return FigureIndex(self._texts)
 
     def doubt_about(self, figure: Figure, about: str, subject: str) -> Doubt:
         where = "is not in the files" if self.files else "neither the question nor a program gave"
@@ -52,9 +54,12 @@ class Grounds:
         """The figures that a text seems to take from the grounds, and that they don't have."""
         text = plain(prose)
         for figure in figures_in(text):
-            if not self.figures.has(figure) and (
-                self.figures.look_alike(figure) or self._retells(_sentence_at(text, figure.start))
-            ):
+            if self.figures.has(figure):
+                continue
+            # A single digit is mostly the writer's own count, unless the files count the same thing.
+            if len(figure.written) == 1 and not (figure.power or self.figures.counts(figure.next_word)):
+                continue
+            if self.figures.look_alike(figure) or self._retells(_sentence_at(text, figure.start)):
                 yield figure
 
     def has_passage(self, passage: str) -> bool:
@@ -62,20 +67,18 @@ class Grounds:
         return bool(find_quote(passage, self.files) or find_quote(passage, said))
 
     def has_words(self, passage: str) -> bool:
-        """Whether each word and figure is there, in any order."""
-        figures = figures_in(plain(passage))
-        return self._stems.issuperset(_STEMS.findall(passage.casefold())) and all(
-            map(self.figures.has, figures)
-        )
+        """Whether a few words are each there, whole, in any order."""
+        words = [word for word in passage.split() if any(map(str.isalnum, word))]
+        return len(words) <= WORDS_OF_A_FIELD and all(find_quote(word, self.files) for word in words)
 
     def _retells(self, sentence: str) -> bool:
-        stems = _STEMS.findall(sentence.casefold())
+        stems = stems_in(sentence)
         shows_working = "=" in sentence
         return not shows_working and sum(map(self._stems.__contains__, stems)) >= SHARED_WORDING * len(stems)
 
     @cached_property
     def _stems(self) -> set[str]:
-        return {stem for text in self._texts for stem in _STEMS.findall(text.casefold())}
+        return {stem for text in self._texts for stem in stems_in(text)}
 
     @cached_property
     def _texts(self) -> list[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ...state.steps import Pair, Step
 from ..forms.form import Form
 from ..values.parsing import is_yes_or_no
-from ..values.spelling import adds_a_caveat, better_spelling
+from ..values.spelling import better_spelling, gives_way
 from .candidates import CONDUCTOR, Candidate, Vote, VotingStep
 from .comparer import Comparer
 
@@ -48,6 +48,14 @@ def gather(steps: Sequence[Step], form: Form, *, question: str = "", checked: bo
     if len(found) > 1:
         found.sort(key=lambda one: (not one.passed, -one.weight))
         found = form.ranked(found, comparer, passing if checked else None)
+        # A debate's judge merges the fields of one round, which may give a value that nobody else has.
+        known = {one.answer for one in found} | {vote.answer for one in found for vote in one.support}
+        ruled = dict.fromkeys(step["answer"] for step in steps if step["kind"] == "verdict")
+        found += [
+            Candidate(answer, (), answer in passing if checked else None, found[0].by_field)
+            for answer in ruled
+            if answer and found[0].by_field and answer not in known
+        ]
     return Evidence(form, steps, found, comparer.unsure)
 
 
@@ -99,8 +107,8 @@ def _grouped(votes: Sequence[Vote], form: Form, comparer: Comparer) -> list[list
 
     groups: list[list[list[Vote]]] = []
     for spelling in spellings.values():
-        # Every pair of a group is compared, so that one call can settle all that is unsure.
-        fitting = (group for group in groups if False not in [same(spelling, other) for other in group])
+        # Unlike `all`, this compares every pair, so that one call can settle all that is unsure.
+        fitting = (group for group in groups if sum(same(spelling, other) for other in group) == len(group))
         if (group := next(fitting, None)) is None:
             groups.append(group := [])
         group.append(spelling)
@@ -112,7 +120,7 @@ def _spelling(group: Sequence[Vote]) -> str:
     answers = {vote.answer for vote in group}
     if len(answers) == 1:
         return group[0].answer
-    group = [vote for vote in group if not any(adds_a_caveat(vote.answer, other) for other in answers)]
+    group = [vote for vote in group if not any(gives_way(vote.answer, other) for other in answers)]
     if ruling := [vote.answer for vote in group if vote.method == CONDUCTOR]:
         return ruling[-1]
     programs = [vote.answer for vote in group if vote.computed]

@@ -11,7 +11,7 @@ from ..replies.statement import Quote
 
 MOST_QUOTES = 40
 """Each is a search of all the files."""
-FEWEST_WORDS = 3
+WORDS_OF_A_QUOTE = 3
 """A shorter line that is in no file, such as `None`, claims no quote."""
 
 _QUOTED = re.compile('["\u201c\u201e\u00ab](.+)["\u201d\u201c\u00bb]')
@@ -54,7 +54,7 @@ def _claims_a_quote(line: str) -> bool:
     if _NONE.match(line):
         return False
     is_marked = _QUOTED.search(line) is not None or any(map(str.isdigit, line))
-    return len(line.split()) >= FEWEST_WORDS or not line.isascii() or is_marked
+    return len(line.split()) >= WORDS_OF_A_QUOTE or not line.isascii() or is_marked
 
 
 def _readings(line: str) -> Iterator[str]:
@@ -63,7 +63,7 @@ def _readings(line: str) -> Iterator[str]:
     line = line[bullet.end() :] if (bullet := BULLET.match(line)) else line
     yield line
     yield (line := _PLACE.sub("", _EDITS.sub(r"\1", line)).strip())
-    if (labelled := _LABELLED.fullmatch(line)) and len(labelled[1].split()) >= FEWEST_WORDS:
+    if (labelled := _LABELLED.fullmatch(line)) and len(labelled[1].split()) >= WORDS_OF_A_QUOTE:
         yield (line := labelled[1])
     # A few quoted words in a sentence of the model's own don't vouch for that sentence.
     if (quoted := _QUOTED.search(line[:3000])) and 2 * len(quoted[0]) >= len(line):

@@ -1,7 +1,6 @@
 """What the user is told beside an answer: how far to trust it, and why. These are pure functions."""
 
 import re
-from collections.abc import Iterable
 
 from ...state.result import Status
 from ...state.steps import Doubt, Source
@@ -10,11 +9,15 @@ from .candidates import Vote
 from .explanation import helping_programs
 from .record import Evidence, since_last_plan
 from .sources import distinct
-from .wording import brief
+from .wording import brief, stems_in
 
 MOST_REJECTIONS = 3
-REPEATED_WORDING = 0.7
-"""A remark repeats another if this share of its words is in that one, and all its figures are."""
+REPEATED_WORDING = 0.5
+"""A remark whose figures were all told repeats another attempt's if this share of its words is there."""
+FIGURES_OF_A_FINDING = 3
+"""With so many figures that were all told, it repeats whatever its words."""
+
+_FIGURE = re.compile(r"\d(?:[\d.,]*\d)?")
 
 
 def status(answer: str | None, evidence: Evidence) -> Status:
@@ -44,18 +47,25 @@ def doubts(answer: str | None, evidence: Evidence) -> list[Doubt]:
 
 def remarks(answer: str | None, evidence: Evidence) -> list[str]:
     """What a plain call would have told the user beside the answer."""
-    said = [remark for step in evidence.steps if step["kind"] == "note" for remark in step.get("remarks", ())]
-    for vote in votes_behind(answer, evidence):
-        said += vote.step.get("remarks", ())
-        if evidence.form.is_short and answer and vote.answer != answer and adds_a_caveat(vote.answer, answer):
-            said.append(brief(vote.answer, 500))
-    if evidence.form.voted_on:  # A writer has already worked these into the text.
-        said += (remark for ran in helping_programs(evidence.steps) for remark in ran.get("remarks", ()))
+    steps, votes = evidence.steps, votes_behind(answer, evidence)
+    authors = [*(step for step in steps if step["kind"] == "note"), *(vote.step for vote in votes)]
+    if evidence.form.voted_on:  # A writer has already worked a program's remarks into the text.
+        authors += helping_programs(steps)
     if answer in evidence.cannot_tell:
-        said += (one for step in evidence.voting if "cannot_tell" in step for one in step.get("remarks", ()))
-    else:
-        said += (f"An attempt could not tell: {brief(reason, 500)}" for reason in evidence.cannot_tell[:1])
-    return _without_repeats(said)
+        authors += (step for step in evidence.voting if "cannot_tell" in step)
+    said = [step.get("remarks", []) for step in authors]
+    if answer and evidence.form.is_short:
+        fuller = (
+            vote.answer for vote in votes if vote.answer != answer and adds_a_caveat(vote.answer, answer)
+        )
+        said += ([brief(one, 500)] for one in fuller if not _repeats(one, answer))
+    if answer not in evidence.cannot_tell:
+        said += ([f"An attempt could not tell: {brief(one, 500)}"] for one in evidence.cannot_tell[:1])
+    kept: list[str] = []
+    for own in said:
+        told = " ".join(kept)
+        kept += [one for one in own if one not in kept and not _repeats(one, told)]
+    return kept
 
 
 def sources(answer: str | None, evidence: Evidence) -> list[Source]:
@@ -88,15 +98,10 @@ def _rejections(evidence: Evidence) -> list[Doubt]:
     return [Doubt(kind="check", about="", text=text) for text in dict.fromkeys(texts)][:MOST_REJECTIONS]
 
 
-def _without_repeats(said: Iterable[str]) -> list[str]:
-    """Attempts that noticed the same thing put it in nearly the same words."""
-    kept: dict[str, set[str]] = {}
-    for remark in said:
-        words = set(re.findall(r"\w+", remark.casefold()))
-        new_words = (words - others for others in kept.values())
-        if not any(
-            len(new) <= (1 - REPEATED_WORDING) * len(words) and all(map(str.isalpha, new))
-            for new in new_words
-        ):
-            kept[remark] = words
-    return list(kept)
+def _repeats(remark: str, told: str) -> bool:
+    """Attempts that noticed the same thing give the same figures. In doubt, the user reads it twice."""
+    figures, words = set(_FIGURE.findall(remark)), set(stems_in(remark))
+    if not figures or not figures <= set(_FIGURE.findall(told)):
+        return False
+    shared = len(words & set(stems_in(told)))
+    return shared >= REPEATED_WORDING * len(words) or len(figures) >= FIGURES_OF_A_FINDING

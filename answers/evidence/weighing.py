@@ -9,7 +9,8 @@ from ..forms.form import Form
 from ..replies.statement import Invitation, Statement
 from ..values.numbers import plain
 from ..values.parsing import is_yes_or_no
-from .figures import Figures, figures_in
+from .figure_index import FigureIndex
+from .figures import figures_in
 from .grounds import Grounds
 from .sources import look_up
 from .wording import brief
@@ -18,7 +19,7 @@ DOUBTED_WEIGHT = 0.5
 MOST_DOUBTS = 20
 MOST_REMARKS = 5
 LONGEST_REMARK = 500
-FEWEST_WORDS = 2
+WORDS_OF_A_REMARK = 2
 """A shorter remark, such as `None`, says nothing."""
 SECOND_HAND = "second hand"
 """The opinion of all who only pass on what another model told them."""
@@ -117,7 +118,7 @@ def _counted(testimony: Testimony, opinion: str | None, doubts: list[Doubt], rem
     if any(not doubt["about"] for doubt in doubts):
         testimony["weight"] = DOUBTED_WEIGHT
     if said := [
-        one for one in dict.fromkeys(remarks) if len(one.split()) >= FEWEST_WORDS or not one.isascii()
+        one for one in dict.fromkeys(remarks) if len(one.split()) >= WORDS_OF_A_REMARK or not one.isascii()
     ]:
         more = [f"{len(said) - MOST_REMARKS:,} more lines are in the transcript."] * (
             len(said) > MOST_REMARKS
@@ -130,7 +131,7 @@ def _is_borne_out(said: Statement, testimony: Testimony, grounds: Grounds) -> bo
     """Whether the author's quotes from the files hold what the answer takes from hearsay."""
     if not (quotes := [source["quote"] for source in testimony.get("sources", ())]):
         return False
-    heard, first_hand = Figures([grounds.hearsay]), Figures([*quotes, *grounds.asked])
+    heard, first_hand = FigureIndex([grounds.hearsay]), FigureIndex([*quotes, *grounds.asked])
     answer = said.answer or ""
     # An answer that was worked out takes its figures in the working.
     for text in (answer, said.text):

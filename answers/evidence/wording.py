@@ -1,4 +1,13 @@
-"""How a model's words are put into a doubt or a remark."""
+"""How a model's words are put into a doubt or a remark, and roughly compared with others."""
+
+import re
+
+_STEM = re.compile(r"\b[^\W\d_]{4,5}")
+
+
+def stems_in(text: str) -> list[str]:
+    """The beginnings of its longer words, which inflection seldom changes."""
+    return _STEM.findall(text.casefold())
 
 
 def brief(text: str, length: int = 200) -> str:

@@ -27,12 +27,12 @@ def _keys(invited: Invitation) -> dict[str, tuple[dict[str, Any], str]]:
         keys["quotes"] = (
             {"type": "array", "items": _closed({"field": _TEXT, "quote": _TEXT})},
             'for each field that you took from the files, {"field": its path, "quote": the few words around '
-            "it, copied exactly}. A list's rows need none",
+            "it, copied exactly}. Give none for the items of a list",
         )
     if invited.own:
         keys["worked_out"] = (
             _TEXTS,
-            "the paths of the fields that you worked out, converted or judged, and did not copy",
+            "the paths, such as items[].price, of fields that you worked out or judged, and did not copy",
         )
     if invited.remarks:
         keys["remarks"] = (_TEXTS, f"a sentence for {WHAT_TO_REMARK}, if the user must know. Mostly it is []")
@@ -42,7 +42,9 @@ def _keys(invited: Invitation) -> dict[str, tuple[dict[str, Any], str]]:
 
 def in_words(invited: Invitation) -> str:
     lines = (f'- "{key}": {words}.' for key, (_, words) in _keys(invited).items())
-    return "\n".join(["one JSON object with these keys:", f'- "{VALUE}": the answer.', *lines])
+    return "\n".join(
+        ["one JSON object that wraps the answer, with these keys:", f'- "{VALUE}": the answer.', *lines]
+    )
 
 
 def around(schema: dict[str, Any], invited: Invitation) -> dict[str, Any]:
@@ -66,7 +68,7 @@ def opened(said: Statement, value: Any, invited: Invitation) -> tuple[Statement,
         for one in listed("quotes", dict)
         if isinstance(one.get("field"), str) and isinstance(one.get("quote"), str)
     ]
-    own = (path.removeprefix(f"{VALUE}.") for path in listed("worked_out", str))
+    own = (path.replace(VALUE, "$") for path in listed("worked_out", str) if path.strip())
     said = replace(
         said,
         remarks=(*said.remarks, *listed("remarks", str)),

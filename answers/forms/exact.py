@@ -1,14 +1,19 @@
 """A short value: a number, a name, a choice or a list."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from ...state.attachment import Attachment
+from ...state.steps import Doubt, Source
 from ..evidence.comparer import Comparer
+from ..evidence.figure_index import FigureIndex
+from ..evidence.figures import figures_in
+from ..evidence.grounds import Grounds
 from ..replies.marks import YOUR_ANSWER, after_final_block, final_block, read_answer
 from ..replies.statement import Invitation, Statement
 from ..values.equality import compare
+from ..values.numbers import plain
 from .form import Form, Manner
 
 ENDING = f"End your reply with the answer alone, whole, in exactly this form:\n\n{final_block(YOUR_ANSWER)}"
@@ -22,7 +27,7 @@ _PROGRAM_CANNOT_TELL = (
     "If it can't be worked out from what you have, set `ans` to 'UNKNOWN: ' and the reason."
 )
 _CANNOT_TELL = re.compile(
-    r"[*_]{0,2}UNKNOWN[*_]{0,2}(?:\.?|(?:[:.]| ?[-—])[*_]{0,2}\s++(.+))", re.I | re.DOTALL
+    r"[*_]{0,2}UNKNOWN[*_]{0,2}(?:\.?| ?[-:.,;—][*_]{0,2}\s++(.+)| \((.+)\)\.?)", re.I | re.S
 )
 
 
@@ -53,7 +58,10 @@ class Exact(Form):
 
     def read_marked(self, said: Statement, marked: str, invited: Invitation) -> Statement:
         if invited.cannot_tell and (unknown := _CANNOT_TELL.fullmatch(marked.strip())):
-            return replace(said, cannot_tell=unknown[1] or NO_REASON)
+            # A file may itself give "Unknown" as the value.
+            is_quoted = any("unknown" in quote.words.casefold() for quote in said.quotes or ())
+            if (reason := unknown[1] or unknown[2]) or not is_quoted:
+                return replace(said, cannot_tell=reason or NO_REASON)
         return said.answering(marked, invited)
 
     def read_result(self, result: str, invited: Invitation) -> Statement:
@@ -61,6 +69,17 @@ class Exact(Form):
         if result.startswith("UNKNOWN:"):
             return self.read_marked(Statement(result), result, invited)
         return Statement(result, result)
+
+    def unfounded(self, said: Statement, grounds: Grounds, sources: Sequence[Source]) -> Iterator[Doubt]:
+        """It may be worked out, so only a miscopied code shows, or the only figure of its quotes."""
+        quotes = [source["quote"] for source in sources]
+        quoted = {figure.written for quote in quotes for figure in figures_in(plain(quote))}
+        for figure in figures_in(plain(said.answer or "")):
+            copied_from = (
+                grounds.figures if figure.is_code else FigureIndex(quotes if len(quoted) == 1 else ())
+            )
+            if copied_from.look_alike(figure) and not grounds.figures.has(figure):
+                yield grounds.doubt_about(figure, figure.written, "The answer")
 
     def same(self, first: str, second: str, comparer: Comparer, *, computed: bool = False) -> bool:
         return comparer.same(first, second, compare(first, second, comparer.question, computed=computed))

@@ -17,7 +17,7 @@ Manner = Literal["reasoned", "direct", "program", "conducted", "written"]
 """How the answer is given: after reasoning, alone, by a program, by the conductor, or by `auto`'s writer."""
 
 _FILES_UNNEEDED = (
-    "If the answer does not depend on what the files contain, add <own>all</own> after the block."
+    "If the answer does not depend on what the files contain, write <own>all</own> below your program."
 )
 
 

@@ -14,13 +14,13 @@ from ..replies.statement import Invitation, Statement
 from ..values.numbers import plain
 from .form import Form, Manner
 
-FEWEST_WORDS = 4
+WORDS_OF_A_PASSAGE = 4
 """Fewer words in quotation marks are a name or a term, and no passage."""
 
 OWN_WANTED = (
     "A program will look up your reply's figures and quoted passages in what you were given. If any are your "
     "own (worked out by you, known from elsewhere, or wording that you suggest), list them at the very end, "
-    "one to a line, between <own> and </own>. For a translation or a piece that you invent, write "
+    "one to a line, between <own> and </own>. For a translation or for fiction, write "
     "<own>all</own>. The user won't see this list."
 )
 _CODE_SPAN = re.compile(r"`[^`\n]*+`")
@@ -44,7 +44,7 @@ class Text(Form):
             if written not in own_figures:
                 yield grounds.doubt_about(figure, written, "The answer")
         passages = dict.fromkeys(found[found.lastindex or 0] for found in _PASSAGE.finditer(prose))
-        quoted = (one for one in passages if grounds.files and len(one.split()) >= FEWEST_WORDS)
+        quoted = (one for one in passages if grounds.files and len(one.split()) >= WORDS_OF_A_PASSAGE)
         for passage in islice(quoted, MOST_QUOTES):
             if _opening(passage) not in _letters(own) and not grounds.has_passage(passage):
                 yield Doubt(
@@ -54,7 +54,7 @@ class Text(Form):
 
 def _opening(passage: str) -> str:
     """An author who lists a long passage as their own seldom repeats all of it."""
-    return _letters(" ".join(plain(passage).split()[: FEWEST_WORDS - 1]))
+    return _letters(" ".join(plain(passage).split()[: WORDS_OF_A_PASSAGE - 1]))
 
 
 def _letters(text: str) -> str:

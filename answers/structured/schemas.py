@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import islice
+from math import inf
 from typing import Any
 
 from jsonschema import Draft202012Validator, SchemaError, validators
@@ -19,6 +20,7 @@ from .json_text import as_json
 MAX_CHARACTERS = 100_000
 MAX_DEPTH = 40
 MOST_REASONS = 8
+HIGHEST_RATING = 100
 _REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
 
 
@@ -49,7 +51,8 @@ class Schema:
         return any("enum" in part or "const" in part for part in self._at(path))
 
     def is_rating(self, path: Path) -> bool:
-        return any("maximum" in part or "exclusiveMaximum" in part for part in self._at(path))
+        bounds = (part.get("maximum", part.get("exclusiveMaximum", inf)) for part in self._at(path))
+        return min(bounds, default=inf) <= HIGHEST_RATING
 
     def is_set(self, path: Path) -> bool:
         return any(part.get("uniqueItems") for part in self._at(path))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import time
 from enum import IntEnum
 from fractions import Fraction
 
@@ -90,7 +91,9 @@ class _Comparison:
             case Truth(), Truth():
                 return _certainly(first == second)
             case Moment(moment), Moment(other) if type(moment) is type(other):
-                return _certainly(moment == other)
+                # 2:30 may be in the afternoon.
+                clocks = [f"{one:%I:%M:%S}" if isinstance(one, time) else one for one in (moment, other)]
+                return SAME if moment == other else UNSURE if clocks[0] == clocks[1] else DIFFERENT
             case Wording(text), Wording(other):
                 return compare_wording(text, other)
             case Expression(), Expression():
@@ -106,7 +109,9 @@ class _Comparison:
                 has_no_rival_words = not (words and other_words) and only_names_it and second.only_names_it
                 return self.of(value, other) if has_no_rival_words else self._under(first, other, UNSURE)
             case Described(_, words, only_names_it), _:
-                return self._under(first, second, SAME if only_names_it or self._is_asked(words) else UNSURE)
+                return self._under(
+                    first, second, SAME if only_names_it or self._is_asked_for(words) else UNSURE
+                )
             case _, Described():
                 return None
             case Lettered(letter, option), _:
@@ -168,6 +173,12 @@ class _Comparison:
         """Whether the question has these words, and so a bare number takes them as read."""
         pattern = rf"(?<!\w){re.escape(words.removesuffix('s'))}s?(?!\w)"
         return len(words) > 1 and re.search(pattern, self.question, re.IGNORECASE) is not None
+
+    def _is_asked_for(self, words: str) -> bool:
+        """Whether the question asks for a thing of this name, such as a port. "3 minus 8" does not."""
+        name = re.escape(words)
+        pattern = rf"\b(?:which|what) (?:\w+ )?{name}\b|\b{name}(?: of | for | number\b|\?)"
+        return re.search(pattern, self.question, re.IGNORECASE) is not None
 
     def _items(self, first: Items, second: Items) -> Likeness:
         ours, theirs = first.items, second.items

@@ -163,6 +163,8 @@ def _single(text: str, depth: int) -> Value | None:
         return Described(Quantity(Number(Fraction(CARDINALS[text.casefold()]))), "")
     if (moment := read_moment(text)) is not None:
         return Moment(moment)
+    if text[:1] + text[-1:] == "()" and (quantity := _quantity(text[1:-1])) and "," not in text[-4:]:
+        return Described(quantity, "in brackets", only_names_it=False)  # In accounts, (250) is -250.
     quantity = _quantity(text)
     if quantity and not quantity.unit:
         return quantity
@@ -241,6 +243,6 @@ def _described(text: str, depth: int) -> Described | None:
         # A figure after a name, as in "Finland (338,424 km²)", can't change the name.
         is_a_figure_of_it = isinstance(value, Wording) and _quantity(bracketed[2]) is not None
         return Described(value, bracketed[2], only_names_it=is_a_figure_of_it)
-    if (led := _WORDS_BEFORE.fullmatch(text)) and (quantity := _quantity(led[2])):
+    if (led := _WORDS_BEFORE.fullmatch(text)) and len(led[1]) > 2 and (quantity := _quantity(led[2])):
         return Described(quantity, led[1].strip(), only_names_it=False)
     return None

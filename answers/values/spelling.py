@@ -1,5 +1,7 @@
 """Which of two equal answers the user gets, and whether the other says more."""
 
+import re
+
 from .equality import rounds, same_number
 from .maths import Expression
 from .parsing import Described, Items, Lettered, Quantity, Truth, Value, Wording, parse
@@ -12,6 +14,12 @@ def better_spelling(reasoned: str, computed: str) -> str:
     value = parse(reasoned)
     in_lowest_terms = "/" in computed and isinstance(value, Quantity) and reasoned == str(value.number.value)
     return reasoned if in_lowest_terms or _adds_something(value, parse(computed), computed) else computed
+
+
+def gives_way(answer: str, other: str) -> bool:
+    """Whether it is never shown in place of this equal one: it adds a caveat, or drops a date's zeros."""
+    is_unpadded = answer != other and answer.rstrip(".") == re.sub(r"\b0(?=\d)", "", other) != other
+    return is_unpadded or adds_a_caveat(answer, other)
 
 
 def adds_a_caveat(fuller: str, bare: str) -> bool:

@@ -43,7 +43,7 @@ async def earlier_in(name: str | None) -> Earlier:
             given = await checkpoints.first_input()
     images = [{"type": "image_url", "image_url": {"url": url}} for url in given["images"]]
     asked = [*images, {"type": "text", "text": run.question}] if images else run.question
-    behind = {"working": working} if run.result and (working := working_of(run.result)) else {}
+    behind = {"working": working_of(run.result), "status": run.result["status"]} if run.result else {}
     turns = [
         {"role": "user", "content": asked},
         {"role": "assistant", "content": answer, "response_metadata": behind},

@@ -29,7 +29,7 @@ def test_an_answer_joins_a_group_only_if_it_equals_all_in_it():
     ("answers", "progress", "decision"),
     [
         ("12", {}, Sample(2, "reasoning")),
-        ("ab", {}, Compare()),
+        (["MIT", "BSD"], {}, Compare()),
         ("1-", {}, Sample(1, "reasoning")),
         ("121", {}, Sample(1, "reasoning")),
         ("12", {"calls_left": 1}, Sample(1, "reasoning")),

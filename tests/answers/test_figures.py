@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ripieno.answers.evidence.figures import Figures, figures_in
+from ripieno.answers.evidence.figure_index import FigureIndex
+from ripieno.answers.evidence.figures import figures_in
 from ripieno.answers.evidence.grounds import Grounds
 from ripieno.answers.replies.statement import Invitation, take_apart
 from ripieno.answers.values.moments import read_moment
@@ -19,7 +20,7 @@ def written(cents, notation):
 
 def is_in(text, source):
     (figure,) = figures_in(f"It was {text} in all.")
-    return Figures([f"We paid {source} for it."]).has(figure)
+    return FigureIndex([f"We paid {source} for it."]).has(figure)
 
 
 @given(AMOUNTS, st.sampled_from(NOTATIONS), st.sampled_from(NOTATIONS), st.integers(2, 9))
@@ -35,6 +36,12 @@ def test_an_amount_is_found_in_any_notation_but_not_with_a_digit_changed(cents, 
         ("48,000", "48 days", False),
         ("4,800", "48,000", False),
         ("500", "590", False),
+        ("48 billion", "48 million", False),
+        ("48 million", "48,000 (in thousands)", True),
+        ("48,000", "48 tickets", False),
+        ("XY-5521", "GF-5521", False),
+        ("DE8937040044053", "DE89 3704 0044 0532", False),
+        ("1.5", "1.500 kg", True),
         ("2020", "2016", False),
         ("2011", "2007-11", True),
         ("19%", "0.19", True),

@@ -108,7 +108,8 @@ def test_answers_that_are_never_taken_for_the_same(pair):
      ("Python 3.1", "Python 3.10"), ("MIT", "MIT License"), ("5432", "port 5432"), ("18", "18 apples"),
      ("-5", "minus 5"), ("3000 g", "3 kg"), ("red, green", "green, red"), ("05/03/2024", "2024-03-05"),
      ("No, it is 43 times 47", "No, it has two factors"), ("Not prime", "False"),
-     ("429", "429, but see 9110"), ("15:45 UTC", "15:45 CET")],
+     ("429", "429, but see 9110"), ("15:45 UTC", "15:45 CET"),
+     ("2:30", "2:30 pm"), ("(250)", "250"), ("(250)", "-250"), ("5", "5 Mrd"), ("5", "5 MM")],
     ids=str,
 )  # fmt: skip
 def test_what_takes_judgement_is_left_unsure(pair):
@@ -130,6 +131,8 @@ def test_a_word_of_the_question_may_be_left_out():
     assert compare("port 5432", "5432", "Which port does it use?") is SAME
     assert compare("1 apple", "1", "How many apples?") is SAME
     assert compare("18 apples", "20", "How many apples?") is DIFFERENT
+    assert compare("minus 5", "5", "What is 3 minus 8?") is UNSURE
+    assert compare("under 18", "18", "Who is a child under this law?") is UNSURE
     assert compare("5 M", "5", "What is M?") is UNSURE
 
 

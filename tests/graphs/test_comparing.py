@@ -59,6 +59,7 @@ def test_a_call_that_fails_or_cannot_be_paid_for_loses_no_answer(openai):
         ("**Pair 2:** Same (one is fuller)\n- 1. different", [False, True]),
         ("same", [False, False]),
         ("1: same? No, different.\n3: same", [False, False]),
+        ("1: Same number, different units.\n2: same? No.", [False, False]),
         ("1: not the same", [False, False]),
     ],
 )

@@ -4,6 +4,7 @@ import json
 from decimal import Decimal
 
 import pytest
+from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import BaseModel
 
 from ripieno import ask
@@ -34,6 +35,7 @@ def summarise(*drafts, **options):
         (quoting("You get it back.", "refundable. We had"), "quote", "refundable"),
         ("The company brought in 84,000.", "value", "84,000, which is not in the files. Compare 48,000."),
         ("Revenue for the year was 75,000 euros.", "value", "75,000"),
+        ("We had 7 staff.", "value", "7"),
     ],
 )
 def test_a_text_is_written_once_more_and_is_then_doubted(draft, kind, named):
@@ -58,6 +60,7 @@ def test_a_text_is_written_once_more_and_is_then_doubted(draft, kind, named):
         "Revenue for the year was 4,000 euros a month.\n<own>\n4,000\n</own>",
         'Reply "Thanks, I will pay on Monday".\n<own>Thanks, I will pay</own>',
         'Le revenu était de 48 000. "Il a dit ces mots", 99 fois.\n<own>all</own>',
+        "Step 1: Check the revenue for the year. The deposit has 3 parts.\n| 22 | revenue |",
         "Revenue for the year:\n```python\nrevenue = 77\n```",
     ],
 )
@@ -194,3 +197,62 @@ class Payment(BaseModel):
 def test_a_decimal_field_is_compared_as_a_number():
     result = ask("q", schema=Payment, model=scripted('{"amount": 12.5}', cot='{"amount": "12.50"}'))
     assert (*kinds(result), result["usage"]["calls"]) == ("agreed", [], 2)
+
+
+@pytest.mark.parametrize(
+    ("quote", "value", "status"),
+    [
+        ("deposit is refundable", "refundable", "disputed"),
+        ("Balance: 250", 250, "disputed"),
+        ("Fee: 500", 500, "disputed"),
+        ("Balance: -250", -250, "agreed"),
+        ("Due: 704", 704, "agreed"),
+    ],
+)
+def test_a_fields_quote_covers_whole_words_though_its_label_may_stand_apart(quote, value, status):
+    said = json.dumps({"final_value": {"a": value}, "quotes": [{"field": "a", "quote": quote}]})
+    files = {"a.txt": "The deposit is non-refundable. Balance: -250. Fee: 1 500\nDue by May\n704"}
+    assert ask("q", model=scripted(said), files=files, schema={"type": "object"})["status"] == status
+
+
+@pytest.mark.parametrize(
+    "value", ["2024-03", "2024-03-05T10:30:00Z", 11, 0.95, "(415) 555-0132", "+14155550132", "4155550132"]
+)
+def test_a_field_in_another_notation_raises_no_alarm(value):
+    files = {"a.txt": "5 March 2024, 10:30 UTC. Call 415.555.0132 by November."}
+    assert ask("q", model=scripted(json.dumps([value])), files=files, schema={})["status"] == "agreed"
+
+
+@pytest.mark.parametrize("path", ["final_value", "final_value.rows[*].d", "/rows/0/d", "rows.*.d", "rows"])
+def test_a_worked_out_field_is_known_however_its_path_is_spelt(path):
+    said = {"final_value": {"rows": [{"d": 777}, {"d": 888}]}, "worked_out": [path]}
+    assert extract(said, schema={"type": "object"})["status"] == "agreed"
+
+
+@pytest.mark.parametrize(
+    ("answer", "quotes", "status"),
+    [
+        ("GF-5512", [], "disputed"),
+        (740, ["Total: 704"], "disputed"),
+        (740, ["Paper 700", "Ink 40"], "agreed"),
+    ],
+)
+def test_an_exact_answer_that_miscopies_a_code_or_its_own_quote_is_doubted(answer, quotes, status):
+    assert (
+        ask("q", model=scripted(quoting(final(answer), *quotes), plan="fact"), files=INVOICE)["status"]
+        == status
+    )
+
+
+def test_a_doubted_figure_is_still_doubted_in_a_follow_up():
+    kept = {"checkpointer": InMemorySaver(), "thread_id": "t"}
+    assert [summarise("Revenue was 84,000.", **kept)[1]["status"] for _ in range(2)] == ["disputed"] * 2
+
+
+def test_a_value_that_a_debates_last_round_merged_keeps_its_data_and_its_dispute():
+    replies = [
+        json.dumps(dict(zip("abc", map(int, digits), strict=True)))
+        for digits in (*["111"] * 3, "221", "212", "122")
+    ]
+    result = ask("q", strategy="mad", schema={"type": "object"}, model=scripted(replies))
+    assert (result["data"], result["status"]) == (dict.fromkeys("abc", 2), "disputed")

@@ -77,6 +77,7 @@ def writing(content, name="out.csv"):
     [
         (writing("n\n1\n3\n"), "disputed"),
         (writing("N\r\n2.0\r\n1.0\r\n", "clean.csv"), "agreed"),
+        (writing(",n\n0,1\n1,2\n"), "agreed"),
         (writing("another chart", "chart.svg"), "agreed"),
     ],
 )
@@ -84,3 +85,19 @@ def test_programs_with_one_count_agree_only_if_their_tables_do(other, status):
     _, result = compute("Clean it. How many?", writing("n\n1\n2\n"), other, files=SMALL, max_calls=3)
     assert (result["answer"], result["status"], len(result["outputs"])) == ("3", status, 1)
     assert all("different table" in doubt["text"] for doubt in result["doubts"])
+
+
+@pytest.mark.parametrize("question", ["./src目录下有多少行代码？", "How many lines does my project have?"])
+def test_a_missing_folder_counts_however_the_user_spoke_of_it(question):
+    assert compute(question, program(COUNTING.format("src")))[1]["status"] == "unknown"
+
+
+def test_a_program_that_mistakes_an_attached_files_folder_only_fails():
+    wrong, right = (program(f"ans = len(open('{path}sales.csv').readlines())") for path in ("data/", ""))
+    _, result = compute("Rows of sales?", wrong, wrong, right, files=SMALL, agents=["program"])
+    assert (result["answer"], result["status"]) == ("3", "agreed")
+
+
+def test_under_a_check_a_missing_folder_gives_no_answer():
+    _, result = compute("Lines in src?", program(COUNTING.format("src")), check=lambda _: False, max_calls=3)
+    assert result["answer"] is None

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from ripieno import ask
-from support.scripted import final, program, remarking, scripted
+from support.scripted import final, program, quoting, remarking, scripted
 
 WARNING = "WARNING: the lines add up to 740, but the total says 704"
 
@@ -89,6 +89,7 @@ WHY = "The minutes of that meeting were not given."
     ("plan", "cot", "other"),
     [
         ("fact", final(f"UNKNOWN: {WHY}"), final("UNKNOWN: I don't know.")),
+        ("fact", final(f"UNKNOWN ({WHY})"), final("Unknown, as far as I see")),
         ("fact", final(f"Unknown. {WHY}"), final("Unknown")),
         ("problem", final(f"UNKNOWN: {WHY}"), program("ans = 'UNKNOWN: There is no data.'")),
         ("problem", final(f"UNKNOWN: {WHY}"), final("UNKNOWN: No program can tell.")),
@@ -113,6 +114,10 @@ def test_against_a_value_cannot_tell_is_no_vote_but_a_remark():
     [
         (scripted(final("Unknown Pleasures"), plan="fact"), {}),
         (scripted(program("ans = max(['Ann', 'Unknown'])"), plan="arithmetic"), {}),
+        (
+            scripted(quoting(final("Unknown"), "Status: Unknown"), plan="fact"),
+            {"files": {"a": "Status: Unknown"}},
+        ),
         (scripted(final("unknown")), {"choices": ["known", "unknown"]}),
     ],
 )
@@ -137,3 +142,15 @@ def test_a_strategy_says_what_it_ignores(strategy, options, words):
     (remark,) = ask("q", strategy=strategy, model=scripted(final(1)), **options)["remarks"]
     assert f"your {words}" in remark
     assert ask("q", model=scripted(final(1), plan="fact"), **options)["remarks"] == []
+
+
+def test_two_programs_that_tell_of_the_same_rows_in_other_words_are_heard_once():
+    first = ["I left out 11 rows that were exact duplicates.", "I assumed that all amounts are in dollars."]
+    second = [
+        "11 rows were left out as duplicates.",
+        first[1],
+        "Not all amounts are in dollars.",
+    ]
+    codes = (program(f"print(*{lines}, sep='\\n')\nans = 6 * 7") for lines in (first, second))
+    result = ask("q", model=scripted(plan="arithmetic", program=[*codes]))
+    assert sorted(result["remarks"]) == sorted([*first, second[-1]])

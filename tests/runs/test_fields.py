@@ -64,3 +64,8 @@ def test_no_name_is_taken_twice_in_any_letter_case():
             "error",
         ),
     ]
+
+
+def test_a_field_named_remarks_keeps_its_column():
+    added = AddedColumns([], {"properties": {"remarks": True}})
+    assert (added.fields["remarks",], added.own["remarks"]) == ("remarks", "ripieno_remarks")
