@@ -27,7 +27,6 @@ _PRINTING = (
     "Print nothing but what the user must be told beside the answer, in whole sentences: any rows that you "
     "left out and how many, and anything that you had to assume."
 )
-_SILENCE = "Print nothing, unless the user must be warned of something."
 _RETRY = "Find the mistake, and answer the question again."
 
 
@@ -73,7 +72,7 @@ def _solving(context: Context, steps: Sequence[Step], method: Method, form: Form
         )
         parts += [_PRESENTABLE * unaided, file_advice(files)]
         if invited.remarks:
-            parts += [sandbox_contents(files), _PRINTING if files else _SILENCE]
+            parts += [sandbox_contents(files), _PRINTING * bool(files)]
         parts.append("Only the sources may follow the block." * invited.quotes)
     return paragraphs(*asides, " ".join(filter(None, parts)))
 

@@ -17,9 +17,9 @@ def better_spelling(reasoned: str, computed: str) -> str:
 
 
 def gives_way(answer: str, other: str) -> bool:
-    """Whether it is never shown in place of this equal one: it adds a caveat, or drops a date's zeros."""
-    is_unpadded = answer != other and answer.rstrip(".") == re.sub(r"\b0(?=\d)", "", other) != other
-    return is_unpadded or adds_a_caveat(answer, other)
+    """Whether an equal answer is shown in its place, as it adds a full stop or a caveat, or drops zeros."""
+    is_unpadded = answer.removesuffix(".") == re.sub(r"\b0(?=\d)", "", other) != other
+    return answer == f"{other}." or is_unpadded or adds_a_caveat(answer, other)
 
 
 def adds_a_caveat(fuller: str, bare: str) -> bool:

@@ -54,6 +54,8 @@ def test_a_plan_and_two_attempts_that_agree_settle_it():
         ("(C) 14", "ans = 'ABC'[1 + 1]", "(C) 14"),
         (r"2\sqrt{3}", "from sympy import sqrt\nans = sqrt(12)", "2*sqrt(3)"),
         ("4/6", "from fractions import Fraction\nans = Fraction(4, 6)", "2/3"),
+        ("11/26/1933.", "ans = '11/26/' + str(1933)", "11/26/1933"),
+        ("4/19/1969", "ans = '04/19/' + str(1969)", "04/19/1969"),
         ("Olleh", "ans = 'hello'[::-1]", "olleh"),
         ("3.10", "ans = str(31 / 10)", "3.1"),
         ("1, 4, 9", "ans = (n * n for n in (1, 2, 3))", "1, 4, 9"),
