@@ -1,13 +1,14 @@
 """How much may be attached to one question."""
 
 from ..state.errors import InputError
-from .images import MAX_IMAGES
 
 MAX_FILES = 2_000
 MAX_BYTES = 200_000_000
 """The limit for all the files together."""
 MAX_PAGES = 5_000
 """The limit for one PDF."""
+MAX_PICTURES = 500
+"""The pages and pictures of all the files together."""
 MAX_UNPACKED_BYTES = 500_000_000
 """The limit for one Word file or workbook, and for all the text that is drawn from a question's files."""
 
@@ -24,8 +25,8 @@ def require_room(name: str, files: int, size: int) -> None:
 
 
 def require_room_for_pictures(name: str, pictures: int) -> None:
-    if pictures > MAX_IMAGES:
+    if pictures > MAX_PICTURES:
         raise InputError(
-            f"With {name}, more than {MAX_IMAGES} pages are only pictures, with no text to read. "
+            f"With {name}, more than {MAX_PICTURES} pages are only pictures, with no text to read. "
             "Attach fewer of them, or add text with an OCR program."
         )

@@ -19,7 +19,11 @@ class Attachment(TypedDict):
     sheets: NotRequired[dict[str, str]]
     """A workbook's tables as clean CSV, by the name of the file in which a program finds each."""
     pictures: NotRequired[dict[str, str]]
-    """The pages that are only a picture, as data URLs, by their place, such as `page 3`."""
+    """Its pages and pictures, as data URLs, by their place, such as `page 3` or `picture 2`."""
+    anchors: NotRequired[dict[str, int]]
+    """Where in the text each of those belongs, so that it is read with its part. The default is the start."""
+    told: NotRequired[list[str]]
+    """Those of which the text tells all. They are shown only where there is room, and nobody misses them."""
 
 
 def as_bytes(content: str | bytes) -> bytes:

@@ -1,0 +1,20 @@
+"""How every format's text shows what a person sees in its formatting."""
+
+import re
+
+_OPENING, _CLOSING = "<del>", "</del>"
+_STRUCK = re.compile(f"{_OPENING}(?:(?!{_OPENING}|{_CLOSING}).)*+{_CLOSING}", re.DOTALL)
+
+
+def struck(text: str) -> str:
+    """Words that a line runs through."""
+    return f"{_OPENING}{text}{_CLOSING}"
+
+
+def without_struck(text: str) -> str:
+    """The text with spaces in place of what is struck, so that everything else keeps its place."""
+    return _STRUCK.sub(lambda found: re.sub(r"[^\n\f]", " ", found[0]), text) if _OPENING in text else text
+
+
+def linked(words: str, address: str) -> str:
+    return words if address.removeprefix("mailto:") in words else f"{words} <{address}>"
