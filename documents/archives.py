@@ -1,4 +1,4 @@
-"""Checks a Word file or a workbook, which is a zip archive, before a library unpacks it in memory."""
+"""Checks an Office file, which is a zip archive, before a library unpacks it in memory."""
 
 import io
 import zipfile
@@ -35,6 +35,10 @@ def damaged(name: str) -> InputError:
     return InputError(f"{name} is damaged, or is no {suffix_of(name)} file. Open it, and save it again.")
 
 
+def too_much_xml(name: str, most: int) -> InputError:
+    return InputError(f"{name} unpacks to more than {most // 10**6} MB of XML. Split it.")
+
+
 def _require_size(name: str, members: list[zipfile.ZipInfo], max_xml_bytes: int | None) -> None:
     if len(members) > MAX_MEMBERS:
         raise InputError(f"{name} unpacks to more than {MAX_MEMBERS:,} parts. Split it.")
@@ -42,7 +46,7 @@ def _require_size(name: str, members: list[zipfile.ZipInfo], max_xml_bytes: int 
         raise InputError(f"{name} unpacks to more than {limits.MAX_UNPACKED_BYTES // 10**6} MB. Split it.")
     xml = sum(member.file_size for member in members if member.filename.endswith((".xml", ".rels")))
     if max_xml_bytes and xml > max_xml_bytes:
-        raise InputError(f"{name} unpacks to more than {max_xml_bytes // 10**6} MB of XML. Split it.")
+        raise too_much_xml(name, max_xml_bytes)
 
 
 def _verify(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> None:

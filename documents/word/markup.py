@@ -1,15 +1,17 @@
 """Names and values in a Word file's XML."""
 
-from typing import Any
+from collections.abc import Iterator
 
-Element = Any
-"""An element of lxml, which has no type stubs."""
+from ..office.package import Element, local_name
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+_UNSEEN = {"del", "moveFrom", "rt", "rPr", "pPr", "sdtPr", "sectPr", "tblPr", "tcPr", "trPr"}
 
 
 def child(element: Element | None, *path: str) -> Element | None:
-    return None if element is None else element.find("/".join(W + name for name in path))
+    for name in path:
+        element = None if element is None else next(element.iterchildren(W + name), None)
+    return element
 
 
 def value(element: Element | None, *path: str) -> str | None:
@@ -31,5 +33,17 @@ def children(element: Element | None, name: str, key: str) -> dict[str, Element]
     return {} if element is None else {found.get(W + key): found for found in element.iterfind(W + name)}
 
 
-def local_name(element: Element) -> str:
-    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+def seen(element: Element) -> Iterator[Element]:
+    """Every child that is not known to be unseen, so that whatever Word adds next is read."""
+    if local_name(element) == "AlternateContent":  # The same content, for newer and for older programs.
+        return iter(element[:1])
+    return (inner for inner in element if local_name(inner) not in _UNSEEN)
+
+
+def within(element: Element, *names: str) -> Iterator[Element]:
+    """The outermost elements of these names."""
+    for inner in seen(element):
+        if local_name(inner) in names:
+            yield inner
+        else:
+            yield from within(inner, *names)

@@ -2,24 +2,13 @@
 
 import re
 
-from .markup import Element, child, children, is_on, number, value
+from ..office.counting import spelled
+from ..office.package import Element
+from ..office.spans import bullet
+from .markup import W, child, children, is_on, number, value
+from .styles import Styles
 
-_ROMAN = {"M": 1000, "CM": 900, "D": 500, "CD": 400, "C": 100, "XC": 90, "L": 50, "XL": 40}
-_ROMAN |= {"X": 10, "IX": 9, "V": 5, "IV": 4, "I": 1}
 _LEVELS = 9
-
-
-class Styles:
-    def __init__(self, styles: Element | None) -> None:
-        self._styles = children(styles, "style", "styleId")
-
-    def lineage(self, name: str | None) -> dict[str, Element]:
-        """The style, and then those that it is based on."""
-        found: dict[str, Element] = {}
-        while name in self._styles and name is not None and name not in found:
-            found[name] = self._styles[name]
-            name = value(found[name], "basedOn")
-        return found
 
 
 class Numbering:
@@ -68,27 +57,14 @@ class Numbering:
         return definition
 
 
-def spelled(count: int, form: str | None) -> str:
-    """A form that is not known here is given in digits."""
-    if form in ("lowerLetter", "upperLetter") and 0 < count < 800:
-        text = chr(ord("A") + (count - 1) % 26) * ((count - 1) // 26 + 1)
-    elif form in ("lowerRoman", "upperRoman") and 0 < count < 4000:
-        text = ""
-        for letters, worth in _ROMAN.items():
-            times, count = divmod(count, worth)
-            text += letters * times
-    else:
-        return "" if form == "none" else f"{count:02}" if form == "decimalZero" else str(count)
-    return text.lower() if form.startswith("lower") else text
-
-
 def _start(level: Element | None) -> int:
     return number(level, "start") or 0
 
 
 def _label(level: Element, levels: dict[str, Element], counts: dict[int, int]) -> str:
     if value(level, "numFmt") == "bullet":
-        return "-"
+        fonts = child(level, "rPr", "rFonts")
+        return bullet(value(level, "lvlText") or "", "" if fonts is None else fonts.get(f"{W}ascii", ""))
 
     def count_of(found: re.Match[str]) -> str:
         n = int(found[1]) - 1

@@ -1,75 +1,41 @@
-"""A Word file as text: its headers, body, notes, comments and footers."""
+"""A Word file as text and pictures: its headers, body, notes, comments and footers."""
 
-import io
-import zipfile
 from collections.abc import Iterator
 
-from docx.opc.exceptions import OpcError
-from docx.opc.part import Part, XmlPart
-from docx.oxml import parse_xml
-from docx.package import Package
-
-from ...state.errors import InputError
-from ..archives import damaged, require_archive
+from ...state.attachment import Attachment
+from ..office.package import opened, related
+from ..office.pictures import LOGO_POINTS
 from .body import Body
-from .markup import Element, W, child, children, local_name
-from .numbering import Numbering, Styles
-
-MAX_XML_BYTES = 50_000_000
-"""Parsed XML takes some ten times its size in memory."""
-_NOTES = ("footnote", "endnote", "comment")
-_RELATIONSHIPS = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}"
+from .document import Document
+from .markup import W, child, children
 
 
-def read_word(name: str, data: bytes) -> str:
-    require_archive(name, data, MAX_XML_BYTES)
-    try:
-        main = Package.open(io.BytesIO(data)).main_document_part
-        return "\n".join(filter(None, _texts(main)))
-    except (OpcError, zipfile.BadZipFile, SyntaxError, LookupError, ValueError, TypeError, AttributeError):
-        raise damaged(name) from None
-    except RecursionError:
-        raise InputError(f"{name} has tables or boxes nested too deeply. Save it as PDF.") from None
+def read_word(name: str, data: bytes) -> Attachment:
+    with opened(name, data) as package:
+        if (content := child(package.root(package.main), "body")) is None:
+            raise ValueError("This is no Word document.")
+        document = Document(package)
+        texts = [
+            *_margins(document, "header"),
+            Body(document, package.main).text(content),
+            *(note for kind in ("footnote", "endnote", "comment") for note in _notes(document, kind)),
+            *_margins(document, "footer"),
+        ]
+        return document.pictures.attachment("text", "\n".join(filter(None, texts)))
 
 
-def _texts(main: Part) -> Iterator[str]:
-    if (content := child(_root(main), "body")) is None:
-        raise ValueError("This is no Word document.")
-    styles = Styles(next(_related(main, "styles"), None))
-    numbering = Numbering(next(_related(main, "numbering"), None), styles)
-    body = Body(styles, numbering, lambda element: _words_in(main, element))
-    text = body.text(content)
-    notes = {kind: children(next(_related(main, f"{kind}s"), None), kind, "id") for kind in _NOTES}
+def _margins(document: Document, kind: str) -> list[str]:
+    parts = related(document.package.main, kind)
+    texts = dict.fromkeys(
+        Body(document, part, LOGO_POINTS).text(document.package.root(part)) for part in parts
+    )
+    return [f"[{kind.capitalize()}] {text}" for text in texts if text]
 
-    def margins(kind: str) -> list[str]:
-        texts = dict.fromkeys(body.text(root) for root in _related(main, kind))
-        return [f"[{kind.capitalize()}] {text}" for text in texts if text]
 
-    yield from margins("header")
-    yield text
-    for kind in _NOTES:
-        for (its_kind, identity), mark in list(body.marks.items()):
-            if its_kind == kind and (note := notes[kind].get(identity)) is not None:
+def _notes(document: Document, kind: str) -> Iterator[str]:
+    for part in related(document.package.main, f"{kind}s")[:1]:
+        body, notes = Body(document, part), children(document.package.root(part), kind, "id")
+        for (its_kind, identity), mark in list(document.marks.items()):
+            if its_kind == kind and (note := notes.get(identity)) is not None:
                 author = f"{note.get(f'{W}author')}: " if note.get(f"{W}author") else ""
                 yield f"{mark} {author}{body.text(note).strip()}"
-    yield from margins("footer")
-
-
-def _related(part: Part, kind: str) -> Iterator[Element]:
-    for relationship in part.rels.values():
-        if relationship.reltype.endswith(f"/{kind}") and not relationship.is_external:
-            yield _root(relationship.target_part)
-
-
-def _root(part: Part) -> Element:
-    return part.element if isinstance(part, XmlPart) else parse_xml(part.blob)
-
-
-def _words_in(main: Part, element: Element) -> str:
-    """The words and numbers of the chart or diagram that the element refers to."""
-    part = main.related_parts.get(element.get(f"{_RELATIONSHIPS}id") or element.get(f"{_RELATIONSHIPS}dm"))
-    if part is None or not part.content_type.endswith(("chart+xml", "chartex+xml", "diagramData+xml")):
-        return "not read"
-    return ", ".join(
-        found.text for found in _root(part).iter() if local_name(found) in ("t", "v") and found.text
-    )

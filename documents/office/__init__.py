@@ -1,0 +1,1 @@
+"""What Word files and slides share: their package, runs of text, pictures, charts and shapes."""
