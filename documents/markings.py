@@ -4,11 +4,26 @@ import re
 
 _OPENING, _CLOSING = "<del>", "</del>"
 _STRUCK = re.compile(f"{_OPENING}(?:(?!{_OPENING}|{_CLOSING}).)*+{_CLOSING}", re.DOTALL)
+_ADDRESS = re.compile(r" <[a-z]{2,10}:[^<>\s]*+>")
 
 
 def struck(text: str) -> str:
     """Words that a line runs through."""
     return f"{_OPENING}{text}{_CLOSING}"
+
+
+def has_struck(text: str) -> bool:
+    return _CLOSING in text
+
+
+def without_addresses(text: str) -> str:
+    """The text with spaces in place of what `linked` added."""
+    return _ADDRESS.sub(lambda found: " " * len(found[0]), text)
+
+
+def without_strikes(text: str) -> str:
+    """The text with spaces in place of the marks around what is struck."""
+    return text.replace(_OPENING, " " * len(_OPENING)).replace(_CLOSING, " " * len(_CLOSING))
 
 
 def without_struck(text: str) -> str:

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ..state.attachment import Attachment
 from ..state.steps import Source
+from .markings import without_addresses, without_strikes, without_struck
 from .places import place_of
 
 LONGEST_QUOTE = 2000
@@ -42,8 +43,11 @@ _CUT_AT_START = re.compile(
 _CUT_AT_END = re.compile(rf"(?<={_LETTER})(?:[{_HYPHENS}]\n?|['\u2019](?!s\b)){_LETTER}|{_BETWEEN_GROUPS}")
 
 
-def find_quote(quote: str, files: Mapping[str, Attachment]) -> Source | None:
-    """The first place that has it, with the file's own wording."""
+def find_quote(quote: str, files: Mapping[str, Attachment], *, even_struck: bool = False) -> Source | None:
+    """The first place that has it, with the file's own wording. What is struck out is no part of that."""
+    live = without_strikes if even_struck else without_struck
+    quote, texts = without_addresses(live(quote)), {name: live(file["text"]) for name, file in files.items()}
+    texts = {name: without_addresses(text) for name, text in texts.items()}
     pieces = [piece.strip(" .,;:") for piece in _ELLIPSIS.split(quote[:LONGEST_QUOTE])]
     if not (pieces := [piece for piece in pieces if any(map(str.isalnum, piece))]):
         return None
@@ -57,7 +61,7 @@ def find_quote(quote: str, files: Mapping[str, Attachment]) -> Source | None:
         later = "".join(f"(?>.{{0,{LONGEST_OMISSION}}}?{other})" for other in others)
         pattern = re.compile(first + later, re.IGNORECASE | re.DOTALL)
         for name, file in files.items():
-            text = file["text"]
+            text = texts[name]
             if found := next((one for one in pattern.finditer(text) if _is_whole(text, *one.span())), None):
                 start, end = found.span()
                 # A figure is shown with its currency or its percent sign.

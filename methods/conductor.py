@@ -124,7 +124,7 @@ def expert_prompt(context: Context, name: str, instruction: str, *, python: bool
     else:
         text = paragraphs(f"You are {name}.", instruction, shown)
     rules = [SystemMessage(system)] if (system := context.request["system"]) else []
-    return [*rules, with_images(text, context.images(files))]
+    return [*rules, with_images(text, context.request["images"], context.pictures(files))]
 
 
 def _replies(steps: Sequence[Step], short: bool) -> list[str]:

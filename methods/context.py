@@ -4,12 +4,13 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from typing import Any, NamedTuple
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from ..state.request import Request
 from ..state.steps import ReaderNotes
-from .files import defused, show_description, show_file, tagged
+from .files import defused, show_description, show_file, tagged, untold
 
 SHORTENED = 300
 RECENT_TURNS = 6
@@ -21,6 +22,12 @@ _NOTES = (
     "These files are too long to show, so every part of them was read for this request, and here are the "
     "readers' notes. Neighbouring parts overlap a little. If the request needs the full wording, say so."
 )
+_NOTES_ON_PICTURES = "The files have too many pictures to show, so readers looked at each for this request."
+
+
+class Pictured(NamedTuple):
+    label: str
+    url: str
 
 
 @dataclass(frozen=True)
@@ -61,20 +68,32 @@ class Context:
 
     def files(self, names: Collection[str]) -> str:
         described = set(self.described)
-        in_parts = self.in_parts
+        showing, files = self.request["showing"], self.request["files"]
+        left_to_readers = self.in_parts - set(showing.get("pictures_in_parts", ()))
         shown = [
-            (show_description if name in described else show_file)(name, self.request["files"][name])
+            show_description(name, files[name])
+            if name in described
+            else show_file(name, files[name], untold(files[name]) if showing.get("is_text_only") else ())
             for name in names
-            if name not in in_parts
+            if name not in left_to_readers
         ]
         notes = [one for one in self.notes if any(name in names for name in one["files"])]
-        text = paragraphs(*shown, *([_NOTES, show_notes(notes)] if notes else []))
+        text = paragraphs(
+            *shown, *([_NOTES if left_to_readers else _NOTES_ON_PICTURES, show_notes(notes)] if notes else [])
+        )
         return text if self.verbatim else defused(text)
 
-    def images(self, names: Iterable[str]) -> list[str]:
-        """The request's own, and the pages of these files that are only a picture."""
-        pages = (self.request["files"][name].get("pictures", {}) for name in names)
-        return [*self.request["images"], *(url for pictures in pages for url in pictures.values())]
+    def pictures(self, names: Iterable[str]) -> list[Pictured]:
+        """The pages and pictures that go with these files' whole text."""
+        shown = self.request["showing"].get("pictures", {})
+        return [one for name in names for one in pictures_of(self.request, name, shown.get(name, ()))]
+
+    @property
+    def has_unsearchable_pictures(self) -> bool:
+        """Whether a model is shown anything that no text holds."""
+        request = self.request
+        in_files = not request["showing"].get("is_text_only") and any(map(untold, request["files"].values()))
+        return in_files or bool(request["images"])
 
     def last_turns(self) -> str:
         """For a call that only needs to know what the question refers to."""
@@ -91,7 +110,7 @@ class Context:
     def opening(self, text: str, system: str = "", example: Sequence[BaseMessage] = ()) -> list[BaseMessage]:
         """A prompt up to the first message about this question, which says `text`."""
         rules = paragraphs(system, self.own_rules())
-        images = iter(self.images(self.request["files"]))
+        images = iter(self.request["images"])
         earlier: list[BaseMessage] = []
         for turn in self.request["conversation"]:
             said = shorten(turn["text"]) if self.short else turn["text"]
@@ -103,15 +122,27 @@ class Context:
             # Among prompts with no role of their own, an example would be the one difference at the start.
             text, example = paragraphs(self._all_files, text), example if system else ()
         recent = earlier[-RECENT_TURNS:] if self.short else earlier
-        return [*([SystemMessage(rules)] if rules else []), *example, *recent, with_images(text, images)]
+        return [
+            *([SystemMessage(rules)] if rules else []),
+            *example,
+            *recent,
+            with_images(text, images, self.pictures(self.request["files"])),
+        ]
 
 
 def paragraphs(*texts: str | None) -> str:
     return "\n\n".join(text for text in texts if text)
 
 
-def with_images(text: str, images: Iterable[str]) -> HumanMessage:
-    blocks = [{"type": "image_url", "image_url": {"url": url}} for url in images]
+def pictures_of(request: Request, name: str, places: Iterable[str]) -> list[Pictured]:
+    urls = request["files"][name].get("pictures", {})
+    return [Pictured(f"[A picture of {name}, {place}:]", urls[place]) for place in places]
+
+
+def with_images(text: str, images: Iterable[str], pictures: Iterable[Pictured] = ()) -> HumanMessage:
+    blocks: list[str | dict[str, Any]] = [{"type": "image_url", "image_url": {"url": url}} for url in images]
+    for label, url in pictures:
+        blocks += [{"type": "text", "text": label}, {"type": "image_url", "image_url": {"url": url}}]
     words = [{"type": "text", "text": text}] if text else []
     return HumanMessage([*blocks, *words] if blocks else text)
 

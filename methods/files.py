@@ -2,10 +2,11 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ..answers.replies.blocks import QUOTES
 from ..documents.files import is_only_pictures, text_name
+from ..documents.markings import has_struck
 from ..documents.places import place_of
 from ..state.attachment import Attachment
 from ..state.file_names import suffix_of
@@ -13,6 +14,7 @@ from ..state.file_names import suffix_of
 MOST_NAMED = 30
 """Files whose way of opening is spelled out. The names of all stand above their texts."""
 BYTE_ORDER_MARK = "\ufeff"
+_STRUCK = "\nWhat stands between <del> and </del> is struck out. Quote it only with those tags."
 _READERS = {".csv": "csv.DictReader({}), whose values are strings", ".json": "json.load({})"}
 # The colon of a label under which a reply gives its answer or consults an expert.
 _ACTION = re.compile(
@@ -21,18 +23,24 @@ _ACTION = re.compile(
 )
 
 
-def show_file(name: str, file: Attachment) -> str:
-    pictures = ", ".join(file.get("pictures", ()))
-    heading = f"The file {name}" + (f" (attached as images: {pictures})" if pictures else "")
-    return f"{heading}:\n{tagged('file', _passage(file, 0, len(file['text'])))}"
+def untold(file: Attachment) -> list[str]:
+    """The places of the pictures that hold more than the file's text does."""
+    told = set(file.get("told", ()))
+    return [place for place in file.get("pictures", ()) if place not in told]
+
+
+def show_file(name: str, file: Attachment, unseen: Sequence[str] = ()) -> str:
+    """`unseen` are the places of the pictures that nobody can be shown."""
+    missing = unseen and f" (without what can only be seen: {_listed([*unseen])}; if that matters, say so)"
+    return f"The file {name}{missing or ''}:\n{_tagged_passage(_passage(file, 0, len(file['text'])))}"
 
 
 def show_span(name: str, file: Attachment, start: int, end: int) -> str:
     if (start, end) == (0, len(file["text"])):
-        return f"The file {name}:\n{tagged('file', _passage(file, start, end))}"
+        return f"The file {name}:\n{_tagged_passage(_passage(file, start, end))}"
     has_header = file["kind"] == "table" and "sheets" not in file and start > 0
     header = file["text"][:200].partition("\n")[0] + "\n…\n" if has_header else ""
-    passage = tagged("file", header + _passage(file, start, end))
+    passage = _tagged_passage(header + _passage(file, start, end))
     return f"The file {name}, {place_of(file, start, end)}:\n{passage}"
 
 
@@ -79,6 +87,10 @@ def sandbox_contents(files: Mapping[str, Attachment]) -> str:
     """A programmer who is not told takes the user's own disk to be at hand."""
     held = "the attached files" if files else "no files"
     return f"The program runs offline, with {held} and nothing else of the user's."
+
+
+def _tagged_passage(text: str) -> str:
+    return tagged("file", text) + _STRUCK * has_struck(text)
 
 
 def _passage(file: Attachment, start: int, end: int) -> str:

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from math import ceil
 from typing import NamedTuple
 
-from langchain_core.messages import BaseMessage, HumanMessage
+from langchain_core.messages import BaseMessage
 
 from ..answers.forms.table import form_of
 from ..models.tokens import likely_tokens
 from ..state.request import Request, Showing
 from ..state.steps import ReaderNotes, Step
-from .context import Context, paragraphs, show_notes
+from .context import Context, paragraphs, pictures_of, show_notes, with_images
 from .files import show_span, tagged
 
 FEWEST_WORDS, MOST_WORDS = 60, 1500
@@ -96,7 +96,11 @@ def reader_prompt(context: Context, reading: Reading, seat: int, *, again: bool 
     whole = context.files([name for name in request["files"] if name not in elsewhere])
     wanted = paragraphs(context.own_rules(), request["question"], whole, form_of(request).shape())
     asked = tagged("request", wanted)
-    return [HumanMessage(paragraphs(*material, context.last_turns(), asked, task, _AGAIN * again))]
+    spans = [] if reading.level else request["showing"]["parts"][seat]
+    pictures = [one for span in spans for one in pictures_of(request, span["file"], span.get("pictures", ()))]
+    return [
+        with_images(paragraphs(*material, context.last_turns(), asked, task, _AGAIN * again), (), pictures)
+    ]
 
 
 def _tokens(notes: ReaderNotes) -> int:

@@ -54,6 +54,7 @@ async def call(
     sampling: Mapping[str, Any] | None = None,
     tools: Mapping[str, Any] | None = None,
     metadata: Mapping[str, str] | None = None,
+    spare_images: frozenset[str] = frozenset(),
     on_words: Callable[[str], Any] | None = None,
     seconds: float | None = None,
     on_turn: Callable[[], None] = lambda: None,
@@ -62,7 +63,8 @@ async def call(
 
     `allowance` is the most output tokens that the budget can afford. `sample` tells apart calls
     with the same prompt. A provider that can holds its reply to `schema`, a JSON text. `tools` holds the
-    keywords of `bind_tools`. Callbacks see `metadata`.
+    keywords of `bind_tools`. Callbacks see `metadata`. A model that rejects images is asked again
+    without the `spare_images`.
     `on_words` is given the whole text piece by piece on this loop, or none of it.
     When the call leaves the queue, `on_turn` is called and its `seconds` begin.
     """
@@ -79,6 +81,7 @@ async def call(
         sampling or {},
         tools,
         metadata or {},
+        spare_images,
     )
     caller, context = asyncio.get_running_loop(), copy_context()
 

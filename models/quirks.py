@@ -22,6 +22,7 @@ class Quirk(Flag):
     PLAIN_TURNS = auto()
     """Takes only user and assistant messages, in turn."""
     NO_STREAM = auto()
+    NO_IMAGES = auto()
 
 
 @dataclass(frozen=True)
@@ -35,16 +36,19 @@ class Call:
     sampling: Mapping[str, Any] = field(default_factory=dict)
     tools: Mapping[str, Any] | None = None
     metadata: Mapping[str, str] = field(default_factory=dict)
+    spare_images: frozenset[str] = frozenset()
+    """The URLs of those that a model which takes none can do without."""
 
 
 _REFUSED = re.compile(
     r"unsupported|not (\w+ )?(support|permitted|allowed|enabled)|n't support|unknown|unrecognized|unexpected"
-    r"|deprecated|\bonly\b|extra_forbidden"
+    r"|deprecated|\bonly\b|extra_forbidden|no endpoints|is not a\b"
 )
 _SUBJECTS = {
     Quirk.NO_TEMPERATURE: re.compile("temperature"),
     Quirk.OTHER_LIMIT_NAME: re.compile("max_(completion_)?tokens"),
     Quirk.PLAIN_TURNS: re.compile(r"\broles?\b|(system|developer) (instruction|message|prompt)"),
+    Quirk.NO_IMAGES: re.compile(r"image|multi-?modal|\bvision"),
 }
 _OUT_OF_TURN = re.compile(r"alternat(e|ing)\b|(successive|consecutive) .{0,30}messages|system message must")
 _CAP = re.compile(r"max_?(completion|output|new)?_?tokens", re.IGNORECASE)

@@ -37,6 +37,8 @@ class Reply:
     out_of_budget: bool = False
     """Whether it is cut off or empty because the budget afforded no more."""
     tool_calls: tuple[ToolCall, ...] = ()
+    left_images_out: bool = False
+    """Whether the model was asked without the images that its prompt could spare."""
 
 
 def read_text(message: AIMessage) -> str:

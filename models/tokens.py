@@ -6,7 +6,9 @@ from math import ceil
 
 from langchain_core.messages import BaseMessage
 
-IMAGE_TOKENS = 3000
+from ..state.settings import Model
+from .sight import billed_tokens, image_urls
+
 MESSAGE_TOKENS = 8
 """For the role, and the marks around a message."""
 
@@ -28,8 +30,9 @@ def likely_tokens(text: str) -> int:
     return ceil(in_words / 3.9 + 0.75 * (len(data) - in_words))
 
 
-def estimate_tokens(messages: Sequence[BaseMessage]) -> int:
-    return sum(MESSAGE_TOKENS + text_tokens(each.text) + IMAGE_TOKENS * _images(each) for each in messages)
+def estimate_tokens(messages: Sequence[BaseMessage], model: Model = "") -> int:
+    images = sum(billed_tokens(model, url) for each in messages for url in image_urls(each))
+    return images + sum(MESSAGE_TOKENS + text_tokens(each.text) for each in messages)
 
 
 def fewest_tokens(messages: Sequence[BaseMessage]) -> int:
@@ -38,8 +41,3 @@ def fewest_tokens(messages: Sequence[BaseMessage]) -> int:
 
 def text_tokens(text: str) -> int:
     return _TOKEN.subn(b"", text.encode(errors="replace"))[1]
-
-
-def _images(message: BaseMessage) -> int:
-    blocks = [] if isinstance(message.content, str) else message.content
-    return sum(isinstance(block, dict) and block.get("type") in ("image_url", "image") for block in blocks)

@@ -1,6 +1,7 @@
 """The tries of one call: each is fitted to the model and to what is left of the allowance."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from math import inf
@@ -31,6 +32,7 @@ from .quirks import (
 from .replies import Reply, find_fault, find_flaw, is_glitch, read_text, read_tool_calls
 from .samples import came_from_cache, is_cached, numbered
 from .sampling import complained_of, identity
+from .sight import sees, without_images
 from .usage import read_usage
 from .words import WordRelay
 
@@ -65,6 +67,7 @@ class Tries:
         self.usage = Usage(calls=1, input_tokens=0, output_tokens=0, cost=0.0)
         self.schema = None if hash(call.schema) in shared.refused_schemas else call.schema
         self.glitches = 0
+        self.left_images_out = bool(call.spare_images) and not sees(model)
         self.cached = False
         """Whether the last reply came from the user's cache, and so cost nothing."""
         chat = shared.client if isinstance(model, str) else model
@@ -75,11 +78,22 @@ class Tries:
         """Whether words have gone out, so that no other try can take this one's place."""
         return self.words is not None and self.words.begun
 
+    @property
+    def _is_blind(self) -> bool:
+        return bool(self.call.spare_images) and (self.left_images_out or Quirk.NO_IMAGES in self.quirks)
+
+    @property
+    def _messages(self) -> Sequence[BaseMessage]:
+        call = self.call
+        return without_images(call.messages, call.spare_images) if self._is_blind else call.messages
+
     async def next(self) -> Reply:
         try:
             reply = await self._next()
         except Fault as fault:
             raise Fault(f"The reply broke off. {fault}", "lasting") if self._heard else fault from None
+        if self._is_blind:
+            reply = replace(reply, left_images_out=True)
         if self.words and self._heard:
             self.shared.leaks = 0 if self.words.end(reply.text) else self.shared.leaks + 1
         return reply
@@ -88,7 +102,7 @@ class Tries:
         message, cap = await self._send_adapting()
         set_by_budget = self._is_allowance(cap)
         if not self.cached:
-            self.usage = add_usage(self.usage, read_usage(self.model, self.call.messages, message))
+            self.usage = add_usage(self.usage, read_usage(self.model, self._messages, message))
         fault = find_fault(self.call.messages, message)
         if fault and fault.kind != "passing":
             raise fault
@@ -156,6 +170,9 @@ class Tries:
             self.quirks |= suspected
         elif self.schema and self._may_refuse_schema(fault):
             self.schema = None  # The prompt asks for the same in words.
+        elif self.call.spare_images and not self._is_blind and fault.kind == "refused":
+            # The server doesn't say that it takes none, so this holds for this call alone.
+            self.left_images_out, self.schema = True, self.call.schema
         elif self.words and Quirk.NO_STREAM not in self.quirks and _may_refuse_stream(fault):
             self.quirks |= Quirk.NO_STREAM
         elif self.words and fault.status is None and fault.kind == "passing":
@@ -193,7 +210,7 @@ class Tries:
         deadline = asyncio.timeout(seconds)
         try:
             fitted = numbered(self.shared.fitted(chat, call, self.quirks), call.sample, self._is_sound)
-            messages = fit_messages(call.messages, self.quirks)
+            messages = fit_messages(self._messages, self.quirks)
             # The tag keeps the call out of LangGraph's `messages` stream.
             config = RunnableConfig(tags=["nostream"], metadata=dict(call.metadata))
             if self.words and self._may_stream(chat, fitted) and (streaming := fit_to_stream(fitted)):

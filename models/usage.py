@@ -16,7 +16,7 @@ def read_usage(model: Model, prompt: Sequence[BaseMessage], message: AIMessage) 
     input_tokens = reported.get("input_tokens") or 0
     if cache.total > input_tokens:  # Then this server counts them apart.
         input_tokens += cache.total
-    input_tokens = input_tokens or estimate_tokens(prompt)
+    input_tokens = input_tokens or estimate_tokens(prompt, model)
     # Some servers count thinking only in the total.
     unlisted = reported.get("total_tokens", 0) - input_tokens
     output_tokens = max(reported.get("output_tokens", 0), unlisted) or text_tokens(message.text)

@@ -45,6 +45,7 @@ async def begin(needs: NeedsOf, then: str, run: Run) -> Command[Any]:
         **{name: empty for name, empty in no_extras().items() if name in run.state},
         "written": Overwrite([]),
         "limits": Overwrite([]),
+        "blind": Overwrite([]),
         "seconds": Overwrite(0.0),
         "usage": Overwrite(no_usage()),
         "steps": Overwrite([*_notes_on(request["tools"]), *_unused(used, run.settings)]),

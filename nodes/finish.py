@@ -9,6 +9,7 @@ from ..answers.evidence.record import Evidence
 from ..answers.evidence.sources import has_document
 from ..methods.context import paragraphs
 from ..methods.history import working_of
+from ..runtime.pictures import unseen_remarks
 from ..runtime.run import Run, Update
 from ..state.result import Tally
 from ..state.state import Aside
@@ -40,7 +41,10 @@ def _result(run: Run, evidence: Evidence) -> Update:
         "answer": answer,
         "status": trust.status(answer, evidence),
         "doubts": doubts,
-        "remarks": trust.remarks(answer, evidence),
+        "remarks": [
+            *trust.remarks(answer, evidence),
+            *unseen_remarks(run.state["request"], run.state["blind"]),
+        ],
         "stop": next(iter(run.state["limits"]), ending["stop"]),
         "candidates": [
             Tally(answer=(one is chosen and answer) or one.answer, votes=one.votes, methods=one.methods)

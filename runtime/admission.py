@@ -9,7 +9,7 @@ from ..models.names import label, require_model
 from ..models.prices import price
 from ..state.errors import InputError
 from ..state.request import Request
-from ..state.settings import Model, Settings
+from ..state.settings import Settings
 from ..state.state import Aside, Input
 from ..tools.checks import require_check
 from ..tools.sandbox import require_sandbox
@@ -31,7 +31,6 @@ async def admit(needs_of: NeedsOf, given: Input, settings: Settings) -> Admitted
     needs = needs_within_budget(needs_of, request, settings)
     for model in needs.models:
         await require_model(model, images=bool(request["images"]))
-        await _require_sight(model, request)
         if settings.max_cost is not None and await asyncio.to_thread(price, model, 1, 1) is None:
             raise InputError(f"No price is known for {label(model)}, so max_cost can't hold. Use max_tokens.")
     if request["files"]:
@@ -41,14 +40,3 @@ async def admit(needs_of: NeedsOf, given: Input, settings: Settings) -> Admitted
     if check := request["check"] or settings.check:
         await require_check(check, settings, await asyncio.to_thread(for_programs, request["files"]))
     return Admitted(request, aside, needs.calls + fewest_calls(request["showing"]))
-
-
-async def _require_sight(model: Model, request: Request) -> None:
-    pages = (
-        f"{name}, {page}" for name, file in request["files"].items() for page in file.get("pictures", ())
-    )
-    if page := next(pages, None):
-        try:
-            await require_model(model, images=True)
-        except InputError as error:
-            raise InputError(f"{page}, is only a picture. {error}") from None

@@ -39,7 +39,7 @@ def allowance(
         raise LimitReached("calls")
     if settings.max_tokens is None and settings.max_cost is None:
         return None
-    prompt_tokens = estimate_tokens(prompt)
+    prompt_tokens = estimate_tokens(prompt, model)
     options = []
     if settings.max_tokens is not None:
         share = (settings.max_tokens - total_tokens(spent)) // branch["branches"]

@@ -106,5 +106,5 @@ class Hearing:
             found_out=findings(steps),
             described=self.context.described,
             hearsay="\n".join([*(notes["text"] for notes in self.context.notes), *specialists]),
-            has_pictures=bool(self.context.images(request["files"])),
+            has_pictures=self.context.has_unsearchable_pictures,
         )

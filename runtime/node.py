@@ -76,6 +76,8 @@ async def _metered(work: Work, run: Run, at_limit: str | None) -> Outcome:
         spent["usage"] = run.usage
     if run.limit:
         spent["limits"] = [run.limit]
+    if run.blind:
+        spent["blind"] = [run.blind]
     if isinstance(outcome, Command):
         return replace(outcome, update=(outcome.update or {}) | spent)
     return outcome | spent

@@ -10,11 +10,13 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 
 from ..documents.blocks import File, read_block
 from ..documents.files import take_in
-from ..methods.files import show_file
+from ..documents.images import MAX_IMAGES
+from ..methods.files import show_file, untold
 from ..models import gate
 from ..models.names import default_model, label, require_model
 from ..models.providers import split
 from ..models.sampling import for_call
+from ..models.sight import image_urls
 from ..models.temperature import default_temperature
 from ..state.errors import InputError
 from ..state.result import Stop, no_usage
@@ -38,8 +40,9 @@ async def plain_call(
 ) -> tuple[gate.Reply, Stop]:
     """The reply, with the limit that cut it short if one did. Raises LimitReached if there is no reply."""
     model = settings.model or default_model()
-    prompt, schema_text = await asyncio.to_thread(_prepared, messages, schema)
-    await require_model(model, images=any(map(_has_images, prompt)))
+    prompt, schema_text = await asyncio.to_thread(_prepared, messages, schema, settings.text_only)
+    own = {url for message in messages for url in image_urls(message)}
+    await require_model(model, images=bool(own))
     allowed = allowance(settings, no_usage(), model, [*prompt, _unspoken(prompt, tools)], ALONE)
     usual = default_temperature(model, published=False, repeated=False)
     binding = dict(tools)
@@ -57,6 +60,7 @@ async def plain_call(
             schema=schema_text,
             sampling=for_call(settings.sampling, 0),
             tools=binding,
+            spare_images=frozenset(url for message in prompt for url in image_urls(message)) - own,
             on_words=settings.on_words,
             seconds=settings.timeout,
         )
@@ -68,12 +72,12 @@ async def plain_call(
 
 
 def _prepared(
-    messages: Sequence[BaseMessage], schema: Mapping[str, Any] | None
+    messages: Sequence[BaseMessage], schema: Mapping[str, Any] | None, text_only: bool
 ) -> tuple[list[BaseMessage], str | None]:
     """Blocks."""
     if not messages:
         raise InputError("There is no message to reply to.")
-    prompt = [_with_files_read(message) for message in messages]
+    prompt = [_with_files_read(message, text_only) for message in messages]
     schema_text = None if schema is None else read_shape(schema, None, None).get("schema")
     if schema_text:
         # In words too, since some providers can't hold a reply to a schema, or not beside tools.
@@ -81,7 +85,7 @@ def _prepared(
     return prompt, schema_text
 
 
-def _with_files_read(message: BaseMessage) -> BaseMessage:
+def _with_files_read(message: BaseMessage, text_only: bool) -> BaseMessage:
     """As text, a file reaches any provider, and the budget can count it."""
     if isinstance(message.content, str):
         return message
@@ -93,18 +97,15 @@ def _with_files_read(message: BaseMessage) -> BaseMessage:
             and isinstance(read := read_block(block), File)
         ):
             file = take_in({read.name: read.content})[read.name]
-            blocks.append({"type": "text", "text": show_file(read.name, file)})
-            blocks += [
-                {"type": "image_url", "image_url": {"url": url}} for url in file.get("pictures", {}).values()
-            ]
+            # With no readers, one call must do.
+            shown = [] if text_only else [*dict.fromkeys([*untold(file), *file.get("told", ())])][:MAX_IMAGES]
+            unseen = [place for place in untold(file) if place not in shown]
+            blocks.append({"type": "text", "text": show_file(read.name, file, unseen)})
+            for place, url in file.get("pictures", {}).items():
+                blocks += [{"type": "image_url", "image_url": {"url": url}}] * (place in shown)
         else:
             blocks.append(block)
     return message.model_copy(update={"content": blocks})
-
-
-def _has_images(message: BaseMessage) -> bool:
-    blocks = [] if isinstance(message.content, str) else message.content
-    return any(isinstance(block, dict) and block["type"] == "image_url" for block in blocks)
 
 
 def _unspoken(prompt: Sequence[BaseMessage], tools: Mapping[str, Any]) -> BaseMessage:

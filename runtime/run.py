@@ -20,7 +20,7 @@ from ..methods.notes import final_notes
 from ..methods.repairs import seats_to_repair
 from ..models import gate
 from ..models.faults import FilteredPromptError
-from ..models.names import default_model
+from ..models.names import default_model, label
 from ..models.sampling import for_call
 from ..models.temperature import default_temperature
 from ..state.errors import ContextOverflowError, InputError, ServiceError
@@ -31,6 +31,7 @@ from ..state.steps import Heading, Limit, Plan, Refusal, Step
 from .audience import Audience
 from .budget import Allowance, LimitReached, allowance
 from .ledger import record
+from .pictures import spare_images
 
 Update = dict[str, Any]
 Prompt = list[BaseMessage]
@@ -59,6 +60,8 @@ class Run:
     """What this node has spent."""
     limit: Limit | None = None
     """The limit that this node ran into."""
+    blind: str | None = None
+    """The model that this node gave text in place of the files' pictures."""
 
     @property
     def model(self) -> Model:
@@ -255,6 +258,7 @@ class Run:
                 sample=self.branch["seat"],
                 schema=schema,
                 metadata=metadata,
+                spare_images=spare_images(self.state["request"], prompt),
                 sampling=for_call(settings.sampling, self.state["usage"]["calls"] + self.branch["place"]),
                 on_words=self.audience.hear if aloud and self.audience.takes_words else None,
                 seconds=seconds,
@@ -269,6 +273,8 @@ class Run:
             self.usage["calls"] += 1  # It was abandoned in flight, so its tokens are unknown.
             raise LimitReached("time") from None
         record(reply.usage)
+        if reply.left_images_out:
+            self.blind = label(model)
         if reply.flaw and self.audience.heard_as:
             raise _broken_off(reply, allowed)
         self.usage = add_usage(self.usage, reply.usage)

@@ -14,6 +14,8 @@ class Span(TypedDict):
     file: str
     start: int
     end: int
+    pictures: NotRequired[list[str]]
+    """The places of those that its reader sees."""
 
 
 class Showing(TypedDict):
@@ -27,6 +29,12 @@ class Showing(TypedDict):
     """What each reader is given."""
     room_for_notes: int
     """In tokens, for all the readers' notes together."""
+    pictures: NotRequired[dict[str, list[str]]]
+    """By file, the places of those that go with its whole text."""
+    pictures_in_parts: NotRequired[list[str]]
+    """The files whose text is shown whole, and of which readers see only the pictures."""
+    is_text_only: NotRequired[bool]
+    """Set where the user asked for that, or no model takes images."""
 
 
 def all_whole() -> Showing:

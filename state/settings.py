@@ -89,6 +89,8 @@ class Settings(BaseModel):
     """The longest reply of one call. Default: the provider's."""
     context_tokens: Count | None = None
     """The model's window. Longer files are read in parts. Default: by its profile, else 32,000."""
+    text_only: bool = False
+    """Send the files' text alone, without their pages and pictures."""
     concurrency: Count | None = None
     """Calls in flight per model and process. Default: 512, or 32 while the provider shows strain."""
 
@@ -143,6 +145,7 @@ class SettingKeywords(TypedDict, total=False):
     reasoning_effort: str | None
     reply_tokens: int | None
     context_tokens: int | None
+    text_only: bool
     concurrency: int | None
     sandbox: Literal["local", "e2b", "off"]
     program_seconds: float

@@ -109,6 +109,8 @@ class State(Input):
     ending: Ending
     limits: Annotated[list[Limit], operator.add]
     """The limits that were reached. After one, no model is called."""
+    blind: Annotated[list[str], operator.add]
+    """The models that were given text in place of the files' pictures."""
     seconds: Annotated[float, _longest]
     """Time spent working, so that a pause before a resume is not counted."""
     written: Annotated[list[Written], DeltaChannel(extend, snapshot_frequency=1000)]

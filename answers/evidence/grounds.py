@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ...documents.markings import has_struck, without_struck
 from ...documents.quotes import find_quote
 from ...state.attachment import Attachment
 from ...state.steps import Doubt
@@ -42,6 +43,16 @@ class Grounds:
     def figures(self) -> FigureIndex:
         return FigureIndex(self._texts)
 
+    @cached_property
+    def live(self) -> "Grounds":
+        """Without what is struck out. A text may speak of that, but no value may be taken from it."""
+        if not any(has_struck(file["text"]) for file in self.files.values()):
+            return self
+        files: dict[str, Attachment] = {
+            name: {**file, "text": without_struck(file["text"])} for name, file in self.files.items()
+        }
+        return replace(self, files=files)
+
     def doubt_about(self, figure: Figure, about: str, subject: str) -> Doubt:
         where = "is not in the files" if self.files else "neither the question nor a program gave"
         alike = self.figures.look_alike(figure)
@@ -64,7 +75,7 @@ class Grounds:
 
     def has_passage(self, passage: str) -> bool:
         said = {"": Attachment(kind="text", text="\n".join((*self.asked, *self.found_out)))}
-        return bool(find_quote(passage, self.files) or find_quote(passage, said))
+        return bool(find_quote(passage, self.files, even_struck=True) or find_quote(passage, said))
 
     def has_words(self, passage: str) -> bool:
         """Whether a few words are each there, whole, in any order."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from ...documents.markings import without_struck
 from ...documents.quotes import find_quote
 from ...state.attachment import Attachment
 from ...state.steps import Source
@@ -30,10 +31,11 @@ def look_up(quotes: Sequence[Quote], files: Mapping[str, Attachment]) -> tuple[l
     """Those that were found, in the files' own words, and those that were not."""
     sources, missing = [], []
     for quote in [one for one in dict.fromkeys(quotes) if one.words][:MOST_QUOTES]:
-        readings = dict.fromkeys(_readings(quote.words))
+        live = without_struck(quote.words).strip()
+        readings = dict.fromkeys(_readings(live))
         if source := next(filter(None, (find_quote(words, files) for words in readings)), None):
             sources.append({**source, "about": quote.about} if quote.about else source)
-        elif _claims_a_quote(quote.words):
+        elif _claims_a_quote(live):
             missing.append(quote)
     return distinct(sources), missing
 

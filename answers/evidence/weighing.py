@@ -43,7 +43,7 @@ def weigh(
     if said.quotes is not None:
         testimony["sources"], missing = look_up(said.quotes, grounds.files)
         # A form's label and its value are often apart in the file's text.
-        missing = [quote for quote in missing if not (quote.about and grounds.has_words(quote.words))]
+        missing = [quote for quote in missing if not (quote.about and grounds.live.has_words(quote.words))]
         if missing:
             opinion = None
         # Words that may have been read from a picture are neither support nor doubt.

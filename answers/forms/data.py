@@ -100,7 +100,9 @@ class Data(Form):
         return self.read(Statement(result), invited)
 
     def unfounded(self, said: Statement, grounds: Grounds, sources: Sequence[Source]) -> Iterator[Doubt]:
-        return unfounded_fields(json.loads(said.answer or "null"), self.schema, said.own, grounds, sources)
+        return unfounded_fields(
+            json.loads(said.answer or "null"), self.schema, said.own, grounds.live, sources
+        )
 
     def same(self, first: str, second: str, comparer: Comparer, *, computed: bool = False) -> bool:
         return self._sameness(comparer).same(json.loads(first), json.loads(second), ())

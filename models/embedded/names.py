@@ -42,6 +42,10 @@ def require_embedded(name: str, *, images: bool) -> None:
         )
 
 
+def takes_images(name: str) -> bool:
+    return _sees(parse(name))
+
+
 def parse(name: str) -> Checkpoint | Files:
     if name == "local":
         return Checkpoint(DEFAULT_REPOSITORY, HubFile("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"))

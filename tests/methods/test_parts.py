@@ -3,7 +3,7 @@ from itertools import pairwise
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ripieno.methods.parts import shown_tokens, split
+from ripieno.methods.parts import Picture, shown_tokens, split
 
 WORDS = st.sampled_from(["word ", "12,345.67", "\n", "A short page.\f", "漢字。", "🙂", "x" * 90, "слово "])
 TEXTS = st.tuples(st.lists(WORDS, max_size=8).map("".join), st.integers(1, 300)).map(
@@ -30,3 +30,19 @@ def test_the_parts_cover_every_text_and_each_fits(texts, room):
 def test_the_parts_are_of_like_size():
     sizes = [part[0]["end"] - part[0]["start"] for part in split({"a": "Some words. " * 3500}, 10_000)]
     assert len(sizes) == 2 and max(sizes) < 2 * min(sizes)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(TEXTS, st.lists(st.tuples(st.floats(0, 1), st.integers(1, 900)), max_size=40), st.booleans())
+def test_each_picture_is_in_one_part_with_its_words_and_each_part_fits(text, placed, only_pictured):
+    pictures = {
+        str(n): Picture(int(share * len(text)), str(n), size) for n, (share, size) in enumerate(placed)
+    }
+    seen = []
+    for part in split({"a": text}, 2000, {"a": [*pictures.values()]}, ["a"] * only_pictured):
+        own = [(pictures[place], span) for span in part for place in span.get("pictures", ())]
+        assert all(span["start"] <= one.anchor <= span["end"] for one, span in own) and len(own) <= 16
+        words = sum(shown_tokens("a", text[span["start"] : span["end"]]) for span in part)
+        assert words + sum(one.tokens for one, _ in own) <= 2000
+        seen += [one.place for one, _ in own]
+    assert sorted(seen) == sorted(pictures)

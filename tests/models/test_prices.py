@@ -5,7 +5,9 @@ from langchain_core.messages import HumanMessage
 from langchain_openai import ChatOpenAI
 
 from ripieno.models.prices import price
-from ripieno.models.tokens import IMAGE_TOKENS, estimate_tokens, text_tokens
+from ripieno.models.sight import window_tokens
+from ripieno.models.tokens import estimate_tokens, text_tokens
+from support.pictures import blank
 
 
 @pytest.mark.parametrize(
@@ -66,8 +68,22 @@ def test_the_estimate_lies_between_a_token_for_four_bytes_and_one_for_each(text)
     assert len(text.encode()) / 4 <= text_tokens(text) <= len(text.encode())
 
 
-def test_an_image_counts_a_fixed_amount():
-    text = {"type": "text", "text": "What is this?"}
-    image = {"type": "image_url", "image_url": {"url": "data:image/png;base64," + "A" * 100_000}}
-    without = estimate_tokens([HumanMessage([text])])
-    assert estimate_tokens([HumanMessage([text, image])]) == without + IMAGE_TOKENS
+@pytest.mark.parametrize(
+    ("model", "billed"),
+    [
+        ("openai:gpt-4o-mini", 36_835),
+        ("openai:gpt-4o-2024-08-06", 1105),
+        ("openai:gpt-5", 910),
+        ("openai:gpt-6-luna", 2736),
+        ("openai:gpt-5.4-mini", 2736),
+        ("anthropic:claude-opus-4-7", 2990),
+        ("google_genai:gemini-2.5-flash", 1548),
+        ("google_genai:gemini-3.5-flash-lite", 1120),
+    ],
+)
+def test_a_page_counts_by_its_providers_rule(model, billed):
+    text, page = {"type": "text", "text": "What is this?"}, blank(1273, 1800)
+    image = {"type": "image_url", "image_url": {"url": page}}
+    without = estimate_tokens([HumanMessage([text])], model)
+    assert estimate_tokens([HumanMessage([text, image])], model) == without + billed
+    assert window_tokens(model, page) == (1105 if "4o" in model else billed)

@@ -24,3 +24,7 @@ def picture(side=8):
 
 def decoded(url):
     return Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2])))
+
+
+def blank(width, height):
+    return "data:image/png;base64," + base64.b64encode(encoded(Image.new("L", (width, height), 255))).decode()
