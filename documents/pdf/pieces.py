@@ -1,204 +1,144 @@
-"""Cuts a page's lines at their wide gaps, into pieces such as a table's cells.
+"""Joins the runs that stand next to each other into pieces, such as a line of a column or a table's cell."""
 
-Asking PDFium where every word stands would cost more than the extraction itself. So a paragraph is placed by
-its first and last lines, and a line by its two ends. Words are placed only in a line that is wider than its
-letters explain, or is next to a line with gaps.
-"""
-
-import math
 import re
-from dataclasses import dataclass
-from itertools import accumulate
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import groupby
+from statistics import median
 
+from ..markings import linked, struck
 from . import right_to_left
-from .characters import HYPHEN, Box, Characters, is_raised
+from .rules import Rules
+from .runs import Run
 
-GAP = 0.75
-"""In line heights: wider than a stretched space, and narrower than the room between columns."""
+_SPACE = 0.15
+"""In font sizes: the narrowest gap that parts two words."""
+_ONE_TERM = re.compile(r"\W?[\w.,]+\W?")
 
-MOST_WRAPPED = 8
-"""The most lines that one cell is taken to have."""
-
-_INNER_LINES = re.compile(b"(?<=\1)(?P<inner>\1+)(?=\1)|\0*\1|\0+")
-"""Searches a byte for each line, 1 where the line is full. `inner` is a paragraph's middle lines."""
-_SPACES = re.compile("(  *)")
-_LONGEST_SUPERSCRIPT = 8
-_PROSE = 30
-"""Even a narrow column of prose has lines of this many characters."""
+Glyphs = Callable[[Run], list[right_to_left.Glyph]]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Piece:
     text: str
     left: float
-    bottom: float
     right: float
-    top: float
+    baseline: float
+    size: float
+    order: int
+    """How many pieces are drawn before it."""
+    parts: list["Piece"] = field(default_factory=list)
+    """The strings that make it up, where they may be cells that nearly touch."""
+
+    @property
+    def level(self) -> float:
+        """A height that letters of unlike sizes nearly share, whether their feet or middles are in line."""
+        return self.baseline + 0.15 * self.size
+
+    def overlaps(self, other: "Piece") -> bool:
+        """Whether one stands over the other."""
+        return self.left < other.right and other.left < self.right
 
 
-@dataclass(slots=True)
-class _Line(Piece):
-    start: int
-    """The index of its first character."""
-    is_level: bool
-    followers: str
-    """The inner lines of the paragraph that it begins, each after a line end."""
+def pieces_of(runs: list[Run], rules: Rules, addresses: list[str], glyphs: Glyphs) -> list[Piece]:
+    def piece_of(line: list[Run], order: int) -> Piece:
+        main = _main(line)
+        text = _text(line, main, addresses, glyphs)
+        return Piece(text, line[0].left, max(run.right for run in line), main.baseline, main.size, order)
 
-
-def pieces_of(characters: Characters, page: Box) -> list[Piece]:
-    """In the order in which the file draws them, without the lines that lie off the page."""
-    page = characters.upright(page)
-    has_right_to_left = right_to_left.is_in(characters.text)
-    lines = _lines(characters, page, by_paragraph=not has_right_to_left)
-    if (cut := _cut_lines(characters, lines)) is None:
-        lines = _lines(characters, page, by_paragraph=False)
-        cut = _cut_lines(characters, lines) or {}
-    pieces: list[Piece] = []
-    for number, line in enumerate(lines):
-        if has_right_to_left and right_to_left.is_in(line.text):
-            found = right_to_left.read(characters, line.start, line.start + len(line.text), GAP)
-            pieces += [Piece(text, *box) for text, box in found]
-            continue
-        parts = cut.get(number) or [line]
-        # PDFium ends a line at a superscript, on one side of it or on both.
-        goes_on = bool(pieces) and line.left > pieces[-1].left and _goes_on(pieces[-1], line)
-        if goes_on or not line.is_level:
-            parts[-1].text = _with_superscript_marked(characters, parts[-1].text, line.start + len(line.text))
-        parts[-1].text += line.followers
-        if goes_on:
-            before, [first] = pieces[-1], characters.boxes([line.start])
-            mark = "^" if is_raised(first, before.bottom, before.top) else ""
-            is_spaced = line.left - before.right > 0.15 * (before.top - before.bottom)
-            before.text += (" " if is_spaced else mark) + parts[0].text
-            before.right = parts.pop(0).right
-        pieces += parts
+    pieces = []
+    for order, line in enumerate(sorted(_lines(runs, rules), key=lambda line: line[0].start)):
+        pieces.append(piece := piece_of(line, order))
+        if 1 < len(line) < 4 and all(map(_are_spaced, line, line[1:])):
+            piece.parts = [piece_of([run], order) for run in line]
     return pieces
 
 
-def _lines(characters: Characters, page: Box, by_paragraph: bool) -> list[_Line]:
-    wholes = characters.text.replace(HYPHEN, f"{HYPHEN}\n").split("\n")
-    usual = sorted(map(len, wholes))[len(wholes) // 2]
-    may_be_prose = by_paragraph and usual > _PROSE and len(wholes) > 15
-    least, most = 0.8 * usual if may_be_prose else math.inf, 1.25 * usual
-    is_full = bytes([least < len(whole) < most and whole[-2] not in "0123456789" for whole in wholes])
-    texts: list[str] = []
-    followers: list[str] = []
-    ends: list[int] = []
-    start = 0
-    for run in _INNER_LINES.finditer(is_full):
-        first_line, end_line = run.span()
-        if run.lastgroup and texts:
-            inner = wholes[first_line:end_line]
-            followers[-1] = "\n" + "\n".join(map(str.strip, inner))
-            start += sum(map(len, inner)) + len(inner) - followers[-1].count(HYPHEN)
-            continue
-        for whole in wholes[first_line:end_line]:
-            if text := whole.strip():
-                first = start + whole.index(text[0])
-                texts.append(text)
-                followers.append("")
-                ends += (first, first + len(text) - 1)
-            start += len(whole) + (whole[-1:] != HYPHEN)
-    boxes = characters.boxes(ends)
-    lines = []
-    page_left, page_bottom, page_right, page_top = page
-    for text, rest, start, first, last in zip(
-        texts, followers, ends[::2], boxes[::2], boxes[1::2], strict=True
-    ):
-        left, bottom, _, top = first
-        if not (page_left <= left <= page_right and page_bottom <= bottom <= page_top):
-            if rest:  # The paragraph may run onto the page.
-                return _lines(characters, page, by_paragraph=False)
-            if _is_off(page, first, last):
-                continue
-        rise = last[1] - bottom
-        is_level = -1 < rise < 1
-        # By its lower end, or else its taller one, as some fonts state no height of their own.
-        if last[3] > top if is_level else rise < 0:
-            bottom, top = last[1], last[3]
-        lines.append(_Line(text, left, bottom, last[2], top, start, is_level, rest))
+def _lines(runs: list[Run], rules: Rules) -> list[list[Run]]:
+    """Goes across the page from the left, and gives each run to a line that ends just before it."""
+    lines: list[list[Run]] = []
+    step = median(run.size for run in runs)
+    at_height: defaultdict[int, list[list[Run]]] = defaultdict(list)
+    for run in sorted(runs):
+        height = round(run.baseline / step)
+        near = [line for n in (height, height - 1, height + 1) for line in at_height[n][-3:]]
+        if fitting := [line for line in near if _goes_on(line[-1], run, rules)]:
+            line = min(fitting, key=lambda line: abs(line[-1].baseline - run.baseline))
+            line.append(run)
+        else:
+            lines.append(line := [run])
+        if not at_height[height] or at_height[height][-1] is not line:
+            at_height[height].append(line)
     return lines
 
 
-def _is_off(page: Box, *ends: Box) -> bool:
-    across, down = [x for end in ends for x in end[::2]], [y for end in ends for y in end[1::2]]
-    return max(across) < page[0] or max(down) < page[1] or min(across) > page[2] or min(down) > page[3]
+def _goes_on(before: Run, run: Run, rules: Rules) -> bool:
+    gap = run.left - before.right
+    if gap > before.reach or gap > run.reach:
+        return False
+    small, large = sorted([before.size, run.size])
+    rise = abs(run.baseline - before.baseline)
+    if gap < -0.7 * large or rise > 0.6 * large:
+        return False
+    # A line of another block, or a watermark, may pass close by.
+    if (small < 0.45 * large or (rise > 0.3 * large and gap > 0.4 * large)) and before.end != run.start:
+        return False
+    return not rules.upright(before.right - 0.5, run.left + 0.5, run.baseline + 0.3 * small)
 
 
-def _cut_lines(characters: Characters, lines: list[_Line]) -> dict[int, list[Piece]] | None:
-    """The pieces of the lines that may have gaps, by number. None if a paragraph turns out to have gaps."""
-    if not lines:
-        return {}
-    widths = [line.right - line.left for line in lines]
-    spreads = [(line.right - line.left) / (len(line.text) * (line.top - line.bottom) or 1) for line in lines]
-    usual, widest = sorted(spreads)[len(lines) // 2], max(widths)
-    waiting = [number for number, spread in enumerate(spreads) if spread > 1.5 * usual]
-    # On a page that is all a table, or whose columns are drawn line by line, no line stands out.
-    in_paragraphs = [number for number, line in enumerate(lines) if line.followers]
-    if in_paragraphs:
-        waiting.append(max(in_paragraphs, key=widths.__getitem__))
-    else:
-        waiting += (spreads.index(usual), widths.index(widest))
-    cut: dict[int, list[Piece]] = {}
-    while waiting:
-        if (number := waiting.pop()) in cut:
-            continue
-        cut[number] = _cut(characters, lines[number])
-        if len(cut[number]) == 1:
-            continue
-        if lines[number].followers or lines[number - 1].followers:
-            return None
-        for step in (-1, 1):  # On to the next wide line, past wrapped cells and the like.
-            for other in range(number + step, number + (MOST_WRAPPED + 1) * step, step):
-                if not 0 <= other < len(lines) or other in cut:
-                    break
-                if other == number + step and not _are_close(lines[number], lines[other]):
-                    break
-                waiting.append(other)
-                if widths[other] > 0.6 * widest:
-                    break
-    return cut
+def _are_spaced(before: Run, run: Run) -> bool:
+    return run.left - before.right > _SPACE * max(before.size, run.size)
 
 
-def _are_close(line: Piece, other: Piece) -> bool:
-    return abs(line.bottom - other.bottom) < 3 * (line.top - line.bottom)
+def _main(line: list[Run]) -> Run:
+    """The run whose baseline is the line's."""
+    largest = max(run.size for run in line)
+    return min((run for run in line if run.size > 0.9 * largest), key=lambda run: run.baseline)
 
 
-def _cut(characters: Characters, line: _Line) -> list[Piece]:
-    text, start = line.text, line.start
-    if " " not in text:
-        return [line]
-    # Where each word but the last ends, and where the next begins, by turns.
-    edges = list(accumulate(map(len, _SPACES.split(text))))[:-1]
-    indices = [start + edge for edge in edges]
-    indices[::2] = [index - 1 for index in indices[::2]]
-    boxes = characters.boxes(indices)
-    gaps = [after[0] - before[2] for before, after in zip(boxes[::2], boxes[1::2], strict=True)]
-    least = GAP * (line.top - line.bottom)
-    if min(gaps) < least:  # In a justified line, all the spaces are wide, and those after a full stop wider.
-        least = max(least, 1.95 * min(gaps))
-    if max(gaps) <= least:
-        return [line]
-    pieces: list[Piece] = []
-    begin, left = 0, line.left
-    for number, gap in enumerate(gaps):
-        if gap > least:
-            end, right = edges[2 * number], boxes[2 * number][2]
-            pieces.append(Piece(text[begin:end], left, line.bottom, right, line.top))
-            begin, left = edges[2 * number + 1], right + gap
-    return [*pieces, Piece(text[begin:], left, line.bottom, line.right, line.top)]
+def _text(line: list[Run], main: Run, addresses: list[str], glyphs: Glyphs) -> str:
+    if len(line) == 1 and not main.is_struck and main.link < 0 and not right_to_left.is_in(main.text):
+        return main.text
+    parts: list[str] = []
+    before = None
+    for (is_struck, link), group in groupby(line, lambda run: (run.is_struck, run.link)):
+        runs = list(group)
+        if any(right_to_left.is_in(run.text) for run in runs):
+            words = right_to_left.read([glyph for run in runs for glyph in glyphs(run)], main.size)
+        else:
+            words = _with_scripts(runs, main, before)
+        words = linked(words, addresses[link]) if link >= 0 else words
+        parts += [" "] if before and _are_spaced(before, runs[0]) else []
+        parts.append(struck(words) if is_struck else words)
+        before = runs[-1]
+    if len(parts) > 1 and right_to_left.prevails("".join(run.text for run in line)):
+        parts.reverse()
+    return "".join(parts)
 
 
-def _goes_on(before: Piece, piece: Piece) -> bool:
-    height = max(before.top - before.bottom, piece.top - piece.bottom)
-    overlap = min(before.top, piece.top) - max(before.bottom, piece.bottom)
-    return overlap > 0.2 * height and -0.2 * height < piece.left - before.right <= GAP * height
-
-
-def _with_superscript_marked(characters: Characters, text: str, end: int) -> str:
-    count = min(_LONGEST_SUPERSCRIPT + 1, len(text.rpartition(" ")[2]))
-    last, *before = characters.boxes(range(end - 1, end - 1 - count, -1))
-    for length, (_, bottom, _, top) in enumerate(before, 1):
-        if is_raised(last, bottom, top):
-            return f"{text[:-length]}^{text[-length:]}"
+def _with_scripts(runs: list[Run], main: Run, before: Run | None) -> str:
+    """Otherwise 10 to the 6th would read 106, and 450 with a footnote 4501."""
+    text, was_marked = "", False
+    for rise, group in groupby(runs, lambda run: _rise(run, main)):
+        first, *rest = alike = list(group)
+        words = first.text + "".join(
+            " " * _are_spaced(a, b) + b.text for a, b in zip(alike, rest, strict=False)
+        )
+        is_spaced = before is not None and _are_spaced(before, first)
+        if text and (is_spaced or (was_marked and words[0].isalnum())):
+            text += " "
+        was_marked = rise > 0 and before is not None and not is_spaced and any(map(str.isalnum, words))
+        if was_marked:
+            words = f"^{words}" if _ONE_TERM.fullmatch(words) else f"^({words})"
+        elif rise < 0 and text[-1:].isdigit():
+            words = f"_{words}"
+        was_marked |= rise > 0 and words[-1].isdigit()
+        text, before = text + words, alike[-1]
     return text
+
+
+def _rise(run: Run, main: Run) -> int:
+    """1 for a superscript, -1 for a subscript, and else 0."""
+    rise, is_small = (run.baseline - main.baseline) / main.size, run.size < 0.9 * main.size
+    return 1 if rise > (0.15 if is_small else 0.28) else -1 if is_small and rise < -0.08 else 0

@@ -1,8 +1,8 @@
-"""A PDF as the text of its pages, and pictures of the pages that have none."""
+"""A PDF as the text of its pages, and pictures of those that a model should see."""
 
 import threading
 from contextlib import closing
-from functools import cache
+from itertools import accumulate
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -11,52 +11,68 @@ from ...state.attachment import Attachment
 from ...state.errors import InputError
 from .. import limits
 from . import pictures
-from .annotations import annotations_of
-from .bulk import objects_of
-from .characters import Box, Characters, plain
-from .layout import laid_out
-from .pieces import pieces_of
+from .letters import plain
+from .pages import Page, read_page
+
+SHORT = 8
+"""Every page of a PDF with at most this many is shown."""
+_STAMP = 80
+"""Characters. A page with fewer is only a picture, with a stamp, a caption or a number."""
+_LEFT_OUT = "[A picture on this page is left out.]"
 
 # PDFium is not thread-safe. Everything is closed under this lock, and nothing left to the garbage collector.
 _LOCK = threading.Lock()
 
 
-def read_pdf(name: str, data: bytes, pictures_so_far: int) -> Attachment:
+def read_pdf(name: str, data: bytes) -> Attachment:
     with _LOCK:
         try:
             with closing(pdfium.PdfDocument(data)) as document:
-                # An image's dictionary is never compressed, so this spares a search of every page.
-                return _read(name, document, pictures_so_far, has_images=b"/Image" in data)
+                return _read(name, document)
         except pdfium.PdfiumError as error:
             if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
                 raise InputError(f"{name} is protected by a password. Save a copy without one.") from None
             raise InputError(f"{name} is damaged, or is no PDF. Save or download it again.") from None
 
 
-def _read(name: str, document: pdfium.PdfDocument, pictures_so_far: int, has_images: bool) -> Attachment:
+def _read(name: str, document: pdfium.PdfDocument) -> Attachment:
     _prepare(name, document)
-    texts: list[str] = []
-    to_render: list[int] = []
-    size = 0
+    pages: list[Page] = []
+    shown: dict[int, str] = {}
+    size = only_pictures = 0
     for index in range(len(document)):
-        with closing(document[index]) as page:
-            text, is_picture = _read_page(page, has_images)
-        texts.append(text)
-        if (size := size + len(text)) > limits.MAX_UNPACKED_BYTES:
+        with closing(document[index]) as handle:
+            pages.append(page := read_page(handle))
+            if len(document) <= min(SHORT, limits.MAX_PICTURES):
+                shown[index] = pictures.rendered(handle, name)
+        if (size := size + len(page.text)) > limits.MAX_UNPACKED_BYTES:
             raise InputError(
                 f"{name} unpacks to more than {limits.MAX_UNPACKED_BYTES // 10**6} MB. Split it."
             )
-        if is_picture:
-            to_render.append(index)
-            limits.require_room_for_pictures(name, pictures_so_far + len(to_render))
+        only_pictures += _is_only_a_picture(page)
+        limits.require_room_for_pictures(name, only_pictures)
+    texts = [page.text for page in pages]
+    untold = [index for index, page in enumerate(pages) if not page.is_told and index not in shown]
+    untold.sort(key=lambda index: not _is_only_a_picture(pages[index]))
+    for index in sorted(untold[: limits.MAX_PICTURES]):
+        with closing(document[index]) as handle:
+            shown[index] = pictures.rendered(handle, name)
+    for index in untold[limits.MAX_PICTURES :]:
+        texts[index] += f"\n{_LEFT_OUT}"
     for index in range(document.count_attachments()):
         inner = plain(document.get_attachment(index).get_name())
         texts[-1] += f"\n[The file {inner}, which is attached to this PDF, is left out.]"
     file = Attachment(kind="pages", text="\f".join(texts))
-    for index in to_render:
-        with closing(document[index]) as page:
-            file.setdefault("pictures", {})[f"page {index + 1}"] = pictures.rendered(page, name)
+    if shown:
+        starts = [0, *accumulate(len(text) + 1 for text in texts)]
+        file["pictures"] = {f"page {index + 1}": url for index, url in shown.items()}
+        file["anchors"] = {f"page {index + 1}": starts[index] for index in shown}
+        file["told"] = [f"page {index + 1}" for index in shown if pages[index].is_told]
     return file
+
+
+def _is_only_a_picture(page: Page) -> bool:
+    return not page.is_told and len(page.text) < _STAMP
 
 
 def _prepare(name: str, document: pdfium.PdfDocument) -> None:
@@ -73,23 +89,3 @@ def _prepare(name: str, document: pdfium.PdfDocument) -> None:
         raise InputError(
             f"{name} has {len(document):,} pages, and the limit is {limits.MAX_PAGES:,}. Split it."
         )
-
-
-def _read_page(page: pdfium.PdfPage, has_images: bool) -> tuple[str, bool]:
-    """The page's text, and whether the page must be seen as a picture."""
-    with closing(Characters(page)) as characters:
-        if characters.are_garbage():
-            text, is_picture = "", True
-        else:
-            is_picture = pictures.is_only_a_picture(page, characters)
-            pieces = pieces_of(characters, page.get_bbox())
-            text = plain(laid_out(pieces, cache(lambda: _rules(page, characters))))
-    notes = annotations_of(page)
-    if has_images and not is_picture and pictures.has_a_figure(page):
-        notes.append("[A picture on this page is left out.]")
-    return "\n".join(filter(None, [text, *map(plain, notes)])), is_picture
-
-
-def _rules(page: pdfium.PdfPage, characters: Characters) -> list[Box]:
-    boxes = (characters.upright(path.get_bounds()) for path in objects_of(page, raw.FPDF_PAGEOBJ_PATH))
-    return [box for box in boxes if box[2] - box[0] < 4 < box[3] - box[1]]

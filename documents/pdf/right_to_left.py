@@ -3,10 +3,11 @@
 PDFium's own order reverses ligatures, and the words of a phrase that runs against its line.
 """
 
+import math
 import re
 from unicodedata import bidirectional, combining
 
-from .characters import HYPHEN, Box, Characters
+from .geometry import Box
 
 _LETTER = re.compile("[\u0590-\u08ff\ufb1d-\ufdcf\ufdf0-\ufdff\ufe70-\ufefc]")
 _LAM = "\u0644"
@@ -22,20 +23,21 @@ Glyph = tuple[str, Box]
 
 
 def is_in(text: str) -> bool:
-    return not text.replace(HYPHEN, "").isascii() and bool(_LETTER.search(text))
+    return not text.isascii() and bool(_LETTER.search(text))
 
 
-def read(characters: Characters, start: int, end: int, gap: float) -> list[tuple[str, Box]]:
-    """The line's pieces from left to right, cut at gaps of `gap` line heights."""
-    pieces: list[list[Glyph]] = []
-    for glyph in _glyphs(characters, start, end):
-        left, bottom, _, top = glyph[1]
-        if not pieces or left - pieces[-1][-1][1][2] > gap * (top - bottom):
-            pieces.append([])
-        elif left - pieces[-1][-1][1][2] > 0.13 * (top - bottom):
-            pieces[-1].append((" ", glyph[1]))
-        pieces[-1].append(glyph)
-    return [(logical([text for text, _ in piece]), (*piece[0][1][:2], *piece[-1][1][2:])) for piece in pieces]
+def prevails(text: str) -> bool:
+    return is_in(text) and 2 * len(_LETTER.findall(text)) >= sum(map(str.isalpha, text))
+
+
+def read(characters: list[Glyph], size: float) -> str:
+    """`characters` are those of one line, without its spaces."""
+    seen: list[str] = []
+    end = math.inf
+    for text, (left, _, right, _) in _glyphs(characters):
+        seen += [" ", text] if left - end > 0.15 * size else [text]
+        end = right
+    return logical(seen)
 
 
 def logical(glyphs: list[str]) -> str:
@@ -59,13 +61,11 @@ def _classes(glyphs: list[str]) -> str:
     return "".join(_CLASSES.get(bidirectional(glyph[0]), "N") for glyph in glyphs)
 
 
-def _glyphs(characters: Characters, start: int, end: int) -> list[Glyph]:
-    """From left to right and without spaces, each with the letters of its ligature and its vowel marks."""
+def _glyphs(characters: list[Glyph]) -> list[Glyph]:
+    """From left to right, each with the letters of its ligature and its vowel marks."""
     glyphs: list[Glyph] = []
     marks: list[Glyph] = []
-    for character, box in zip(characters.text[start:end], characters.boxes(range(start, end)), strict=True):
-        if character.isspace():
-            continue
+    for character, box in characters:
         if combining(character):
             marks.append((character, box))
         elif glyphs and glyphs[-1][1] == box:

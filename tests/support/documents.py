@@ -11,7 +11,10 @@ SCAN = "q 612 0 0 792 0 0 cm /Scan Do Q\n"
 
 
 def text(x, y, words, size=10, font="Latin"):
-    """Draws a line. `Hebrew` has its alphabet at a to z and {, and `Unmapped` names no letters."""
+    """Draws a line. `Hebrew` has its alphabet at a to z and {, and `Unmapped` names no letters.
+
+    `SymbolMT` and `OpenSymbol` name their signs as letters, and `Wingdings` and `Icons` by private codes.
+    """
     if font == "Unmapped":
         return f"BT /{font} {size} Tf {x} {y} Td <{''.join(f'{ord(c) - 29:04x}' for c in words)}> Tj ET\n"
     return f"BT /{font} {size} Tf {x} {y} Td <{words.encode('cp1252').hex()}> Tj ET\n"
@@ -27,6 +30,28 @@ def cells(rows, lefts=(72, 200, 300, 400, 500), y=700):
         [text(left, y - 14 * n, cell) if cell else "" for left, cell in zip(lefts, row, strict=False)]
         for n, row in enumerate(rows)
     ]
+
+
+def picture(x, y, width, height):
+    return f"q {width} 0 0 {height} {x} {y} cm /Scan Do Q\n"
+
+
+def invoice(items=12):
+    """A page with a logo, two blocks side by side, rules and shaded rows."""
+    head = picture(72, 730, 110, 40) + text(440, 745, "INVOICE", size=20)
+    head += lines(72, 705, ["Acme Ltd", "1 High Street", "Leeds", "LS1 4AB"])
+    facts = [["Invoice no.", "40017"], ["Date", "7 May 2026"], ["Due", "6 June 2026"]]
+    head += "".join(map("".join, zip(*cells(facts, lefts=(380, 470), y=710), strict=True)))
+    rows = [[name, str(n + 1), "25.00", f"{25 * (n + 1)}.00"] for n, name in enumerate(prose(items, 4))]
+    rows = [
+        ["Item", "Quantity", "Price", "Amount"],
+        *rows,
+        ["", "", "Total", f"{25 * sum(range(items + 1))}.00"],
+    ]
+    shading = "".join(f"q 0.9 g 68 {596 - 14 * n} 480 14 re f Q\n" for n in range(0, items + 1, 2))
+    rules = "".join(f"68 {596 - 14 * n} m 548 {596 - 14 * n} l S\n" for n in range(items + 1))
+    table = "".join(map("".join, cells(rows, lefts=(72, 300, 400, 480), y=600)))
+    return head + shading + rules + table + lines(72, 120, prose(4, 18))
 
 
 def prose(count, words=16, seed=0):
@@ -52,14 +77,32 @@ def pdf(*pages, annotations=(), page_entries="", form_entries="", white_scan=Fal
     scan = stream(pixels, "/Subtype/Image/Width 8/Height 8/ColorSpace/DeviceGray/BitsPerComponent 8")
     hebrew = stream(b"begincmap 1 beginbfrange <61> <7b> <05d0> endbfrange endcmap")
     latin = "/Type/Font/Subtype/Type1/BaseFont/Helvetica"
+    typed = stream(b"begincmap 1 beginbfrange <20> <ff> <0020> endbfrange endcmap")
+    private = stream(b"begincmap 1 beginbfrange <20> <ff> <f020> endbfrange endcmap")
+    widths = f"/FirstChar 32/LastChar 255/Widths[{'600 ' * 224}]"
+    symbols = "".join(
+        f"/{name}<</Type/Font/Subtype/TrueType/BaseFont/ABCDEF+{name}{widths}/ToUnicode {codes}>>"
+        for name, codes in {
+            "SymbolMT": typed,
+            "OpenSymbol": typed,
+            "Wingdings": private,
+            "Icons": private,
+        }.items()
+    )
+    cross = stream(b"0 0 m 9 9 l 0 9 m 9 0 l S", "/Subtype/Form/BBox[0 0 9 9]")
+    dash = stream(b"0 0 m 11 0 l S", "/Subtype/Form/BBox[0 -1 11 1]")
     resources = add(
-        f"<</XObject<</Scan {scan}>>/Font<<"
+        f"<</XObject<</Scan {scan}/Cross {cross}/Dash {dash}>>/Font<<{symbols}"
+        "/Symbol<</Type/Font/Subtype/Type1/BaseFont/Symbol>>"
         f"/Latin {add(f'<<{latin}/Encoding<</BaseEncoding/WinAnsiEncoding/Differences[1/fi/fl]>>>>')}"
         f"/Hebrew {add(f'<<{latin}/Encoding/WinAnsiEncoding/ToUnicode {hebrew}>>')}"
         "/Unmapped<</Type/Font/Subtype/Type0/BaseFont/X/Encoding/Identity-H/DescendantFonts[<</Type/Font"
         "/Subtype/CIDFontType2/BaseFont/X/DW 500/CIDToGIDMap/Identity>>]>>>>>>"
     )
-    added = [add(f"<</Type/Annot/Rect[300 300 400 320]{entries}>>") for entries in annotations]
+    added = [
+        add(f"<</Type/Annot/Rect[300 {300 - 30 * n} 400 {320 - 30 * n}]{entries}>>")
+        for n, entries in enumerate(annotations)
+    ]
     kids = [
         add(
             f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources {resources}{page_entries}"

@@ -1,0 +1,33 @@
+"""The level and upright lines of a page, as they part its text."""
+
+from bisect import bisect_left, bisect_right
+
+from .geometry import Boxes
+
+_Line = tuple[float, float, float]
+"""Where it lies across its own direction, then where it begins and ends."""
+
+
+class Rules:
+    def __init__(self, boxes: Boxes) -> None:
+        self._upright: list[_Line] = []
+        self._level: list[_Line] = []
+        for left, bottom, right, top in boxes.tolist():
+            if right - left > top - bottom:
+                self._level.append(((bottom + top) / 2, left, right))
+            else:
+                self._upright.append(((left + right) / 2, bottom, top))
+        self._upright.sort()
+        self._level.sort()
+
+    def upright(self, left: float, right: float, y: float) -> list[float]:
+        """Where lines cross this height, between left and right."""
+        return _crossing(self._upright, left, right, y)
+
+    def level(self, bottom: float, top: float, x: float) -> list[float]:
+        return _crossing(self._level, bottom, top, x)
+
+
+def _crossing(lines: list[_Line], low: float, high: float, at: float) -> list[float]:
+    between = lines[bisect_left(lines, (low,)) : bisect_right(lines, (high,))]
+    return [place for place, start, end in between if start < at < end]
