@@ -50,7 +50,9 @@ def gutters_of(rows: list[Row]) -> list[Gutter]:
                     if (gap := _last_gap(gaps[other], left, right, least)) is None:
                         break
                     left, right = max(left, gaps[other][0][gap]), min(right, gaps[other][1][gap])
-                    passed.add((other, gap))
+                    # Far from the page's margin, a row's first gap may be a gutter too.
+                    if left > -math.inf or gaps[other][1][0] < right + least:
+                        passed.add((other, gap))
                     reached.append(other)
             if left > -math.inf and len(reached) > 2:
                 gutters.append(Gutter(min(reached), max(reached) + 1, (left + right) / 2))

@@ -88,6 +88,8 @@ def _goes_on(before: Run, run: Run, rules: Rules) -> bool:
 
 
 def _are_spaced(before: Run, run: Run) -> bool:
+    if run.after_space and before.end == run.start:
+        return True
     return run.left - before.right > _SPACE * max(before.size, run.size)
 
 

@@ -18,14 +18,16 @@ _SEAM = 0.34
 class Run(NamedTuple):
     left: float
     right: float
-    baseline: float
-    size: float
     text: str
     start: int
     end: int
     """Its place among the characters."""
+    baseline: float
+    size: float
     reach: float
     """The widest gap that is still a space on its line."""
+    after_space: bool
+    """Whether a space parts it from the run that is drawn before it, where that one is alike."""
     is_struck: bool
     link: int
     """The number of the link that it is a part of, or -1."""
@@ -43,11 +45,11 @@ def runs_of(
     is_new_string = characters.objects != np.roll(characters.objects, 1)
     begins_line = np.abs(np.diff(baselines, prepend=np.inf)) > 0.1 * sizes
     reaches = _reaches(characters, gaps, begins_line)
+    is_unlike = begins_line | (np.abs(np.diff(characters.sizes, prepend=0)) > 0.1 * sizes)
     begins = (
-        begins_line
+        is_unlike
         | (gaps > reaches)
         | (is_new_string & ((gaps > _SEAM) | (steps < -0.3)))
-        | (np.abs(np.diff(sizes, prepend=0)) > 0.1 * sizes)
         | (struck != np.roll(struck, 1))
         | (links != np.roll(links, 1))
     )
@@ -57,12 +59,11 @@ def runs_of(
     text = text_of(np.insert(characters.codes, spaces, ord(" ")))
     places = (edges + np.searchsorted(spaces, edges) for edges in (starts, ends))
     texts = [text[start:end] for start, end in zip(*(each.tolist() for each in places), strict=True)]
-    sides = np.minimum.reduceat(lefts, starts), np.maximum.reduceat(rights, starts)
-    before = (each.tolist() for each in (*sides, baselines[starts], sizes[starts]))
-    after = (
-        each.tolist() for each in (starts, ends, (reaches * sizes)[starts], struck[starts], links[starts])
+    sides = np.minimum.reduceat(lefts, starts).tolist(), np.maximum.reduceat(rights, starts).tolist()
+    of_first = (baselines, sizes, reaches * sizes, characters.after_space & ~is_unlike, struck, links)
+    return list(
+        map(Run, *sides, texts, starts.tolist(), ends.tolist(), *(each[starts].tolist() for each in of_first))
     )
-    return list(map(Run, *before, texts, *after))
 
 
 def _with_initials_in_line(
