@@ -95,7 +95,7 @@ def _show(data: bytes) -> tuple[str, bytes]:
     with pdfium.PdfDocument(data) as document:
         page, encoded = document[0], io.BytesIO()
         scale = math.sqrt(pictures.PIXELS / math.prod(page.get_size()))
-        image = page.render(scale, rev_byteorder=True).to_pil()  # pyright: ignore[reportArgumentType]
+        image = page.render(scale).to_pil()  # pyright: ignore[reportArgumentType]
         image.save(encoded, "JPEG", quality=pictures.QUALITY)
         return page.get_textpage().get_text_range(), base64.b64encode(encoded.getvalue())
 

@@ -79,4 +79,4 @@ def _floats(get: Any, text_page: int, indices: Sequence[int], count: int) -> NDA
     room = np.zeros((len(indices), count), np.float32)
     places = range(room.ctypes.data, room.ctypes.data + room.nbytes, 4 * count)
     deque(map(get, repeat(text_page), indices, places), maxlen=0)
-    return np.nan_to_num(room, copy=False).astype(float)
+    return np.where(np.isfinite(room), room, 0).astype(float)

@@ -13,8 +13,8 @@ from . import bulk
 from .geometry import Box, Boxes, upright
 from .letters import map_symbols
 
-_SPACES = [code for code in range(0x3001) if chr(code).isspace()]
-_SIGNS = [ord("-"), ord("\N{MINUS SIGN}")]
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])
+"""By code, up to one past the last space."""
 _SKEW = 8
 """Degrees. Text that is this close to a right angle, as that of a scan is, counts as standing at it."""
 
@@ -60,16 +60,19 @@ def characters_of(page: pdfium.PdfPage) -> Characters:
 
 def _characters(handle: Any, page: Box) -> Characters:
     codes, text_page = _codes(handle), bulk.address_of(handle)
-    is_space = np.isin(codes, _SPACES)
-    places = np.flatnonzero(~is_space)
+    places = np.flatnonzero(~_IS_SPACE.take(codes, mode="clip"))
     indices = places.tolist()
     boxes, objects = bulk.boxes(text_page, indices), bulk.text_objects(text_page, indices)
     # The characters of one string share their font, size, angle and baseline.
     begins = np.diff(objects, prepend=np.uint64(1)) != 0
     firsts, string = np.flatnonzero(begins), np.cumsum(begins) - 1
     baselines, sizes, angles = _strings(text_page, places[firsts].tolist(), boxes, firsts)
-    codes, unmapped = codes[places], bulk.unmapped(text_page, indices)
-    map_symbols(codes, unmapped, bulk.fonts(objects[firsts].tolist())[string])
+    # What a code stands for is asked once in each font.
+    fonts = bulk.fonts(objects[firsts].tolist())[string]
+    _, samples, kind = np.unique(fonts << 21 ^ codes[places], return_index=True, return_inverse=True)
+    codes, unmapped = codes[places[samples]], bulk.unmapped(text_page, places[samples].tolist())
+    map_symbols(codes, unmapped, fonts[samples])
+    codes, unmapped = codes[kind], unmapped[kind]
     after_space = np.diff(places, prepend=0) > 1
     characters = Characters(
         codes, after_space, unmapped, objects, boxes, baselines[string], sizes[string], angles[string]
@@ -80,7 +83,7 @@ def _characters(handle: Any, page: Box) -> Characters:
 
 def _raise_superscript_forms(characters: Characters, text_page: int, places: NDArray[np.intp]) -> None:
     """Some fonts have small high digits and signs, which stand on the baseline under the ordinary names."""
-    is_sign = np.isin(characters.codes, _SIGNS)
+    is_sign = (characters.codes == ord("-")) | (characters.codes == ord("\N{MINUS SIGN}"))
     is_digit = (characters.codes >= ord("0")) & (characters.codes <= ord("9"))
     for angle in np.unique(characters.angles[characters.angles % 90 == 0]):
         chosen = np.flatnonzero((is_digit | is_sign) & (characters.angles == angle))

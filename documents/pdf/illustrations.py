@@ -34,6 +34,10 @@ def is_illustrated(
     marks = [mark for mark in marks if not any(holds(field, mark.box, within=2) for field in fields)]
     if len(marks) > _MOST_LOGO_PARTS or _has_bars(shapes, characters):
         return True
+    if any(
+        mark.kind == "box" and not mark.is_filled for mark in marks
+    ):  # A box to tick is no part of a logo.
+        return True
     return not all(_is_a_logo(box, is_filled, characters, page, angle) for box, is_filled in _groups(marks))
 
 

@@ -23,7 +23,7 @@ def text_of(codes: NDArray[np.uint32]) -> str:
 
 def map_symbols(codes: NDArray[np.uint32], unmapped: NDArray[np.bool_], fonts: NDArray[np.uint64]) -> None:
     """Changes the codes of symbol fonts to those of the signs that they show."""
-    for font in np.unique(fonts).tolist():
+    for font in set(fonts.tolist()):
         room = ctypes.create_string_buffer(200)
         raw.FPDFFont_GetBaseFontName(ctypes.cast(font, raw.FPDF_FONT), room, len(room))
         name = room.value.decode("latin-1")

@@ -75,7 +75,7 @@ def _pieces(
         return list(zip(letters, map(tuple, boxes[run.start : run.end].tolist()), strict=True))
 
     addresses = [address for address, _ in annotations.links]
-    return pieces_of(runs_of(characters, boxes, struck, links), rules, addresses, glyphs)
+    return pieces_of(runs_of(characters, boxes, struck, links, rules), rules, addresses, glyphs)
 
 
 def _field(words: str, box: Box, order: int) -> Piece:

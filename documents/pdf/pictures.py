@@ -3,7 +3,8 @@
 import base64
 import io
 import math
-from contextlib import closing
+from collections.abc import Generator
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING
 
 import pypdfium2 as pdfium
@@ -21,19 +22,23 @@ QUALITY = 80
 
 def rendered(page: pdfium.PdfPage, name: str) -> str:
     encoded = io.BytesIO()
-    _render(page, PIXELS).save(encoded, "JPEG", quality=QUALITY)
+    with _render(page, PIXELS) as image:
+        image.save(encoded, "JPEG", quality=QUALITY)
     if encoded.tell() > images.SENT_BYTES:
         return images.image_url(encoded.getvalue(), name)
     return f"data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}"
 
 
 def is_blank(page: pdfium.PdfPage) -> bool:
-    shades = [shade for shade, count in enumerate(_render(page, 120_000).convert("L").histogram()) if count]
+    with _render(page, 120_000) as image:
+        shades = [shade for shade, count in enumerate(image.convert("L").histogram()) if count]
     return shades[0] > 200 and shades[-1] - shades[0] < 10
 
 
-def _render(page: pdfium.PdfPage, pixels: int) -> "Image":
+@contextmanager
+def _render(page: pdfium.PdfPage, pixels: int) -> Generator["Image"]:
+    """With four bytes to a pixel, Pillow reads PDFium's bitmap where it lies, for as long as that is open."""
     width, height = (max(side, 1) for side in page.get_size())
     scale = min(math.sqrt(pixels / (width * height)), (images.LONGEST_SIDE - 1) / max(width, height))
-    with closing(page.render(scale, rev_byteorder=True)) as bitmap:  # pyright: ignore[reportArgumentType]
-        return bitmap.to_pil()  # Pillow copies an image of three bytes a pixel, so it outlives the bitmap.
+    with closing(page.render(scale, rev_byteorder=True, prefer_bgrx=True)) as bitmap:  # pyright: ignore[reportArgumentType]
+        yield bitmap.to_pil()

@@ -2,6 +2,9 @@
 
 from bisect import bisect_left, bisect_right
 
+import numpy as np
+from numpy.typing import NDArray
+
 from .geometry import Boxes
 
 _Line = tuple[float, float, float]
@@ -23,6 +26,11 @@ class Rules:
     def upright(self, left: float, right: float, y: float) -> list[float]:
         """Where lines cross this height, between left and right."""
         return _crossing(self._upright, left, right, y)
+
+    def may_part(self, lefts: NDArray[np.float64], rights: NDArray[np.float64]) -> NDArray[np.bool_]:
+        """For many gaps at once, whether an upright line stands in each at any height."""
+        places = np.array([place for place, _, _ in self._upright])
+        return np.searchsorted(places, lefts) < np.searchsorted(places, rights)
 
     def level(self, bottom: float, top: float, x: float) -> list[float]:
         return _crossing(self._level, bottom, top, x)

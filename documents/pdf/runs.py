@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from .characters import Characters
 from .geometry import Boxes
 from .letters import text_of
+from .rules import Rules
 
 _GAP = 0.8
 """In font sizes: wider than a space, and narrower than the room between columns."""
@@ -34,7 +35,7 @@ class Run(NamedTuple):
 
 
 def runs_of(
-    characters: Characters, boxes: Boxes, struck: NDArray[np.bool_], links: NDArray[np.intp]
+    characters: Characters, boxes: Boxes, struck: NDArray[np.bool_], links: NDArray[np.intp], rules: Rules
 ) -> list[Run]:
     """`boxes` are those of the characters, turned level."""
     lefts, rights = boxes[:, 0], boxes[:, 2]
@@ -53,6 +54,8 @@ def runs_of(
         | (struck != np.roll(struck, 1))
         | (links != np.roll(links, 1))
     )
+    for n in np.flatnonzero(~begins & rules.may_part(np.roll(rights, 1), lefts)):
+        begins[n] = bool(rules.upright(rights[n - 1], lefts[n], baselines[n] + 0.3 * sizes[n]))
     starts = np.flatnonzero(begins)
     ends = np.append(starts[1:], len(characters))
     spaces = np.flatnonzero(characters.after_space & ~begins)

@@ -1,7 +1,7 @@
 """What a page draws besides its text: lines, boxes, curves and images."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from ctypes import c_float, c_int, c_uint, cast
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -28,6 +28,7 @@ class Shape(NamedTuple):
     order: int
     """How many objects are drawn before it."""
     is_filled: bool = True
+    """An outline around white is not."""
     is_white: bool = False
     is_opaque: bool = False
 
@@ -80,12 +81,11 @@ def _placed(item: Any, outer: pdfium.PdfMatrix) -> pdfium.PdfMatrix:
 def _add_path(drawing: Drawing, path: Any, matrix: pdfium.PdfMatrix, order: int) -> None:
     fills, strokes = c_int(), c_int()
     raw.FPDFPath_GetDrawMode(path, fills, strokes)
-    get_colour = raw.FPDFPageObj_GetStrokeColor if strokes else raw.FPDFPageObj_GetFillColor
-    *shades, opacity = colour = [c_uint(), c_uint(), c_uint(), c_uint(255)]
-    get_colour(path, *colour)
-    if not (fills or (strokes and opacity)):
+    has_colour = bool(fills) and not _is_white(raw.FPDFPageObj_GetFillColor, path)
+    is_outlined = bool(strokes) and not _is_white(raw.FPDFPageObj_GetStrokeColor, path)
+    is_white = not (has_colour or is_outlined)
+    if is_white and not fills:
         return
-    is_white = min(shade.value for shade in shades) > 250
     is_opaque = bool(fills) and not raw.FPDFPageObj_HasTransparency(path)
     for points in _outlines(path, matrix):
         across, up = zip(*points, strict=True)
@@ -94,11 +94,18 @@ def _add_path(drawing: Drawing, path: Any, matrix: pdfium.PdfMatrix, order: int)
         if sides(box)[0] <= THIN and sides(box)[1] > 4 * sides(box)[0]:
             kind, rules = "line", [box]
         elif _length(edges) >= 0.7 * _length(list(pairwise(points))):
-            kind, rules = "box", [(*map(min, a, b), *map(max, a, b)) for a, b in edges if strokes]
+            kind, rules = "box", [(*map(min, a, b), *map(max, a, b)) for a, b in edges if is_outlined]
         else:
             kind, rules = "figure", []
         drawing.rules += [] if is_white else rules  # pyright: ignore[reportAttributeAccessIssue]
-        drawing.shapes.append(Shape(kind, box, order, bool(fills), is_white, is_opaque))
+        drawing.shapes.append(Shape(kind, box, order, has_colour or is_white, is_white, is_opaque))
+
+
+def _is_white(get_colour: Callable[..., int], path: Any) -> bool:
+    """Or wholly transparent."""
+    *shades, opacity = colour = [c_uint(), c_uint(), c_uint(), c_uint(255)]
+    get_colour(path, *colour)
+    return not opacity or min(shade.value for shade in shades) > 250
 
 
 def _outlines(path: Any, matrix: pdfium.PdfMatrix) -> list[list[Point]]:

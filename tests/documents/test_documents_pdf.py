@@ -227,12 +227,23 @@ def test_a_value_in_a_box_is_under_its_label():
     assert read(page) == "Name | Wages | Tax\nAda | 520 | 71"
 
 
-def test_a_rule_parts_cells_that_nearly_touch():
-    page = text(72, 700, "12") + text(88, 700, "345") + "85.5 696 m 85.5 710 l S"
-    assert (
-        read(page + " " + text(72, 686, "67") + text(88, 686, "890") + "85.5 682 m 85.5 696 l S")
-        == "12 | 345\n67 | 890"
+def test_headings_in_two_tiers():
+    page = text(120, 700, "2025") + text(180, 700, "2026") + text(60, 687, "Region")
+    page += "".join(text(106 + 30 * n, 674, name) for n, name in enumerate(["H1", "H2", "H1", "H2"]))
+    page += text(60, 646, "North") + text(136, 646, "22") + text(196, 646, "4")
+    page += "".join(
+        f"{x} 640 m {x} {top} l S " for x, top in [(100, 712), (130, 686), (160, 712), (190, 686)]
     )
+    assert read(page).splitlines() == [
+        "| 2025 | (merged) | 2026 | (merged)",
+        "Region",
+        "| H1 | H2 | H1 | H2",
+        "North |  | 22 |  | 4",
+    ]
+
+
+def test_a_rule_parts_cells_that_nearly_touch():
+    assert read(lines(72, 700, ["12 345", "67 890"]) + "84.5 685 m 84.5 710 l S") == "12 | 345\n67 | 890"
 
 
 @pytest.mark.parametrize("turn", ["0 1 -1 0 750 0", "0 -1 1 0 -150 700"])
@@ -248,6 +259,11 @@ def test_headings_on_end_are_over_their_columns():
     )
     page += "".join(map("".join, cells([["Car", "1", "2"], ["Bus", "", "4"]], lefts=(72, 200, 230))))
     assert read(page) == "| Speed | Cost\nCar | 1 | 2\nBus |  | 4"
+
+
+def test_vertical_writing_is_read_from_the_right():
+    page = "BT /Vertical 10 Tf 480 700 Td <00640065> Tj 20 0 Td <006100620063> Tj ET"
+    assert read(page) == "あぃい\nぅう"
 
 
 def test_a_slanted_watermark_stays_out_of_the_lines():
@@ -420,6 +436,7 @@ MUST_BE_SEEN = {
     "signature": lines(72, 760, prose(4)) + picture(72, 660, 120, 40),
     "cross": BODY + BOXES + "126 699 m 135 708 l 126 708 m 135 699 l S",
     "cross in a group": BODY + "1 0 0 1 126 699 cm /Cross Do",
+    "boxes where a logo might be": BODY + "q 1 g 72 740 12 12 re 72 724 12 12 re B Q 74 726 8 8 re f",
     "filled box": BODY + BOXES + "127 700 7 7 re f",
     "tick as an image": BODY + picture(126, 699, 9, 9),
     "ring around a word": BODY + text(140, 700, "No") + f"q 0.05 w {CIRCLE.format(15, 146, 703)} S Q",
