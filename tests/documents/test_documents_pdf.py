@@ -262,7 +262,7 @@ def test_headings_on_end_are_over_their_columns():
 
 
 def test_vertical_writing_is_read_from_the_right():
-    page = "BT /Vertical 10 Tf 480 700 Td <00640065> Tj 20 0 Td <006100620063> Tj ET"
+    page = "BT /Vertical 10 Tf 480 700 Td <00270028> Tj 20 0 Td <002400250026> Tj ET"
     assert read(page) == "あぃい\nぅう"
 
 

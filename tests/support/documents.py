@@ -89,7 +89,7 @@ def pdf(*pages, annotations=(), page_entries="", form_entries="", white_scan=Fal
             "Icons": private,
         }.items()
     )
-    kana = stream(b"begincmap 1 beginbfrange <0061> <007a> <3042> endbfrange endcmap")
+    kana = stream(b"begincmap 1 beginbfrange <0024> <003d> <3042> endbfrange endcmap")
     cross = stream(b"0 0 m 9 9 l 0 9 m 9 0 l S", "/Subtype/Form/BBox[0 0 9 9]")
     dash = stream(b"0 0 m 11 0 l S", "/Subtype/Form/BBox[0 -1 11 1]")
     resources = add(
