@@ -263,7 +263,7 @@ def test_headings_on_end_are_over_their_columns():
 
 def test_vertical_writing_is_read_from_the_right():
     page = "BT /Vertical 10 Tf 480 700 Td <00270028> Tj 20 0 Td <002400250026> Tj ET"
-    assert read(page) == "あぃい\nぅう"
+    assert read(page) == "ABC\nDE"
 
 
 def test_a_slanted_watermark_stays_out_of_the_lines():

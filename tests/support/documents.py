@@ -89,12 +89,12 @@ def pdf(*pages, annotations=(), page_entries="", form_entries="", white_scan=Fal
             "Icons": private,
         }.items()
     )
-    kana = stream(b"begincmap 1 beginbfrange <0024> <003d> <3042> endbfrange endcmap")
+    capitals = stream(b"begincmap 1 beginbfrange <0024> <003d> <0041> endbfrange endcmap")
     cross = stream(b"0 0 m 9 9 l 0 9 m 9 0 l S", "/Subtype/Form/BBox[0 0 9 9]")
     dash = stream(b"0 0 m 11 0 l S", "/Subtype/Form/BBox[0 -1 11 1]")
     resources = add(
         f"<</XObject<</Scan {scan}/Cross {cross}/Dash {dash}>>/Font<<{symbols}"
-        f"/Vertical<</Type/Font/Subtype/Type0/BaseFont/X/Encoding/Identity-V/ToUnicode {kana}"
+        f"/Vertical<</Type/Font/Subtype/Type0/BaseFont/X/Encoding/Identity-V/ToUnicode {capitals}"
         "/DescendantFonts[<</Type/Font/Subtype/CIDFontType2/BaseFont/X/CIDToGIDMap/Identity>>]>>"
         "/Symbol<</Type/Font/Subtype/Type1/BaseFont/Symbol>>"
         f"/Latin {add(f'<<{latin}/Encoding<</BaseEncoding/WinAnsiEncoding/Differences[1/fi/fl]>>>>')}"
