@@ -57,7 +57,7 @@ def batch(
     totals: Amounts,
     settings: dict[str, Any],
 ) -> None:
-    """Answer every row of a CSV, JSON Lines or Excel file, or every file of a folder.
+    """Answer every row of a CSV, JSON Lines or Parquet file or a workbook, or every file of a folder.
 
     The question is in a question column, or is made by --template. The output has the input's rows and
     columns, a column for each field of a --schema, and answer, status, calls, tokens, cost, doubts

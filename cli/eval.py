@@ -85,7 +85,7 @@ def evaluate(
 ) -> None:
     """Measure strategies on benchmarks, or on your own questions.
 
-    TASK is a benchmark's name, or a CSV, JSON Lines or Excel file with question and answer columns.
+    TASK is a benchmark's name, or a table or workbook with question and answer columns.
     With --template any table will do, and with --schema each field is scored.
     Run the same command again to continue after any interruption.
     """
@@ -95,6 +95,7 @@ def evaluate(
     from ..evals.tasks import find_tasks
     from ..evals.tasks.own_questions import OwnQuestions
     from ..runs.runner import Runner
+    from ..runs.upgrades.cells import answered_with_stored_cells
 
     shape = {name: inputs.get(name) for name in ("schema", "choices")}
     scoring = {"list_targets": list_targets, "grader": grader, "target_column": target_column}
@@ -107,7 +108,10 @@ def evaluate(
     if any(value is not None for value in shape.values()) and len(own) < len(tasks):
         raise InputError("A benchmark has its own form of answer. Leave out --schema and --choice.")
     for task in own:
-        for remark in task.source.remarks:
+        task.older_answers = (
+            answered_with_stored_cells(folder) if task.source.table.kind == "workbook" else set()
+        )
+        for remark in task.remarks():
             note(remark)
     asking: dict[str, Any] = {}
     if url is not None:

@@ -7,11 +7,12 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from ..state.errors import InputError
 from ..state.file_names import is_safe_name
 from . import limits
-from .formats import format_of
+from .formats import TEXT_FORMATS, format_of, why_unsupported
 from .gitignore import Rules, is_ignored, rules_above, rules_in
 
 MAX_ENTRIES = 50_000
@@ -30,47 +31,65 @@ _KEY_NAMES = [
 ]
 _KEY_NAME = re.compile("|".join(map(fnmatch.translate, _KEY_NAMES)), re.IGNORECASE)
 _KEY_HEADER = re.compile(rb"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY")
-_KEY = "keys or credentials"
-_UNREADABLE = "neither a known document nor UTF-8 text"
 
 
-class _LeftOut(Exception):
-    """Its message is the reason."""
+class LeftOut(NamedTuple):
+    reason: str
+    is_private: bool = False
+    """Whether it is hidden, ignored or a key, and so was never meant to be read."""
+    advice: str = ""
+    """Whole sentences, where there is a fix."""
+
+
+_KEY = LeftOut("keys or credentials", is_private=True)
+_UNOPENED = LeftOut("can't be opened")
+_UNREADABLE = LeftOut("neither a known document nor UTF-8 text")
+_TOO_LARGE = "too large"
 
 
 def read_folder(folder: Path) -> tuple[dict[str, bytes], dict[str, str]]:
     """The files, and the reasons for leaving out the rest, by their sorted paths within the folder."""
-    root = folder.resolve()
     files: dict[str, bytes] = {}
     left_out: dict[str, str] = {}
-    links: list[str] = []
     size = 0
-    for name, entry in _walk(folder, root, left_out):
-        if entry.is_symlink():
-            links.append(name)
-            continue
-        try:
-            files[name] = _read(folder / name, size)
-        except _LeftOut as reason:
-            left_out[name] = str(reason)
-        except OSError:
-            left_out[name] = "can't be opened"
-        else:
-            size += len(files[name])
+    for name, found in each_file(folder, with_pictures=False):
+        if isinstance(found, bytes):
+            files[name] = found
+            size += len(found)
             limits.require_room(f"the folder {folder}", len(files), size)
-    for name in links:
-        target = Path(os.path.realpath(root / name))
-        if not target.is_relative_to(root):
-            left_out[name] = "a link that leads out of the folder"
-        elif (data := files.get(target.relative_to(root).as_posix())) is not None:
-            files[name] = data
+        elif found.reason == _TOO_LARGE:
+            raise InputError(found.advice)
         else:
-            left_out[name] = "a link to a folder, or to something left out"
+            left_out[name] = found.reason
     return dict(sorted(files.items())), dict(sorted(left_out.items()))
 
 
-def _walk(folder: Path, root: Path, left_out: dict[str, str]) -> Iterator[tuple[str, os.DirEntry[str]]]:
-    """The files and links that nothing in their names rules out. No link is followed."""
+def each_file(folder: Path, with_pictures: bool) -> Iterator[tuple[str, bytes | LeftOut]]:
+    """Each path within the folder, with the file's bytes or the reason why it was not read."""
+    root = folder.resolve()
+    links: list[str] = []
+    read: set[Path] = set()
+    for name, entry in _walk(folder, root):
+        if isinstance(entry, LeftOut):
+            yield name, entry
+        elif entry.is_symlink():
+            links.append(name)
+        else:
+            if isinstance(found := _read(folder / name, with_pictures), bytes):
+                read.add(root / name)
+            yield name, found
+    for name in links:
+        target = Path(os.path.realpath(root / name))
+        if not target.is_relative_to(root):
+            yield name, LeftOut("a link that leads out of the folder")
+        elif target in read:
+            yield name, _read(target, with_pictures)
+        else:
+            yield name, LeftOut("a link to a folder, or to something left out")
+
+
+def _walk(folder: Path, root: Path) -> Iterator[tuple[str, os.DirEntry[str] | LeftOut]]:
+    """The files and links, and whatever its name rules out. No link is followed."""
     waiting = [("", rules_above(root))]
     room = MAX_ENTRIES
     while waiting:
@@ -81,56 +100,60 @@ def _walk(folder: Path, root: Path, left_out: dict[str, str]) -> Iterator[tuple[
         except OSError as error:
             if not within:
                 raise InputError(f"Can't read {folder}: {error.strerror}.") from None
-            left_out[within.removesuffix("/")] = "can't be opened"
+            yield within.removesuffix("/"), _UNOPENED
             continue
         if (room := room - len(entries)) < 0:
             raise InputError(
                 f"The folder {folder} has more than {MAX_ENTRIES:,} files and folders. "
-                "Attach only the files or folders that matter."
+                "Give only the files or folders that matter."
             )
         rules = [*rules, *rules_in(root / within)]
         for entry in entries:
             name = within + entry.name
-            if reason := _reason_in_name(name, entry, rules):
-                left_out[name] = reason
+            if left_out := _ruled_out(name, entry, rules):
+                yield name, left_out
             elif entry.is_dir(follow_symlinks=False):
                 waiting.append((f"{name}/", rules))
             elif entry.is_symlink() or entry.is_file():
                 yield name, entry
             else:
-                left_out[name] = "not a regular file"
+                yield name, LeftOut("not a regular file")
 
 
-def _reason_in_name(name: str, entry: os.DirEntry[str], rules: Rules) -> str | None:
+def _ruled_out(name: str, entry: os.DirEntry[str], rules: Rules) -> LeftOut | None:
     is_folder = entry.is_dir(follow_symlinks=False)
     if entry.name.startswith("."):
-        return "hidden"
+        return LeftOut("hidden", is_private=True)
     if is_ignored(rules, Path(entry.path), is_folder):
-        return "in .gitignore"
+        return LeftOut("in .gitignore", is_private=True)
     if entry.name.lower() in ("secrets", "credentials") if is_folder else _KEY_NAME.match(entry.name):
         return _KEY
     if entry.name.startswith("~$"):
-        return "an Office lock file"
-    return None if is_safe_name(name) else "a name that programs can't be given"
+        return LeftOut("an Office lock file", is_private=True)  # Office hides it.
+    return None if is_safe_name(name) else LeftOut("a name that programs can't be given")
 
 
-def _read(path: Path, size_so_far: int) -> bytes:
-    with path.open("rb") as file:
-        start = file.read(8192)
-        kind = format_of(path.name, start)
-        if kind == "picture":
-            raise _LeftOut("a picture")
-        # The start tells a film from text, so that its size doesn't get the folder refused.
-        if kind == "unsupported" or (kind == "text" and not _is_text(start, whole=False)):
-            raise _LeftOut(_UNREADABLE)
-        size = os.fstat(file.fileno()).st_size
-        limits.require_room(str(path), 1, size_so_far + size)
-        data = start + file.read()
-    if kind == "text" and not _is_text(data, whole=True):
-        raise _LeftOut(_UNREADABLE)
-    if kind == "text" and _KEY_HEADER.search(data):
-        raise _LeftOut(_KEY)
-    return data
+def _read(path: Path, with_pictures: bool) -> bytes | LeftOut:
+    try:
+        with path.open("rb") as file:
+            start = file.read(8192)
+            kind = format_of(path.name, start)
+            if kind == "picture" and not with_pictures:
+                return LeftOut("a picture")
+            if kind == "unsupported":
+                return _UNREADABLE._replace(advice=why_unsupported(path.name))
+            # The start tells a film from text, so that its size doesn't get the folder refused.
+            if kind in TEXT_FORMATS and not _is_text(start, whole=False):
+                return _UNREADABLE
+            limits.require_room(str(path), 1, os.fstat(file.fileno()).st_size)
+            data = start + file.read()
+    except InputError as error:
+        return LeftOut(_TOO_LARGE, advice=str(error))
+    except OSError:
+        return _UNOPENED
+    if kind in TEXT_FORMATS and not _is_text(data, whole=True):
+        return _UNREADABLE
+    return _KEY if kind in (*TEXT_FORMATS, "mail") and _KEY_HEADER.search(data) else data
 
 
 def _is_text(data: bytes, whole: bool) -> bool:

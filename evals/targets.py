@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..answers.structured.fields import path_name
+from ..documents.markings import without_struck
 from ..runs.tables.fields import Field, fields_of
 from ..runs.tables.records import Record
 from ..runs.tables.source import RowSource
@@ -40,6 +42,11 @@ class Targets:
 
     def read(self, record: Record) -> str:
         """With a schema, JSON text. With choices, the choice as it was given."""
+        if record.row.stored:
+            cells = {
+                name: self._meant(record.row.cells[name], cell) for name, cell in record.row.stored.items()
+            }
+            record = replace(record, row=record.row._replace(cells=cells))
         if () in self.columns:
             text = record.text(self.columns[()])
             if self.choices:
@@ -61,6 +68,16 @@ class Targets:
                 f"the answer has none of the schema's fields. Give some of {self._field_names()}."
             )
         return json.dumps(target, ensure_ascii=False)
+
+    def _meant(self, formatted: str, stored: str) -> str:
+        """A workbook's number is scored by its value, unless its format makes it a code or a choice."""
+        standing = without_struck(formatted).strip()
+        is_partly_struck = standing != formatted.strip() and bool(standing)
+        return (
+            standing
+            if is_partly_struck or re.match("0[0-9]", standing) or standing in (self.choices or ())
+            else stored
+        )
 
     def _cell(self, record: Record, field: Field, column: str) -> Any:
         """A field's text stays text until it meets an answer, whose type says how to read it."""

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from hashlib import file_digest
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from .runner import Runner
 from .tables.records import Record
 from .tables.source import RowSource, TableOptions
 from .tables.writing import JSON_SUFFIXES, SUFFIXES, Additions, write_rows
+from .upgrades.cells import answered_with_stored_cells
 from .upgrades.checks import check_digests
 from .variants import parse_variant
 
@@ -54,7 +56,7 @@ class Batch:
         self.check = check
         self.added = AddedColumns(self.table.columns, self.inputs.get("schema"))
         self.skipped = 0
-        """The rows that have nothing for the template. It is known once the batch has run."""
+        """The rows that have nothing to ask. It is known once the batch has run."""
 
     async def run(self, runner: Runner) -> SampleTally:
         self._require_own_output()
@@ -82,6 +84,17 @@ class Batch:
         return filter(None, map(self._job, self.source.records()))
 
     def _job(self, record: Record) -> SampleJob | None:
+        if record.row.stored and self._older_answers:
+            older = self._new_job(record.as_stored())
+            if older and (older.id, older.fingerprint()) in self._older_answers:
+                return older
+        return self._new_job(record)
+
+    @cached_property
+    def _older_answers(self) -> set[tuple[str, str | None]]:
+        return answered_with_stored_cells(self.folder)
+
+    def _new_job(self, record: Record) -> SampleJob | None:
         with record.located():
             if self.source.is_blank(record):
                 return None

@@ -9,7 +9,7 @@ LARGE = 16_000
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".psv")
 DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".geojson", ".log")
 UNTELLING_SUFFIXES = ("", ".txt", ".dat")
-WORKBOOK_SUFFIXES = (".xlsx", ".xlsm")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 
 
 def of_text(name: str, text: str) -> Attachment | None:
@@ -41,3 +41,13 @@ def of_workbook(name: str, data: bytes) -> Attachment:
     from .workbook import attach_workbook
 
     return attach_workbook(name, data, LARGE)
+
+
+def is_parquet(name: str) -> bool:
+    return suffix_of(name) == ".parquet"
+
+
+def of_parquet(name: str, data: bytes) -> Attachment:
+    from .parquet import attach_parquet
+
+    return attach_parquet(name, data, LARGE)

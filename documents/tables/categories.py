@@ -7,8 +7,8 @@ import numpy as np
 
 from .arrow import as_mask, pc
 from .cells import ValueCounts
+from .foot import TOTAL
 from .notations import PLACEHOLDER, SPACES
-from .rows import TOTAL
 from .spellings import Counted, spelling_groups
 from .wording import CELL_CHARACTERS, listed, quoted, tallied, within
 

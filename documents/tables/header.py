@@ -1,41 +1,82 @@
-"""Finds where a table starts under its titles. In doubt a row is kept, since it may be data."""
+"""Finds where a table starts under its titles, for attachments and batches alike.
+
+The header is the row that has the names which the caller expects, or else the first that is shaped like
+one. In doubt a row is kept, since it may be data.
+"""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 from .notations import is_value, notation_of
 
-MAX_TITLE_ROWS = 50
+MAX_TITLE_ROWS = 100
 ROWS_TO_JUDGE = 200
 
 Rows = Sequence[Sequence[str]]
-
-_CAPTION = re.compile(
-    r"#.*|.*[:=]|(?:report|generated|exported|prepared|created|printed|updated|author|period|source)\b.*",
-    re.IGNORECASE,
-)
 
 
 class Start(NamedTuple):
     row: int
     is_header: bool
+    rival: int | None = None
+    """Another row that could as well be the header."""
 
 
 def filled(row: Sequence[str]) -> list[str]:
     return [cell.strip() for cell in row if cell.strip()]
 
 
-def find_start(rows: Rows) -> Start:
+def folded(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
+
+
+class Names(NamedTuple):
+    """The folded names that a header is expected to have."""
+
+    needed: frozenset[str] = frozenset()
+    usual: frozenset[str] = frozenset()
+    """These count only beside a needed one."""
+
+    def held_by(self, row: Sequence[str]) -> int:
+        cells = set(map(folded, row)) if self.needed else set()
+        return len(cells & (self.needed | self.usual)) if cells & self.needed else 0
+
+
+ANY_NAMES = Names()
+
+
+def find_start(rows: Rows, names: Names = ANY_NAMES) -> Start:
     """Judges by the first rows, at least one of which must be filled."""
     rows = rows[:ROWS_TO_JUDGE]
+    by_shape = _by_shape(rows)
+    held = [names.held_by(row) for row in rows[: MAX_TITLE_ROWS + 1]]
+    if not (most := max(held)):
+        return by_shape
+    first, *others = (place for place, count in enumerate(held) if count == most)
+    width = len(filled(rows[first]))
+    # A title may be a column's name, and so may a cell.
+    for place in others:
+        row, below = rows[place], [other for other in rows[place + 1 :] if filled(other)]
+        is_next = not any(map(filled, rows[first + 1 : place]))
+        is_likelier = len(filled(row)) > width or _heads_values(row, below) or (is_next and width == 1)
+        is_repeat = [*map(folded, filled(row))] == [*map(folded, filled(rows[first]))]
+        if is_likelier and not is_repeat and _is_header(row, below):
+            return Start(place, True) if by_shape.row == place else Start(first, True, place)
+    is_under_table = by_shape.row < first and len(filled(rows[by_shape.row])) >= width > 1
+    is_doubtful = is_under_table and (most == 1 or (held[by_shape.row] and by_shape.row < first - 2))
+    return Start(first, True, by_shape.row if is_doubtful else None)
+
+
+def _by_shape(rows: Rows) -> Start:
     places = [place for place, row in enumerate(rows) if filled(row)]
     widths = sorted(len(filled(rows[place])) for place in places)
     width = widths[len(widths) * 9 // 10]
     for rank, place in enumerate(places[:MAX_TITLE_ROWS]):
         above = [filled(rows[other]) for other in places[:rank]]
-        if not _are_titles(above):
+        if not _are_titles(above, len(places) > 4 * rank):
             break
         cells, below = filled(rows[place]), [rows[other] for other in places[rank + 1 :]]
         is_apart = rank > 0 and places[rank - 1] < place - 1
@@ -59,33 +100,31 @@ def _is_wide(cells: list[str], width: int, above: list[list[str]]) -> bool:
 def _is_title_over(cells: list[str], following: Rows) -> bool:
     """Whether the cells are a title that is as wide as a narrow table, such as `Period:, 2024`."""
     is_caption = _is_caption(cells)
-    is_marked = is_caption and (cells[0].startswith("#") or cells[0].endswith((":", "=")))
     if len(cells) > 2 and not is_caption:
         return False
     for place, row in enumerate(following[:MAX_TITLE_ROWS]):
-        names = filled(row)
+        names, is_apart = filled(row), place > 0 and not filled(following[place - 1])
         if len(names) > 1 and not (is_caption and _is_caption(names)):
             rest = [other for other in following[place + 1 :] if filled(other)]
-            is_apart = place > 0 and not filled(following[place - 1])
-            signs = (
-                len(names) > len(cells),
-                _heads_values(row, rest),
-                is_marked or (is_caption and is_apart),
-            )
-            return _is_header(row, rest) and sum(signs) >= 2
+            signs = (len(names) > len(cells), _heads_values(row, rest), is_caption or is_apart)
+            if (is_over := _is_header(row, rest) and sum(signs) >= 2) or len(names) > 2 or is_apart:
+                return is_over
+            if len(rest) < 3 * (place + 2) or not _are_titles([names], True):
+                break
     return False
 
 
 def _is_caption(cells: list[str]) -> bool:
-    return cells[0].startswith("#") or (len(cells) == 2 and bool(_CAPTION.fullmatch(cells[0])))
+    return cells[0].startswith("#") or (len(cells) == 2 and cells[0].endswith((":", "=")))
 
 
-def _are_titles(rows: list[list[str]]) -> bool:
-    """Two rows of several cells may be a small table, and a lone number may be a result."""
+def _are_titles(rows: list[list[str]], is_far_shorter: bool) -> bool:
+    """A lone number may be a result. Rows of several cells may be a small table, unless they are a few
+    pairs such as `Author, Ann` above a long one."""
     uncaptioned = [row for row in rows if not _is_caption(row)]
     notations = [notation_of(cell) for row in uncaptioned for cell in row if not _is_year(cell)]
     has_number = any(notation and notation.meaning == "number" for notation in notations)
-    return not has_number and sum(len(row) > 1 for row in uncaptioned) <= 1
+    return not has_number and sum(len(row) > 1 + is_far_shorter for row in uncaptioned) <= 1
 
 
 def _is_header(row: Sequence[str], below: Rows) -> bool:

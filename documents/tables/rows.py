@@ -1,18 +1,13 @@
 """Finds the rows that are no data: empty ones, repeated headers and totals."""
 
-import re
 from typing import NamedTuple
 
 import numpy as np
 
 from .arrow import matches
 from .cells import Cells, take
-from .header import filled
-from .notations import is_value
+from .foot import LAST_ROWS, TOTAL_LABEL, is_total
 from .wording import counted, listed, shown_row
-
-TOTAL = r"(?i:(?:grand |sub-? ?)?totals?|totale|totaal|sum|summe|gesamt|合计|合計|итого|Итого)"
-_LABEL = rf" *(?:{TOTAL}(?:[ :(].{{0,30}})?|.{{1,30}} {TOTAL}:? *)"
 
 
 class OtherRows(NamedTuple):
@@ -57,30 +52,19 @@ def _totals(columns: list[Cells], without: np.ndarray) -> dict[int, list[str]]:
         has_gap[cells.rows_of("")] = True
     gaps = np.flatnonzero(has_gap)
     labelled = np.concatenate([_labelled(cells, gaps) for cells in columns])
-    rows = np.setdiff1d(np.concatenate([labelled, np.arange(max(0, height - 3), height)]), without)
+    rows = np.setdiff1d(np.concatenate([labelled, np.arange(max(0, height - LAST_ROWS), height)]), without)
     found = zip(rows.tolist(), zip(*(cells.at(rows) for cells in columns), strict=True), strict=True)
     # A label that many full rows share is a category, even in the last row.
     is_category = any(
-        len(cells.rows_where(matches(cells.values, _LABEL))) > 3 + len(labelled)
+        len(cells.rows_where(matches(cells.values, TOTAL_LABEL))) > 3 + len(labelled)
         for cells in columns
         if cells.codes is not None
     )
-    end = height if is_category else height - 3
-    return {row: list(cells) for row, cells in found if _is_total(list(cells), row >= end)}
+    end = height if is_category else height - LAST_ROWS
+    return {row: list(cells) for row, cells in found if is_total(list(cells), row >= end)}
 
 
 def _labelled(cells: Cells, rows: np.ndarray) -> np.ndarray:
     if cells.codes is None:
-        return rows[matches(take(cells.values, rows), _LABEL)]
-    return rows[matches(cells.values, _LABEL)[cells.codes[rows]]]
-
-
-def _is_total(row: list[str], ends_table: bool) -> bool:
-    """A firm may be named Total, and a film Total Recall, but their rows are filled like any other."""
-    words = [cell for cell in filled(row) if not is_value(cell)]
-    has_gap = len(filled(row)) < len(row)
-    if len(words) == len(filled(row)) or not (has_gap or ends_table):
-        return False
-    if len(words) == 1:
-        return bool(re.fullmatch(_LABEL, words[0]))
-    return (len(words) == 2 or ends_table) and any(re.fullmatch(f"{TOTAL}:?", word) for word in words)
+        return rows[matches(take(cells.values, rows), TOTAL_LABEL)]
+    return rows[matches(cells.values, TOTAL_LABEL)[cells.codes[rows]]]

@@ -1,79 +1,145 @@
-"""Reads the sheets of an Excel workbook as rows of text."""
+"""Reads the sheets of a workbook as rows of text: as they are stored, and as they are shown."""
 
 import io
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, SheetTypeEnum, SheetVisibleEnum
 
 from ...state.errors import InputError
-from .survey import MAX_CHARACTERS, Survey, survey_workbook, too_much_text
-from .tidying import Merge, Rows
-from .values import rows_as_text
-
-UNCALCULATED = "#UNCALCULATED"
-"""Begins the text of a cell whose formula has no stored value."""
+from ...state.file_names import suffix_of
+from ..archives import require_archive
+from ..markings import linked, struck
+from .number_formats import formatter
+from .package import Package
+from .survey import Area, Place, Room, Survey, pairs
+from .values import UNCALCULATED, Rows, rows_as_text
 
 
 class Sheet(NamedTuple):
     title: str
     is_hidden: bool
-    rows: Rows
-    """Empty if no cell is filled."""
-    merges: list[Merge]
     survey: Survey
+    """Its places count from the sheet's corner. The others count from `origin`."""
+    origin: Place = (0, 0)
+    rows: Rows = []  # noqa: RUF012 (never changed)
+    """The stored values. Empty if no cell is filled."""
+    shown: Rows = []  # noqa: RUF012
+    """With number formats, and with what is struck marked. A row that looks as it is stored is shared."""
+    merges: list[Area] = []  # noqa: RUF012
+
+    def with_links(self) -> Rows:
+        """The shown rows, with the address of each link."""
+        (top, left), rows = self.origin, list(self.shown)
+        for area, address in self.survey.links:
+            for row in range(max(area.top - top, 0), min(area.bottom - top + 1, len(rows))):
+                rows[row] = cells = list(rows[row])
+                for column in range(max(area.left - left, 0), min(area.right - left + 1, len(cells))):
+                    cells[column] = cells[column] and linked(cells[column], address)
+        return rows
 
 
 def read_sheets(name: str, data: bytes) -> list[Sheet]:
     try:
-        with ZipFile(io.BytesIO(data)) as archive:
-            surveys = survey_workbook(name, archive)
+        # The survey of a zip archive comes first, since it refuses what would end the process.
+        surveys = None if _is_xls(name, data) else _survey_archive(name, data)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+            if surveys is None:
+                from .xls import survey_xls
+
+                surveys = survey_xls(data)
             return list(_sheets(name, book, surveys))
     except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
+    except PasswordError:
+        raise InputError(f"{name} is protected by a password. Save a copy without one.") from None
     except BaseException:
         # The zip, XML and Excel readers each have many errors, and a panic in Rust is no Exception.
         raise InputError(
-            f"{name} is damaged, or is no Excel workbook. Open it in Excel, and save it again as .xlsx."
+            f"{name} is damaged, or is no workbook. Open it, and save it again as .xlsx."
         ) from None
 
 
+def _is_xls(name: str, data: bytes) -> bool:
+    return suffix_of(name) == ".xls" and not data.startswith(b"PK")
+
+
+def _survey_archive(name: str, data: bytes) -> dict[str, Survey]:
+    from .ods import survey_ods
+    from .xlsb import survey_xlsb
+    from .xlsx import survey_xlsx
+
+    require_archive(name, data)
+    with ZipFile(io.BytesIO(data)) as archive:
+        if "content.xml" in archive.namelist():
+            return survey_ods(name, archive)
+        package = Package(archive)
+        return survey_xlsb(package) if package.main.endswith(".bin") else survey_xlsx(name, package)
+
+
 def _sheets(name: str, book: CalamineWorkbook, surveys: dict[str, Survey]) -> Iterator[Sheet]:
-    characters = 0
+    room = Room(name, len(book.sheets_metadata))
     for about in book.sheets_metadata:
-        rows, merges, survey = [], [], surveys.get(about.name, Survey())
-        if about.typ == SheetTypeEnum.WorkSheet and surveys[about.name].cells:
-            sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
-            rows, merges = _cells(sheet, survey, name, MAX_CHARACTERS - characters)
-            characters += sum(sum(map(len, row)) for row in rows)
-        yield Sheet(about.name, about.visible != SheetVisibleEnum.Visible, rows, merges, survey)
+        survey = surveys.get(about.name, Survey())
+        sheet = Sheet(about.name, about.visible != SheetVisibleEnum.Visible, survey)
+        if about.typ == SheetTypeEnum.WorkSheet:
+            source = book.get_sheet_by_name(about.name, load_merged_cells=survey.merges is None)
+            sheet = _with_cells(sheet, source, room)
+        yield sheet
 
 
-def _cells(sheet: CalamineSheet, survey: Survey, name: str, room: int) -> tuple[Rows, list[Merge]]:
-    found = rows_as_text(sheet.to_python(preserve_errors=True))
-    if sum(sum(map(len, row)) for row in found) > room:
-        raise too_much_text(name)
+def _with_cells(sheet: Sheet, source: CalamineSheet, room: Room) -> Sheet:
+    survey = sheet.survey
     # A formula with no value may lie outside the rectangle that the reader returns.
-    corners = [*survey.uncalculated, *(corner for corner in (sheet.start, sheet.end) if corner and found)]
+    corners = [*survey.uncalculated, *(corner for corner in (source.start, source.end) if corner)]
     if not corners:
-        return [], []
-    top, left = (min(side) for side in zip(*corners, strict=True))
-    height, width = (
-        max(side) + 1 - low for side, low in zip(zip(*corners, strict=True), (top, left), strict=True)
-    )
-    rows = found
+        return sheet
+    top, left, bottom, right = (end(side) for end in (min, max) for side in zip(*corners, strict=True))
+    room.area -= room.require_area(sheet.title, Area(top, left, bottom, right))
+    values: list[list[Any]] = source.to_python(preserve_errors=True)
     if survey.uncalculated:
-        rows = [[""] * width for _ in range(height)]
-        first_row, first_column = sheet.start or (top, left)
+        found, values = values, [[""] * (right - left + 1) for _ in range(top, bottom + 1)]
+        first_row, first_column = source.start or (top, left)
         for place, row in enumerate(found, first_row - top):
-            rows[place][first_column - left : first_column - left + len(row)] = row
+            values[place][first_column - left : first_column - left + len(row)] = row
         for (row, column), formula in survey.uncalculated.items():
-            rows[row - top][column - left] = f"{UNCALCULATED} ={formula}".removesuffix(" =")
+            values[row - top][column - left] = f"{UNCALCULATED} ={formula}".removesuffix(" =")
+    rows = rows_as_text(values)
+    room.take(sum(len(row) - row.count("") for row in rows), sum(sum(map(len, row)) for row in rows))
+    if not any("".join(row).strip() for row in rows):
+        return sheet
+    merged = survey.merges
+    if merged is None:
+        merged = [Area(*start, *end) for start, end in source.merged_cell_ranges]
     merges = [
-        Merge(start[0] - top, start[1] - left, end[0] - top, end[1] - left)
-        for start, end in sheet.merged_cell_ranges
-        if 0 <= start[0] - top < height and 0 <= start[1] - left < width
+        Area(area.top - top, area.left - left, area.bottom - top, area.right - left)
+        for area in merged
+        if top <= area.top <= bottom and left <= area.left <= right
     ]
-    return (rows, merges) if any("".join(row).strip() for row in rows) else ([], [])
+    shown = _shown(values, rows, survey, top, left)
+    return sheet._replace(origin=(top, left), rows=rows, shown=shown, merges=merges)
+
+
+def _shown(values: list[list[Any]], rows: Rows, survey: Survey, top: int, left: int) -> Rows:
+    shown, height, width = list(rows), len(rows), len(rows[0])
+
+    def show(row: int, column: int, text: str) -> None:
+        if shown[row] is rows[row]:
+            shown[row] = list(rows[row])
+        shown[row][column] = text
+
+    for style, cells in survey.styled.items():
+        in_format = cache(formatter(style.number_format) or str)
+        for row, column in pairs(cells):
+            row, column = row - top, column - left
+            if 0 <= row < height and 0 <= column < width and (stored := rows[row][column]):
+                text = in_format(stored) if type(values[row][column]) in (float, int) else stored
+                if style.is_struck or text != stored:
+                    show(row, column, struck(text) if style.is_struck else text)
+    for (row, column), text in survey.shown.items():
+        if 0 <= row - top < height and 0 <= column - left < width:
+            show(row - top, column - left, text)
+    survey.styled, survey.shown = {}, {}
+    return shown

@@ -1,72 +1,88 @@
-"""Makes a clean table of a sheet as people lay it out."""
+"""Finds the clean table in a sheet as people lay it out. No row under the header is dropped on a guess."""
 
 import re
 from typing import NamedTuple
 
-from .header import ROWS_TO_JUDGE, filled, find_start
+from .foot import Doubt, find_doubts
+from .header import ANY_NAMES, ROWS_TO_JUDGE, Names, Start, filled, find_start
 from .notations import is_value
-
-Rows = list[list[str]]
-
-_NOTE = re.compile(
-    r"\*|(?:notes?|sources?)\s*:|(?:generated|exported|printed|prepared|updated) (?:on|by|at)\b",
-    re.IGNORECASE,
-)
-
-
-class Merge(NamedTuple):
-    """A range of merged cells, which includes its bottom row and its right column."""
-
-    top: int
-    left: int
-    bottom: int
-    right: int
+from .survey import Area
+from .values import Rows
 
 
 class Tidy(NamedTuple):
-    rows: Rows
-    has_header: bool
-    notes: list[str]
-    """The titles above the table and the notes below it."""
-    repeats_merged_cells: bool
+    """Rows and columns are given by their places, so that stored and shown cells make the same table."""
+
+    start: Start
+    header: list[str] | None
+    rows: list[int]
+    columns: list[int]
+    doubts: dict[int, Doubt]
+    merges: list[Area]
+    """The cells that are merged over several of the rows."""
+
+    def cells(self, sheet: Rows) -> Rows:
+        """The table's rows, without its header."""
+        sheet = _filled_down(sheet, self.merges)
+        if len(self.columns) == len(sheet[0]):
+            return [sheet[row] for row in self.rows]
+        return [[sheet[row][column] for column in self.columns] for row in self.rows]
 
 
-def tidy(rows: Rows, merges: list[Merge]) -> Tidy:
-    """The sheet must have a filled cell, and rows of equal length."""
-    # A run of empty rows counts as one, so that a table far below its title is still found.
+def tidy(rows: Rows, merges: list[Area], names: Names = ANY_NAMES, header_row: int | None = None) -> Tidy:
+    """The sheet must have a filled cell, and rows of equal length. `names` are expected in its header."""
     is_filled = [bool("".join(row).strip()) for row in rows]
+    start = _start(rows, is_filled, names) if header_row is None else Start(header_row, True)
+    header, last = list(rows[start.row]), start.row
+    upper = _upper_header(rows, merges, start.row) if header_row is None else None
+    if upper and names.held_by(upper[2]) >= names.held_by(header):
+        start, last, header = Start(upper[0], True), upper[1], upper[2]
+    for merge in merges:
+        if merge.top < start.row <= merge.bottom:
+            header[merge.left] = header[merge.left] or rows[merge.top][merge.left]
+
+    below = range(last + start.is_header, len(rows))
+    filling = [merge for merge in merges if below.start <= merge.top < merge.bottom]
+    repeats: tuple[list[str], ...] = ()
+    if start.is_header:
+        has_values = any(is_value(cell) for row in below[:ROWS_TO_JUDGE] for cell in rows[row])
+        if has_values or names.needed or len(filled(header)) > 1:
+            repeats = (header, rows[start.row], rows[last])
+    rows = _filled_down(rows, filling)
+    kept = [row for row in below if rows[row] not in repeats]
+    body = [row for row in kept if is_filled[row]]
+    doubts = find_doubts(((row, rows[row]) for row in kept), header)
+    columns = [
+        column
+        for column, name in enumerate(header)
+        if name.strip() or any(rows[row][column].strip() for row in body)
+    ]
+    named = [" ".join(header[column].split()) for column in columns] if start.is_header else None
+    return Tidy(start, named, body, columns, doubts, filling)
+
+
+def _start(rows: Rows, is_filled: list[bool], names: Names) -> Start:
+    # A run of empty rows counts as one, so that a table far below its title is still found.
     places = [place for place in range(len(rows)) if is_filled[place] or (place and is_filled[place - 1])]
-    start = find_start([rows[place] for place in places[:ROWS_TO_JUDGE]])
-    first = last = places[start.row]
-    header = rows[first]
-    if upper := _upper_header(rows, merges, first):
-        first, last, header = upper
-    has_header = start.is_header or last > first
-    end = _end(rows, is_filled, last)
+    row, is_header, rival = find_start([rows[place] for place in places[:ROWS_TO_JUDGE]], names)
+    return Start(places[row], is_header, None if rival is None else places[rival])
 
-    body = [rows[place] for place in range(last + has_header, end) if is_filled[place]]
-    filling = [merge for merge in merges if last + has_header <= merge.top < min(merge.bottom, end)]
-    filled_rows: set[tuple[int, int]] = set()
-    for merge in filling:
-        # Only downwards: a value that was copied across would be counted in several columns.
-        for place in range(merge.top + 1, min(merge.bottom + 1, end)):
-            if (place, merge.left) in filled_rows:
+
+def _filled_down(sheet: Rows, merges: list[Area]) -> Rows:
+    """Only downwards: a value that was copied across would be counted in several columns."""
+    rows, done = list(sheet), set()
+    for merge in merges:
+        for row in range(merge.top + 1, min(merge.bottom + 1, len(rows))):
+            if (row, merge.left) in done:
                 break  # Merged ranges overlap only in a damaged file.
-            filled_rows.add((place, merge.left))
-            if not rows[place][merge.left]:
-                rows[place][merge.left] = rows[merge.top][merge.left]
-    if has_header:
-        has_values = any(is_value(cell) for row in body[:ROWS_TO_JUDGE] for cell in row)
-        is_repeat = (header, rows[first], rows[last]) if has_values or len(filled(header)) > 1 else ()
-        body = [[" ".join(name.split()) for name in header], *(row for row in body if row not in is_repeat)]
-    used = [place for place in range(len(header)) if any(row[place].strip() for row in body)]
-    if len(used) < len(header):
-        body = [[row[place] for place in used] for row in body]
-    notes = [" ".join(filled(row)) for row in rows[:first] + rows[end:] if filled(row)]
-    return Tidy(body, has_header, notes, bool(filling))
+            done.add((row, merge.left))
+            if not rows[row][merge.left]:
+                rows[row] = list(rows[row]) if rows[row] is sheet[row] else rows[row]
+                rows[row][merge.left] = rows[merge.top][merge.left]
+    return rows
 
 
-def _upper_header(rows: Rows, merges: list[Merge], start: int) -> tuple[int, int, list[str]] | None:
+def _upper_header(rows: Rows, merges: list[Area], start: int) -> tuple[int, int, list[str]] | None:
     """The first and last row and the joined names, where merged cells such as `Q1` group the columns."""
     for top in (start, start - 1):
         if not 0 <= top < len(rows) - 2:
@@ -88,27 +104,3 @@ def _upper_header(rows: Rows, merges: list[Merge], start: int) -> tuple[int, int
                 upper[place] = upper[merge.left]
         return top, top + 1, [" ".join(filled(pair)) for pair in zip(upper, lower, strict=True)]
     return None
-
-
-def _end(rows: Rows, is_filled: list[bool], header: int) -> int:
-    """Where the notes begin: lone remarks under an empty row, in a table of several columns."""
-    end = len(rows)
-    if len(filled(rows[header])) < 2:
-        return end
-    for place in range(len(rows) - 1, header + 1, -1):
-        cells = filled(rows[place])
-        if len(cells) > 1 or (cells and not _is_note(rows, place, header)):
-            break
-        if cells and not is_filled[place - 1]:
-            end = place
-    return end
-
-
-def _is_note(rows: Rows, place: int, header: int) -> bool:
-    column, text = next((column, cell.strip()) for column, cell in enumerate(rows[place]) if cell.strip())
-    if _NOTE.match(text):
-        return True
-    above = [row for row in rows[header + 1 : place][:ROWS_TO_JUDGE] if len(filled(row)) > 1]
-    usual_words = max((len(row[column].split()) for row in above), default=len(text))
-    is_first = not any(row[:column] and filled(row[:column]) for row in above)
-    return is_first and len(text.split()) > 2 * usual_words + 2

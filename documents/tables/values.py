@@ -3,6 +3,11 @@
 from datetime import date, datetime, time, timedelta
 from typing import Any
 
+Rows = list[list[str]]
+
+UNCALCULATED = "#UNCALCULATED"
+"""Begins the text of a cell whose formula has no stored value."""
+
 
 def as_text(value: Any) -> str:
     kind = type(value)
@@ -24,7 +29,7 @@ def as_text(value: Any) -> str:
     return str(value) if kind in (int, date) else value.value  # An error, such as #DIV/0!.
 
 
-def rows_as_text(rows: list[list[Any]]) -> list[list[str]]:
+def rows_as_text(rows: list[list[Any]]) -> Rows:
     """In a column that has times, midnight is written out too, so that one format reads it all."""
     timed = {
         place

@@ -7,12 +7,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, Literal
 
+from ...documents.tables.wording import listed
 from ...models.names import require_model
+from ...runs.jobs import fingerprint
 from ...runs.tables.records import Record
 from ...runs.tables.source import RowSource, TableOptions
+from ...runs.tables.table import Row
 from ...runtime.shape import read_shape
 from ...state.errors import InputError
 from ...state.settings import Settings
@@ -57,6 +61,8 @@ class OwnQuestions(Task):
         self.grader, self.graded = grader, grader is not None
         self.options, self.target_column = options or TableOptions(), target_column
         self.schema, self.choices = schema, choices
+        self.older_answers: set[tuple[str, str | None]] = set()
+        """What `answered_with_stored_cells` gives for the evaluation's folder."""
         self.is_shaped = schema is not None or bool(choices)
         if self.is_shaped:
             self.template = "{input}"  # The schema or the choices say what form the answer takes.
@@ -74,10 +80,29 @@ class OwnQuestions(Task):
     def targets(self) -> Targets:
         return Targets(self.source, self.target_column, self.schema, self.choices)
 
+    def remarks(self) -> list[str]:
+        """What the user should hear before the run."""
+        table = self.source.table
+        places = (
+            [table.place(row) for row in table.rows() if self._is_no_problem(row)] if table.doubtful else []
+        )
+        left_out = f"Left out, for want of a question or an answer: {listed(places[:3], len(places), '; ')}."
+        return self.source.remarks + [left_out] * bool(places)
+
+    def _is_no_problem(self, row: Row) -> bool:
+        """Whether the row may be a note or a total, and could not be scored."""
+        if row.line not in self.source.table.doubtful:
+            return False
+        parts = ([*self.source.asked, self.source.file_column or ""], self.targets.columns.values())
+        return not all(any(row.cells.get(column, "").strip() for column in part) for part in parts)
+
     def problems(self, *, data: Path | None = None, **selection: Any) -> Iterator[Problem]:
         if data is not None:
             raise InputError(f"{self.path} is already a file of questions. Leave out --data.")
-        selection["read"] = lambda _: self.targets.table
+        table = self.targets.table
+        selection["read"] = lambda _: replace(
+            table, rows=lambda: filterfalse(self._is_no_problem, table.rows())
+        )
         return super().problems(**selection)
 
     def download(self) -> Path:
@@ -86,15 +111,26 @@ class OwnQuestions(Task):
     def read(self, record: Record, seed: int) -> Problem:
         if self.source.is_blank(record):
             raise InputError("the row has nothing for the template. Fill it in, or remove the row.")
-        question, target = self.source.question(record), self.targets.read(record)
+        target = self.targets.read(record)
         items = [] if self.is_shaped else _items(target)
         # In a cell, [2, 3, 5] is plainly one answer.
-        doubtful = record.table.kind == "json" or any(isinstance(item, str) for item in items)
+        doubtful = record.table.kind in ("json", "parquet") or any(isinstance(item, str) for item in items)
         if len(items) > 1 and doubtful and self.list_targets is None:
             raise InputError(
                 f"the answer {target[:60]!r} is a list. Is any one of its items right (--list-targets any), "
                 "or only the whole list (--list-targets whole)?"
             )
+        if record.row.stored and self.older_answers:
+            older = self._problem(record.as_stored(), target)
+            if (
+                older.id,
+                fingerprint(older.question, older.images, older.earlier, older.file),
+            ) in self.older_answers:
+                return older
+        return self._problem(record, target)
+
+    def _problem(self, record: Record, target: str) -> Problem:
+        question = self.source.question(record)
         problem = self.pose(record.id, question.text, target, question.images)
         return replace(problem, earlier=question.earlier, file=question.file)
 

@@ -1,4 +1,4 @@
-"""Tables of questions, in CSV, JSON Lines or Excel, as people really save them."""
+"""Tables of questions, in CSV, JSON Lines, Parquet or a workbook, as people really save them."""
 
 import csv
 import json
@@ -9,9 +9,11 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
-from ...documents.tables import is_workbook
+from ...documents.tables import is_parquet, is_workbook
+from ...documents.tables.foot import find_doubts
+from ...documents.tables.header import ROWS_TO_JUDGE
 from ...state.errors import InputError
-from .headers import MAX_TITLE_ROWS, Header, find_header, possible_headers
+from .headers import SEPARATORS, Header, find_header, guesses
 from .snapshot import Snapshot
 from .table import Row, Table, column_places, folded, limit_columns
 
@@ -22,20 +24,27 @@ _ARCHIVES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 csv.field_size_limit(MAX_LINE_CHARACTERS)
 
 
-def read_table(path: str | Path, sheet: str | None = None, wanted: Sequence[str] = ()) -> Table:
+def read_table(
+    path: str | Path, sheet: str | None = None, wanted: Sequence[str] = (), header_row: int | None = None
+) -> Table:
     """Checks the whole file, so that a fault in its last row is found before the first is used.
 
-    The header is the row with the `wanted` names, or else with a question column.
+    Unless it is given, the header is the row with the `wanted` names, or else with a question column.
     """
     path = Path(path)
     if os.path.exists(path) and not path.is_file():  # noqa: PTH110 (Path raises for a long name)
-        raise InputError(f"{path} is not a file. Give a CSV, JSON Lines or Excel file.")
+        raise InputError(f"{path} is not a file. Give a CSV, JSON Lines, Parquet or Excel file.")
     if is_workbook(path.name):
         from .workbooks import read_workbook  # Slow to import.
 
-        return read_workbook(path, sheet, wanted)
+        return read_workbook(path, sheet, wanted, header_row)
     if sheet is not None:
-        raise InputError(f"{path} is no Excel workbook, so it has no sheets. Leave out --sheet.")
+        raise InputError(f"{path} is no workbook, so it has no sheets. Leave out --sheet.")
+    if is_parquet(path.name):
+        from .parquet import read_parquet_table
+
+        require_no_header_row(path, header_row)
+        return read_parquet_table(path)
     try:
         source = Snapshot(path)
     except OSError as error:
@@ -48,8 +57,15 @@ def read_table(path: str | Path, sheet: str | None = None, wanted: Sequence[str]
     if first.startswith("[{") or first == "[":
         raise InputError(f"{path} is a JSON array. Save it as JSON Lines, with one object on each line.")
     is_json = first.startswith("{") or path.suffix.lower() in (".jsonl", ".ndjson")
-    table = _json_table(source) if is_json else _csv_table(source, wanted)
+    if is_json:
+        require_no_header_row(path, header_row)
+    table = _json_table(source) if is_json else _csv_table(source, wanted, header_row)
     return replace(table, has_byte_order_mark=source.read_at(0, len(BOM_UTF8)) == BOM_UTF8)
+
+
+def require_no_header_row(path: Path, header_row: int | None) -> None:
+    if header_row is not None:
+        raise InputError(f"{path} has no header row. Leave out --header-row.")
 
 
 def _lines(source: Snapshot) -> Iterator[str]:
@@ -98,20 +114,25 @@ def _json_table(source: Snapshot) -> Table:
     return Table(path, "json", list(columns), respelt_rows)
 
 
-def _csv_table(source: Snapshot, wanted: Sequence[str]) -> Table:
-    path = source.path
-    header = find_header(path, possible_headers(list(islice(_lines(source), MAX_TITLE_ROWS + 1))), wanted)
+def _csv_table(source: Snapshot, wanted: Sequence[str], header_row: int | None) -> Table:
+    path, skipped = source.path, (header_row or 1) - 1
+    head = list(islice(_lines(source), skipped, skipped + ROWS_TO_JUDGE))
+    header = find_header(path, head, wanted, header_row)
     places = column_places(path, header.names, (cells for _, cells in _records(source, header)), wanted)
+    doubts = find_doubts(_records(source, header), header.names)
 
     def rows() -> Iterator[Row]:
         for line, cells in _records(source, header):
-            yield Row(line, {name: cells[place] for name, place in places.items()})
+            if "".join(cells).strip():
+                yield Row(line, {name: cells[place] for name, place in places.items()})
 
-    return Table(path, "csv", list(places), rows, header.separator)
+    above = (line.strip("".join((*SEPARATORS, " \r\n"))) for line in head[: header.line - 1 - skipped])
+    remarks = tuple(guesses("line", header.line, list(filter(None, above)), doubts))
+    return Table(path, "csv", list(places), rows, header.separator, False, frozenset(doubts), remarks)
 
 
 def _records(source: Snapshot, header: Header) -> Iterator[tuple[int, list[str]]]:
-    """Each record under the header, with its first line, padded to the header's width."""
+    """Each record under the header, empty or not, with its first line, padded to the header's width."""
     path, width = source.path, len(header.names)
     lines = islice(_lines(source), header.last_line, None)
     line = header.last_line + 1
@@ -133,6 +154,6 @@ def _records(source: Snapshot, header: Header) -> Iterator[tuple[int, list[str]]
                 f"{path}, line {line}: {len(cells)} cells under a header of {width}. "
                 f"Put double quotes around a cell that holds {header.separator!r}."
             )
-        if any(cell.strip() for cell in cells) and cells != header.names:
+        if cells != header.names:
             yield line, cells + [""] * (width - len(cells))
         line += reader.line_num

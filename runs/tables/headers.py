@@ -1,29 +1,25 @@
-"""Finds a table's header, and with it the separator, under any title.
-
-It goes by the names that the header must have, and refuses a table where two rows could be it. An attached
-table has no known names, so `tools/documents/tables/header.py` goes by the shape of its rows.
-"""
+"""Finds a CSV file's separator by its header, and tells the user what was guessed about any table's rows."""
 
 import csv
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ...documents.tables.foot import Doubt
+from ...documents.tables.header import MAX_TITLE_ROWS, Names, Start, filled, find_start, folded
+from ...documents.tables.wording import counted, listed, quoted
 from ...state.errors import InputError
-from .table import QUESTION_COLUMNS, folded
+from .table import QUESTION_COLUMNS
 
-OTHER_COLUMNS = ("id", "answer", "target", "image", "output")
+QUESTION_NAMES = Names(frozenset(QUESTION_COLUMNS), frozenset(("id", "answer", "target", "image", "output")))
 SEPARATORS = (",", ";", "\t", "|")
 # In a table of one column, a comma is part of the text.
 NO_SEPARATOR = "\0"
-MAX_TITLE_ROWS = 100
+MOST_NAMED = 3
 
 
 class Header(NamedTuple):
-    """A record, read as if it were the header."""
-
     line: int
     last_line: int
     names: list[str]
@@ -31,102 +27,79 @@ class Header(NamedTuple):
     spaced: bool
     """Whether a space follows the separator, as in a typed file."""
 
-    @property
-    def filled(self) -> list[str]:
-        return [folded(name) for name in self.names if name.strip()]
 
-    @property
-    def is_certain(self) -> bool:
-        """A title or a row of data may hold one column's name, but hardly two."""
-        return len({*QUESTION_COLUMNS, *OTHER_COLUMNS}.intersection(self.filled)) > 1
-
-    @property
-    def likeness(self) -> tuple[bool, bool]:
-        return "question" in self.filled, len(self.filled) > 1
+def expected_names(wanted: Sequence[str]) -> Names:
+    return Names(frozenset(map(folded, wanted))) if wanted else QUESTION_NAMES
 
 
-def possible_headers(lines: list[str]) -> list[Header]:
-    """A CSV file's first records under each separator, the widest reading of a line first."""
-    records = [record for separator in (NO_SEPARATOR, *SEPARATORS) for record in _records(lines, separator)]
-    return sorted(records, key=lambda record: (record.line, -len(record.names)))
+def find_header(path: Path, lines: list[str], wanted: Sequence[str], line: int | None) -> Header:
+    """The header on that `line`, or else the likeliest. The separator is the one that gives it most names."""
+    names = expected_names(wanted)
+    readings: list[tuple[list[Header], Start]] = []
+    for separator in (NO_SEPARATOR, *SEPARATORS):
+        records = _records(lines, separator, line or 1)
+        if any(filled(record.names) for record in records[: 1 if line else MAX_TITLE_ROWS + 1]):
+            start = Start(0, True) if line else find_start([record.names for record in records], names)
+            readings.append((records, start))
+    if not readings:
+        raise no_header(path, line)
+
+    def fit(reading: tuple[list[Header], Start]) -> tuple[int, bool, int, bool]:
+        records, (row, _, rival) = reading
+        header = records[row]
+        # Under a header of one name, `Give the id, answer briefly` is a question and no better header.
+        is_prose = header.spaced and header.line > alone.line and names.held_by(alone.names)
+        held = 0 if is_prose else names.held_by(header.names)
+        is_doubtful = rival is not None and not records[rival].spaced
+        return held, not header.spaced, len(filled(header.names)), is_doubtful
+
+    alone = readings[0][0][readings[0][1].row]
+    records, start = max(readings, key=fit)
+    require_one_header(path, "line", start, [record.line for record in records], wanted)
+    return records[start.row]
 
 
-def find_header(path: Path, records: list[Header], wanted: Sequence[str] = ()) -> Header:
-    """The record that has the `wanted` names, or else a question column. Failing that, a guess."""
-    if not records:
-        raise InputError(f"{path} has no header in its first {MAX_TITLE_ROWS} lines.")
-    return _with_names(path, records, set(map(folded, wanted))) if wanted else _with_question(path, records)
+def no_header(path: Path, given: int | None) -> InputError:
+    if given is None:
+        return InputError(f"{path} has no header in its first {MAX_TITLE_ROWS} lines. Give --header-row.")
+    return InputError(f"{path} has nothing in row {given:,}. Correct --header-row.")
 
 
-def _with_names(path: Path, records: list[Header], wanted: set[str]) -> Header:
-    first = max(records, key=lambda record: len(wanted.intersection(record.filled)))
-    if not (found := wanted.intersection(first.filled)):
-        return _guess(records)
-    # A title may be a column's name. It is then narrower than the header, which is the next wide record.
-    wider = (
-        record
-        for record in records
-        if record.line > first.last_line
-        and len(record.filled) > len(first.filled)
-        and (record.separator == first.separator or len(first.names) == 1)
-    )
-    rival = next(wider, None)
-    if rival is None or not found.issubset(rival.filled):
-        return first
-    if len(first.filled) == 1 and first.names[0].strip() and not rival.spaced:
-        return rival
-    raise InputError(
-        f"{path}: the header could be line {first.line} or line {rival.line}. "
-        "Remove any title above it, and give each column a name."
-    )
-
-
-def _guess(records: list[Header]) -> Header:
-    """The first filled record that is as wide as most. It only lets an error list the columns."""
-    shapes = Counter((record.separator, len(record.names)) for record in records if len(record.names) > 1)
-    lines = len({record.line for record in records})
-    usual = (
-        record
-        for record in records
-        if 2 * shapes[record.separator, len(record.names)] >= lines and len(record.filled) > 1
-    )
-    found = next(usual, records[0])
-    return records[0] if found.spaced else found
-
-
-def _with_question(path: Path, records: list[Header]) -> Header:
-    naming = [record for record in records if set(record.filled) & set(QUESTION_COLUMNS)]
-    if not naming:
-        return records[0]
-    first = naming[0]
-    if first.is_certain:
-        return first
-    below = [record for record in naming if _is_rival(record, first)]
-    if below and below[0].is_certain and not below[0].spaced:
-        return below[0]
-    above = [record for record in records if record.line < first.line and record.separator == first.separator]
-    if rivals := below or [record for record in above if len(record.filled) >= len(first.filled) > 1]:
-        upper, lower = sorted((first.line, rivals[0].line))
+def require_one_header(
+    path: Path, unit: str, start: Start, numbers: Sequence[int], wanted: Sequence[str]
+) -> None:
+    """A row that has the user's own names outweighs one above it that only looks like a header."""
+    if start.rival is not None and (start.rival > start.row or not wanted):
+        upper, lower = sorted((numbers[start.row], numbers[start.rival]))
         raise InputError(
-            f"{path}: the header could be line {upper} or line {lower}. "
-            "Remove any title above it, and name the column of questions 'question'."
+            f"{path}: the header could be {unit} {upper} or {unit} {lower}. Say which with --header-row."
         )
-    return first
 
 
-def _is_rival(record: Header, first: Header) -> bool:
-    """Whether `first` may be only a title above this record."""
-    same_table = record.separator == first.separator or len(first.names) == 1
-    prose = any(name.endswith("?") for name in record.filled) or (
-        record.spaced and first.names == ["question"]
-    )
-    return record.line > first.last_line and same_table and not prose and record.likeness > first.likeness
+def guesses(unit: str, header: int, titles: list[str], doubts: Mapping[int, Doubt]) -> list[str]:
+    """`titles` are the filled rows above a header that was guessed."""
+    remarks = []
+    if titles:
+        remarks.append(
+            f"The header is taken to be {unit} {header}, under {counted(len(titles), unit)} of titles: "
+            f"{listed(map(quoted, titles[:MOST_NAMED]), len(titles))}. If it is not, give --header-row."
+        )
+    if doubts:
+        named = [f"{unit} {number} {quoted(doubt.text)}" for number, doubt in doubts.items()]
+        remarks.append(
+            f"Perhaps notes or totals, but asked like any row that has a question: "
+            f"{listed(named[:MOST_NAMED], len(named))}."
+        )
+    return remarks
 
 
-def _records(lines: list[str], separator: str) -> Iterator[Header]:
-    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
+def _records(lines: list[str], separator: str, first: int) -> list[Header]:
+    """`lines` begin with the line `first`. Each record is read as if it were the header."""
+    reader, read = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
+    records = []
     with suppress(csv.Error):  # With the wrong separator, a quote can swallow more than a cell may hold.
         for names in reader:
-            if any(name.strip() for name in names):
-                yield Header(line, reader.line_num, names, separator, f"{separator} " in lines[line - 1])
-            line = reader.line_num + 1
+            spaced = f"{separator} " in lines[read]
+            records.append(Header(first + read, first + reader.line_num - 1, names, separator, spaced))
+            read = reader.line_num
+    return records

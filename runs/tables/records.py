@@ -4,10 +4,11 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ...documents.tables.values import UNCALCULATED
 from ...state.errors import InputError
 from .table import Row, Table
 
@@ -25,15 +26,16 @@ class Record:
         if not any(map(self.table.has, names)):
             return None
         column = self.table.column(*names)
-        value = self.row.cells.get(column)
-        if self.table.kind == "workbook":
-            from ...documents.tables.sheets import UNCALCULATED
+        stored = (self.row.stored or self.row.cells).get(column)
+        if self.table.kind == "workbook" and str(stored).startswith(UNCALCULATED):
+            raise InputError(f"the formula in {column!r} has no value. Open the file in Excel, and save it.")
+        return self.row.cells.get(column)
 
-            if str(value).startswith(UNCALCULATED):
-                raise InputError(
-                    f"the formula in {column!r} has no value. Open the file in Excel, and save it."
-                )
-        return value
+    def as_shown(self) -> "Record":
+        return replace(self, row=self.row._replace(cells=self.row.shown)) if self.row.shown else self
+
+    def as_stored(self) -> "Record":
+        return replace(self, row=Row(self.row.line, self.row.stored)) if self.row.stored else self
 
     def optional_text(self, *names: str) -> str:
         value = self.value(*names)

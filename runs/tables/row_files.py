@@ -15,9 +15,13 @@ class RowFile(NamedTuple):
     path: str
     name: str
     digest: str
+    fault: str = ""
+    """Why it can't be read, if that is known already."""
 
     def attached(self) -> dict[str, Attachment]:
         """Reads and converts the file. Slow, so call it in a thread."""
+        if self.fault:
+            raise InputError(self.fault)
         data = read_bytes(self.path)
         if sha256(data).hexdigest() != self.digest:
             raise InputError(f"{self.path} changed during the run. Run the command again.")

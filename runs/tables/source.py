@@ -8,10 +8,10 @@ from pathlib import Path
 
 from ...state.errors import InputError
 from .folders import FILE, list_folder
-from .formats import read_table
+from .formats import read_table, require_no_header_row
 from .questions import Question, read_question
 from .records import Record
-from .row_files import find_row_file
+from .row_files import RowFile, find_row_file
 from .table import INSTRUCTION, MissingColumnError, Table, folded
 from .template import Template
 
@@ -21,13 +21,14 @@ class TableOptions:
     template: str | None = None
     sheet: str | None = None
     file_column: str | None = None
+    header_row: int | None = None
 
 
 class RowSource:
     def __init__(self, path: Path, options: TableOptions) -> None:
         self.template = None if options.template is None else Template(options.template)
-        self.remarks: list[str] = []
-        """What the user should hear before the run."""
+        self._listed: dict[str, RowFile] = {}
+        """A folder's files."""
         if self.template and not self.template.text.strip():
             raise InputError("--template is empty. Give the question, with {column} for a row's cells.")
         names = self.template.names if self.template else []
@@ -35,14 +36,16 @@ class RowSource:
         by_file = bool(self.template and not names) or os.path.isdir(path)  # noqa: PTH112 (Path may raise)
         file_column = options.file_column or (FILE if by_file else None)
         try:
-            self.table = self._read(path, options.sheet, [*names, *filter(None, [file_column])])
+            self.table = self._read(path, options, [*names, *filter(None, [file_column])])
             self.file_column = file_column and self.table.column(file_column)
             self.asked = [self.table.column(name) for name in names] if self.template else self._own_columns()
             """The columns whose text reaches the model."""
         except MissingColumnError as error:
             raise InputError(_with_advice(error, self.template, options.file_column)) from None
-        self._file = cache(partial(find_row_file, path if self.table.kind == "folder" else path.parent))
+        self._file = cache(partial(find_row_file, path.parent))
         """Each file is hashed once, so that one which changes during a run fails only its own row."""
+        self.remarks = list(self.table.remarks)
+        """What the user should hear before the run."""
         unattached = filter(self.table.has, (FILE, "image") if self.template else (FILE,))
         if not file_column and (name := next(unattached, None)):
             self.remarks.append(f"The column {name} is only text. To attach its files: --file-column {name}")
@@ -54,25 +57,29 @@ class RowSource:
             yield Record(self.table.path, self.table, row, id)
 
     def is_blank(self, record: Record) -> bool:
-        """Whether the row has nothing for the template: no cell that it names is filled, nor a file named."""
+        """Whether a row has nothing to ask, and may be so: under a template, or as a note or a total."""
+        if self.template is None:
+            return record.row.line in self.table.doubtful and not any(map(record.optional_text, self.asked))
         columns = [*self.asked, *filter(None, [self.file_column])]
-        return self.template is not None and not any(map(record.optional_text, columns))
+        return not self._listed and not any(map(record.optional_text, columns))
 
     def question(self, record: Record) -> Question:
-        name = self.file_column and record.optional_text(self.file_column)
-        file = self._file(name) if name else None
+        shown, stored = record.as_shown(), record.as_stored()
+        file = self._listed.get(record.id)
+        if not file and (name := self.file_column and stored.optional_text(self.file_column)):
+            file = self._file(name)
         if self.template:
-            return Question(self.template.fill(record.optional_text).replace("\r\n", "\n"), file=file)
-        images = () if folded(self.file_column or "") == "image" else record.images()
-        return read_question(record)._replace(images=images, file=file)
+            return Question(self.template.fill(shown.optional_text).replace("\r\n", "\n"), file=file)
+        images = () if folded(self.file_column or "") == "image" else stored.images()
+        return read_question(shown)._replace(images=images, file=file)
 
-    def _read(self, path: Path, sheet: str | None, wanted: list[str]) -> Table:
+    def _read(self, path: Path, options: TableOptions, wanted: list[str]) -> Table:
         if not os.path.isdir(path):  # noqa: PTH112 (Path raises for a long name)
-            return read_table(path, sheet, wanted)
+            return read_table(path, options.sheet, wanted, options.header_row)
         if not self.template:
             raise InputError(f"{path} is a folder. Say what to ask about each file with --template.")
-        table, left_out = list_folder(path)
-        self.remarks += filter(None, [left_out])
+        require_no_header_row(path, options.header_row)
+        table, self._listed = list_folder(path)
         return table
 
     def _own_columns(self) -> list[str]:

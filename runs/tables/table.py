@@ -1,12 +1,12 @@
 """A table as every reader gives it, and how its columns are named and found."""
 
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from ...documents.tables.header import folded as folded
 from ...state.errors import InputError
 
 MAX_COLUMNS = 2000
@@ -17,9 +17,13 @@ QUESTION_COLUMNS = ("question", "input", "problem", "prompt", INSTRUCTION)
 class Row(NamedTuple):
     line: int
     cells: dict[str, Any]
-    """By column. Text in CSV; in JSON Lines any value, and only the keys that the line has."""
+    """By column. Text in CSV and workbooks; otherwise any JSON value, and only the keys that a line has."""
     json: str | None = None
     """In JSON Lines, the line as it was written."""
+    shown: dict[str, Any] | None = None
+    """A workbook's cells as a person sees them, rounded and with links' addresses, if that may differ."""
+    stored: dict[str, Any] | None = None
+    """Likewise, its cells with no formatting."""
 
 
 class MissingColumnError(InputError):
@@ -34,13 +38,17 @@ class MissingColumnError(InputError):
 @dataclass(frozen=True)
 class Table:
     path: Path
-    kind: Literal["csv", "json", "workbook", "folder"]
+    kind: Literal["csv", "json", "workbook", "parquet", "folder"]
     columns: list[str]
     rows: Callable[[], Iterator[Row]]
     """Reads a snapshot of the file again, a row at a time, leaving out empty rows."""
     separator: str | None = None
     """Only a CSV file has one."""
     has_byte_order_mark: bool = False
+    doubtful: frozenset[int] = frozenset()
+    """The lines of the rows that may be notes or totals."""
+    remarks: tuple[str, ...] = ()
+    """What was guessed or left out."""
 
     def has(self, name: str) -> bool:
         return folded(name) in self._spellings
@@ -66,8 +74,8 @@ class Table:
 
     def place(self, row: Row) -> str:
         """Where a user finds the row."""
-        if self.kind == "workbook":
-            return f"{self.path}, row {row.line} under the header"
+        if self.kind in ("workbook", "parquet"):
+            return f"{self.path}, row {row.line}"
         if self.kind == "folder":
             return str(self.path / row.cells[self.columns[0]])
         return f"{self.path}, line {row.line}"
@@ -78,10 +86,6 @@ class Table:
         for column in self.columns:
             spellings.setdefault(folded(column), []).append(column)
         return spellings
-
-
-def folded(name: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(name.split())).casefold()
 
 
 def column_places(
@@ -98,6 +102,8 @@ def column_places(
         raise MissingColumnError(path, missing[:1], [name for name in names if name.strip()])
     unused = {place for place, name in enumerate(names) if not name.strip()}
     for cells in rows:
+        if not unused:
+            break
         unused = {place for place in unused if not cells[place].strip()}
     return {name: place for name, place in places.items() if place not in unused}
 

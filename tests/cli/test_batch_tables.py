@@ -4,12 +4,16 @@ import csv
 import json
 import re
 import tracemalloc
+from datetime import date
 from itertools import count
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from click.testing import CliRunner
 from openpyxl import Workbook
+from PIL import Image
 
 from ripieno.cli.main import ripieno
 from ripieno.runs.batch import Batch
@@ -209,3 +213,85 @@ async def test_only_the_files_in_flight_are_held():
     finally:
         tracemalloc.stop()
     assert len(held) == rows and max(held) < 15 * size
+
+
+def save_places(rows):
+    book = Workbook()
+    for row in [["Postcode", "Price", "answer"], *rows]:
+        book.active.append(row)
+    for postcode, price, answer in book.active.iter_rows(min_row=2):
+        postcode.number_format, price.number_format, answer.number_format = "00000", '"£"0.00', "00000"
+    book.save("in.xlsx")
+
+
+def evaluate(*flags):
+    arguments = ["eval", "in.xlsx", "--out", "results", "-s", "standard", *flags]
+    return CliRunner().invoke(ripieno, arguments, catch_exceptions=False)
+
+
+def test_a_workbooks_columns_keep_their_form_and_all_their_digits(model):
+    save_places([[2134, 9.999, 1], [], ["Checked by Ann"]])
+    done = batch("--template", "Is {price} dear?", source="in.xlsx")
+    assert "Is £10.00 dear?" in str(model.requests) and "row 4 'Checked by Ann'" in done.stderr
+    assert written("Postcode", "Price", "status") == [
+        ["02134", "£9.999", "answered"],
+        ["Checked by Ann", "", "skipped"],
+    ]
+
+
+def test_an_evaluation_scores_a_code_as_it_is_shown_and_names_a_note_that_it_leaves_out(model):
+    save_places([[2134, 5, 2134], [], ["Checked by Ann"]])
+    model.reply = final("02134")
+    done = evaluate("--template", "Repeat {postcode}")
+    assert "for want of a question or an answer: in.xlsx, row 4." in done.stderr
+    sample = json.loads(Path("results/samples.jsonl").read_text())
+    assert (sample["target"], sample["correct"]) == ("02134", True)
+
+
+@pytest.mark.parametrize("folder", ["out.csv.ripieno", "results"])
+def test_work_that_0_2_0_began_on_a_workbook_continues(model, folder):
+    def run():
+        flags = ("--template", "Where is {postcode}?")
+        return evaluate(*flags) if folder == "results" else batch(*flags, source="in.xlsx")
+
+    save_places([["2134", 5, 1]])  # As text, it is asked as 0.2.0 asked the number.
+    run()
+    save_places([[2134, 5, 1], [501, 6, 2]])
+    assert "this is not the problem" in run().stderr
+    log = Path(folder, "samples.jsonl")
+    log.write_text(json.dumps(json.loads(log.read_text()) | {"version": 3}) + "\n")
+    assert "2 of 2" in run().stderr and "2 of 2" in run().stderr
+    assert len(model.requests) == 2 and "Where is 00501?" in str(model.requests[1])
+
+
+def test_parquet_rows_keep_their_types(model):
+    chat = [{"role": "user", "content": "Total 8"}]
+    pq.write_table(pa.table({"question": [chat], "n": [2**60 + 1], "day": [date(2024, 1, 5)]}), "in.parquet")
+    batch(source="in.parquet", out="out.jsonl")
+    expected = {"question": chat, "n": 2**60 + 1, "day": "2024-01-05", "answer": "8"}
+    assert json.loads(Path("out.jsonl").read_bytes()).items() >= expected.items()
+
+
+def test_each_file_of_a_folder_has_a_row_and_none_stops_the_others(model):
+    films = {f"f/{n}.mp4": "\0" for n in range(12)}
+    write(films | {"f/old.doc": "x", "f/ z.txt": "Total 2", "f/id_rsa": "x", "f/~$old.doc": "x"})
+    Image.new("RGB", (40, 40)).save("f/scan.png")
+    Path("f/latin.txt").write_bytes(b"caf\xe9")
+    done = batch(*READ, "-j", "1", source="f")
+    rows = {file: rest for file, *rest in written("file", "status", "error")}
+    assert done.stdout.split() == ["answered", "2", "failed", "14"] and "id_rsa (keys" in done.stderr
+    assert rows[" z.txt"] == rows["scan.png"] == ["answered", ""] and "image_url" in str(model.requests)
+    assert "Save it as .docx" in rows["old.doc"][1] and "UTF-8" in rows["latin.txt"][1]
+    write({"f/latin.txt": "Total 3"})
+    assert batch(*READ, source="f").stdout.split() == ["answered", "3", "failed", "13"]
+
+
+def test_both_commands_take_a_header_row_and_an_evaluation_takes_parquet(model):
+    write({"in.csv": "Prompt,v2\nquestion,label\nTotal 4,4\n"})
+    assert "--header-row" in batch().stderr
+    batch("--header-row", "2")
+    assert written("question", "answer") == [["Total 4", "4"]]
+    pq.write_table(pa.table({"question": ["Total 4"], "answer": [4]}), "in.parquet")
+    for name, *flags in (("in.csv", "--header-row", "2"), ("in.parquet",)):
+        CliRunner().invoke(ripieno, ["eval", name, "--out", f"{name}.out", "-s", "standard", *flags])
+        assert json.loads(Path(f"{name}.out/samples.jsonl").read_text())["correct"]

@@ -52,7 +52,7 @@ def test_the_working_directory_gives_no_prefix(monkeypatch):
         ("notes.txt", f"{'words ' * 5000}{KEY_HEADER}", "keys or credentials"),
         ("~$report.docx", "x", "an Office lock file"),
         ("logo.png", "x", "a picture"),
-        ("slides.pptx", "x", "neither a known document nor UTF-8 text"),
+        ("slides.ppt", "x", "neither a known document nor UTF-8 text"),
         ("program", b"\x7fELF\0", "neither a known document nor UTF-8 text"),
         ("latin.csv", b"a" * 9000 + b"\xe9", "neither a known document nor UTF-8 text"),
     ],
@@ -82,7 +82,7 @@ def test_a_named_file_is_not_said_to_be_left_out():
 
 @pytest.mark.skipif(os.name == "nt", reason="needs links, pipes and odd names")
 def test_links_pipes_and_odd_names():
-    write({"outside/a.txt": "out", "f/a.txt": "in", "f/.env": "A=1", "f/sub/b": "b", "f/12:30.log": ""})
+    write({"outside/a.txt": "out", "f/a.txt": "in", "f/.env": "A=1", "f/sub/b": "b", "f/a\\b.log": ""})
     links = {
         "in": "a.txt",
         "out": "../outside/a.txt",
@@ -98,7 +98,7 @@ def test_links_pipes_and_odd_names():
     assert files == {"f/a.txt": b"in", "f/in": b"in", "f/sub/b": b"b"}
     assert left_out == {
         "f/.env": "hidden",
-        "f/12:30.log": "a name that programs can't be given",
+        "f/a\\b.log": "a name that programs can't be given",
         "f/pipe": "not a regular file",
         **dict.fromkeys(["f/out", "f/far"], "a link that leads out of the folder"),
         **dict.fromkeys(["f/env", "f/loop", "f/up"], "a link to a folder, or to something left out"),
@@ -175,7 +175,7 @@ def test_too_many_files_are_refused_before_the_rest_are_read(monkeypatch):
     write({str(n): "" for n in range(50)}, "f")
     monkeypatch.setattr(limits, "MAX_FILES", 5)
     opened = []
-    monkeypatch.setattr(folders, "_read", lambda path, size: opened.append(path) or b"")
+    monkeypatch.setattr(folders, "_read", lambda path, with_pictures: opened.append(path) or b"")
     with pytest.raises(InputError, match="With the folder f, more than 5 files"):
         read_paths(["f"])
     assert len(opened) == 6

@@ -1,6 +1,5 @@
 """Workbooks as people save them."""
 
-import base64
 import csv
 import io
 import zipfile
@@ -60,7 +59,6 @@ def test_a_clean_workbook():
     assert tables.of_workbook("in/book.xlsx", data) == {
         "kind": "table",
         "text": f"Sheet 'Sales', which programs find as the clean table 'in/book.xlsx.Sales.csv'.\n{CLEAN}",
-        "base64": base64.b64encode(data).decode(),
         "sheets": {"in/book.xlsx.Sales.csv": CLEAN},
     }
 
@@ -235,3 +233,24 @@ def test_any_layout_keeps_its_rows_of_numbers(rows, merges):
     text = "".join(tables.of_workbook("book.xlsx", saved(book))["sheets"].values())
     assert text.count("2.5") >= sum(row.count(2.5) for row in numbers)
     assert all(any(row) for row in csv.reader(io.StringIO(text)))
+
+
+def test_a_row_that_may_be_a_note_or_a_total_is_kept_and_named():
+    rows = [["item", "price"], ["pen", 1], ["ink", 2], ["Total", 3], [], ["A fountain pen with a gold nib"]]
+    found = tables.of_workbook("book.xlsx", saved(book_of(rows)))
+    assert found["sheets"]["book.xlsx.Sales.csv"].endswith("Total,3\nA fountain pen with a gold nib,\n")
+    assert "perhaps only notes: 'A fountain pen with a gold nib'" in found["text"]
+    assert "double a sum: 'Total 3'" in found["text"]
+
+
+def test_labelled_values_above_a_long_table_are_titles():
+    rows = [["Bericht", "Umsatz"], ["Autor", "Ann"], [], ["name", "pay"], *[["Bob", 1]] * 12]
+    assert clean(rows).startswith("name,pay\nBob,1\n")
+
+
+def test_the_description_tells_of_each_currency_in_a_column():
+    book = book_of([HEADER, *ROWS * 400])
+    for row in range(2, 1202):
+        book.active[f"C{row}"].number_format = '"£"0.00' if row == 902 else '"$"0.00'
+    description = tables.of_workbook("book.xlsx", saved(book))["description"]
+    assert "As shown: 'amount' like " in description and "'£10.00'" in description and "'$" in description

@@ -93,7 +93,7 @@ def test_the_header_is_found_by_the_templates_names(content):
         ("id,text\n1,a\n", " ", "is empty"),
         ("id,text\n1,a\n", None, "Or give the question with --template"),
         ("text,Text\n1,a\n", "{text}", "more than one column"),
-        ("Sort by,text\nid,text,label\n1,a,b\n", "{text}", "line 1 or line 2"),
+        ("Sort by,text\nkind,text,label\nx,a,b\n", "{text}", "line 1 or line 2"),
     ],
 )
 def test_a_template_that_does_not_fit_is_refused(content, template, message):
@@ -128,10 +128,53 @@ def test_a_formula_with_no_value_is_never_asked():
     [
         ("in.xlsx", b"question\nWhy?\n", "damaged"),
         ("in.xlsx", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "password"),
-        ("in.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", r"Save it as \.xlsx or CSV"),
+        ("in.xls", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "damaged"),
     ],
 )
 def test_an_unreadable_workbook_is_refused(name, content, message):
     Path(name).write_bytes(content)
     with pytest.raises(InputError, match=message):
         questions(name)
+
+
+@pytest.mark.parametrize("name", ["in.xlsx", "in.csv"])
+def test_the_header_row_settles_a_doubt(name):
+    rows = [[], ["Prompt", "v2"], ["nr", "question"], [1, "Why?"]]
+    save(Sheet=rows)
+    Path("in.csv").write_text("".join(";".join(map(str, row)) + "\n" for row in rows))
+    with pytest.raises(InputError, match=r"could be \w+ 2 or \w+ 3\. Say which with --header-row"):
+        questions(name)
+    assert (questions(name, header_row=3), questions(name, header_row=2)) == (["Why?"], ["nr", "1"])
+    for row in (1, 9):
+        with pytest.raises(InputError, match=f"nothing in row {row}"):
+            questions(name, header_row=row)
+
+
+def test_a_header_far_down_can_be_given_and_json_lines_have_none():
+    Path("in.csv").write_text("A title\n" * 500 + "question\nWhy?\n")
+    assert questions("in.csv", header_row=501) == ["Why?"]
+    Path("in.jsonl").write_text('{"question": "Why?"}')
+    with pytest.raises(InputError, match="Leave out --header-row"):
+        questions("in.jsonl", header_row=1)
+
+
+@pytest.mark.parametrize("name", ["in.xlsx", "in.csv"])
+def test_the_last_question_after_an_empty_row_is_a_question_and_each_guess_is_told(name):
+    last = "Source: who first wrote down the rule of three and in which century?"
+    rows = [["Quiz"], ["question", "topic"], ["Why?", "a"], ["How?", "b"], [], [last]]
+    save(Sheet=rows)
+    Path("in.csv").write_text("".join(",".join(row) + "\n" for row in rows))
+    assert questions(name) == ["Why?", "How?", last]
+    titles, notes = RowSource(Path(name), TableOptions()).remarks
+    assert " 2, under 1 " in titles and "'Quiz'" in titles and " 6 'Source: who" in notes
+
+
+@pytest.mark.parametrize("suffix", ["xls", "ods"])
+def test_a_question_has_the_cells_as_they_are_shown(suffix):
+    path = Path(__file__).parents[1] / f"documents/workbooks/looks.{suffix}"
+    assert questions(path, "{item} {price} {postcode} {rent}")[:3] == [
+        "Desk $1,200.00 02134 <del>900</del>950",
+        "Chair £1,100.46 02134 <del>30</del>",
+        "Lamp <https://shop.invalid/lamp> ¥150,000 02134 #DIV/0!",
+    ]
+    assert "read like the rest: 1 row and 1 column" in RowSource(path, TableOptions("{item}")).remarks[-1]
