@@ -37,7 +37,7 @@ def find_doubts(rows: Iterable[tuple[int, Sequence[str]]], header: Sequence[str]
     lone: list[tuple[int, Sequence[str]]] | None = None
     for number, row in rows:
         if not "".join(row).strip():
-            lone = lone or ([] if first and len(named) > 1 else None)
+            lone = lone or ([] if first and max(len(named), len(filled(first[0]))) > 1 else None)
         elif lone is not None and len(filled(row)) == 1 and len(lone) < MAX_NOTES:
             lone.append((number, row))
         else:

@@ -178,3 +178,9 @@ def test_a_question_has_the_cells_as_they_are_shown(suffix):
         "Lamp <https://shop.invalid/lamp> ¥150,000 02134 #DIV/0!",
     ]
     assert "read like the rest: 1 row and 1 column" in RowSource(path, TableOptions("{item}")).remarks[-1]
+
+
+def test_a_note_under_a_column_with_no_name_has_nothing_to_ask():
+    save(Sheet=[[None, "question"], [0, "Why?"], [], ["Checked by Ann"]])
+    source = RowSource(Path("in.xlsx"), TableOptions())
+    assert [source.is_blank(record) for record in source.records()] == [False, True]
