@@ -14,6 +14,7 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.constants import TAG_NOSTREAM
 from pydantic import BaseModel
 
+from .documents.files import take_in, with_origins
 from .documents.paths import describe_left_out, read_bytes, read_paths
 from .documents.saving import save_outputs
 from .graphs.strategies import compiled, find_strategy, with_checkpointer
@@ -64,7 +65,7 @@ async def aask(
 ) -> Result:
     """`ask`, for async code."""
     if files := keywords.get("files"):
-        keywords["files"] = await asyncio.to_thread(_opened, files)
+        keywords["files"] = await asyncio.to_thread(_opened, files, keywords.get("checkpointer"))
     if keywords.get("mcp"):
         keywords = cast(Keywords, await asyncio.to_thread(with_mcp, keywords))
     graph, given, config, settings = _prepare(question, strategy, **keywords)
@@ -103,7 +104,7 @@ def _prepare(
         "question": question,
         "messages": _conversation(messages) if messages else None,
         "images": images,
-        "files": None if files is None else _opened(files),
+        "files": None if files is None else _opened(files, checkpointer),
         "check": check,
         "system": system,
         "schema": schema,
@@ -132,17 +133,18 @@ def _completed(output: Any, settings: Settings) -> Result:
     return result
 
 
-def _opened(files: Files) -> dict[str, Any]:
+def _opened(files: Files, checkpointer: object) -> dict[str, Any]:
     """Paths are opened here and never in a graph, whose input may come from a server's caller."""
     if isinstance(files, Mapping):
         return {name: read_bytes(one) if isinstance(one, PathLike) else one for name, one in files.items()}
     paths = list(files) if isinstance(files, Iterable) and not isinstance(files, str) else [files]
     if not all(isinstance(path, str | PathLike) for path in paths):
         raise InputError("files must be paths, or a dictionary from names to contents.")
-    contents, left_out = read_paths(paths)
+    contents, left_out, origins = read_paths(paths)
     if left_out:
         warnings.warn(describe_left_out(left_out), stacklevel=4)
-    return contents
+    # On a thread, a file's path tells whether it replaces an earlier one of its name.
+    return contents if checkpointer is None else with_origins(take_in(contents), origins)
 
 
 def _conversation(messages: Sequence[MessageLikeRepresentation]) -> list[BaseMessage]:

@@ -9,7 +9,8 @@ from typing import Any
 import click
 
 from ..documents import limits
-from ..documents.files import take_in
+from ..documents.contents import suffix_in
+from ..documents.files import take_in, with_origins
 from ..documents.formats import format_of
 from ..documents.images import image_url, read_image
 from ..documents.paths import describe_left_out, read_paths
@@ -47,7 +48,7 @@ def attachments(
     Piped input gets none of the names in `taken`, so that a follow-up can compare it with the last.
     """
     urls = [read_image(path) for path in images]
-    files, left_out = read_paths(path for path in paths if path != STANDARD_INPUT)
+    files, left_out, origins = read_paths(path for path in paths if path != STANDARD_INPUT)
     if left_out:
         note(describe_left_out(left_out), style="yellow")
     piped = _piped(demanded=STANDARD_INPUT in paths, beside_question=beside_question)
@@ -60,7 +61,7 @@ def attachments(
         else:
             files[name] = piped
             note(f"Attached standard input as {name} ({len(piped):,} bytes).")
-    return {"images": urls, "files": take_in(files)}
+    return {"images": urls, "files": with_origins(take_in(files), origins)}
 
 
 def _piped(*, demanded: bool, beside_question: bool) -> bytes:
@@ -76,11 +77,6 @@ def _piped(*, demanded: bool, beside_question: bool) -> bytes:
 
 def _name_for(data: bytes, taken: Collection[str]) -> str:
     """Files are read by their suffix, and piped bytes come with none."""
-    import filetype
-
-    suffix = filetype.guess_extension(data)
-    # A text may begin as a binary format does: `BMI,age` as a bitmap. A PDF alone may be all text.
-    if suffix is None or (suffix != "pdf" and b"\0" not in data):
-        suffix = "txt"
-    names = (f"stdin.{suffix}" if number == 1 else f"stdin-{number}.{suffix}" for number in count(1))
+    suffix = suffix_in(data) or ".txt"
+    names = (f"stdin{suffix}" if number == 1 else f"stdin-{number}{suffix}" for number in count(1))
     return next(name for name in names if name not in taken)

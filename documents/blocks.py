@@ -2,13 +2,12 @@
 
 import base64
 from collections.abc import Mapping
-from pathlib import PureWindowsPath
 from typing import Any, NamedTuple
 
 from ..state.attachment import as_bytes
 from ..state.errors import InputError
-from ..state.file_names import is_safe_name, suffix_of
-from .contents import suffix_for
+from ..state.file_names import own_name, suffix_of
+from .contents import suffix_for, suffix_in
 
 _TEXTS = ("text", "input_text", "output_text")
 _IMAGES = ("image", "image_url", "input_image")
@@ -66,9 +65,10 @@ def read_block(block: Mapping[str, Any]) -> Image | File:
     if not (header.startswith("data:") and header.endswith(";base64")):
         raise InputError(f"The file {name} must be sent itself, in base64, and not as a link or an id.")
     try:
-        return File(name, base64.b64decode("".join(payload.split()), validate=True))
+        data = base64.b64decode("".join(payload.split()), validate=True)
     except ValueError:
         raise InputError(f"The file {name} is not valid base64. Encode it again.") from None
+    return File(name if suffix_of(name) else name + suffix_in(data), data)
 
 
 def _first(fields: Mapping[str, Any], *keys: str) -> str:
@@ -80,7 +80,5 @@ def _as_url(content: str) -> str:
 
 
 def _name(fields: Mapping[str, Any], media_type: str) -> str:
-    # A Windows path knows both separators.
-    name = PureWindowsPath(_first(fields, *_NAMES).replace(":", "-")).name
-    name = name if is_safe_name(name) else "attachment"
+    name = own_name(_first(fields, *_NAMES))
     return name if suffix_of(name) else name + suffix_for(_first(fields, *_MEDIA_TYPES) or media_type)

@@ -9,10 +9,10 @@ from pydantic import TypeAdapter, ValidationError
 from ..state.attachment import Attachment, as_bytes
 from ..state.errors import InputError
 from ..state.file_names import require_names
-from . import images, limits, tables
-from .archives import require_archive
+from . import images, limits
 from .contents import unpacked
-from .formats import format_of, why_unsupported
+from .intake import Intake, size_of
+from .paths import name_apart
 
 
 def take_in(
@@ -30,27 +30,41 @@ def take_in(
         size += _own_size(name, content)
         limits.require_room(name, len(contents), size)
 
-    taken: dict[str, Attachment] = {}
-    pictures = drawn = 0
+    intake = Intake(len(contents), size)
     for name, content in contents.items():
         if known and name in known and is_same(known[name], content):
-            file = known[name]
-        elif isinstance(content, str):
-            file = _of_text(name, content)
-        elif isinstance(content, bytes):
-            file = _of_bytes(name, content, pictures)
+            # A mail's attachments come with it, unless they are given too.
+            enclosed = (
+                one for one in known[name].get("enclosed", ()) if one in known and one not in contents
+            )
+            for one in (name, *enclosed):
+                intake.add(one, known[one])
+        elif isinstance(content, str | bytes):
+            intake.read(name, content)
         else:
-            file = _checked(name, content, pictures)
-        pictures += len(file.get("pictures", ()))
-        limits.require_room_for_pictures(name, pictures)
-        texts = (file["text"], file.get("description", ""), *file.get("sheets", {}).values())
-        drawn += sum(_size(name, text) for text in texts)
-        if drawn > limits.MAX_UNPACKED_BYTES:
-            most = limits.MAX_UNPACKED_BYTES // 10**6
-            raise InputError(f"With {name}, the files unpack to more than {most} MB of text. Attach less.")
-        taken[name] = file
-    _require_distinct_names(taken)
-    return taken
+            intake.add(name, _checked(name, content))
+    _require_distinct_names(intake.taken)
+    return intake.taken
+
+
+def named_apart(files: Mapping[str, Attachment], earlier: Mapping[str, object]) -> dict[str, Attachment]:
+    """A follow-up's files, each under a name that replaces no earlier file from another path."""
+    origins = {
+        name: one["origin"] for name, one in earlier.items() if isinstance(one, dict) and "origin" in one
+    }
+    return {
+        name_apart(name, file["origin"], origins) if "origin" in file else name: file
+        for name, file in files.items()
+    }
+
+
+def with_origins(files: dict[str, Attachment], origins: Mapping[str, str]) -> dict[str, Attachment]:
+    """The files, with the path that each was read from."""
+    for name, origin in origins.items():
+        files[name]["origin"] = origin
+        for enclosed in files[name].get("enclosed", ()):
+            files[enclosed]["origin"] = origin + enclosed.removeprefix(name)
+    return files
 
 
 def is_same(file: Attachment, content: str | bytes | Attachment) -> bool:
@@ -71,6 +85,13 @@ def for_programs(files: Mapping[str, Attachment]) -> dict[str, str | bytes]:
 def text_name(name: str) -> str:
     """Where a program finds the text of a file that is not itself text."""
     return f"{name}.txt"
+
+
+def source_of(file: Attachment) -> Attachment:
+    """A web page as its markup. Any other file is itself."""
+    if not file.get("has_source"):
+        return file
+    return Attachment(kind="text", text=as_bytes(_as_it_came(file)).decode(errors="replace"))
 
 
 def is_only_pictures(file: Attachment) -> bool:
@@ -101,75 +122,31 @@ def _own_size(name: str, content: str | bytes | Attachment) -> int:
     if isinstance(content, bytes):
         return len(content)
     if isinstance(content, str):
-        return _size(name, content)
+        return size_of(name, content)
     if "base64" in content:
         return len(content["base64"]) * 3 // 4 - content["base64"][-2:].count("=")
-    return _size(name, content["text"])
+    return size_of(name, content["text"])
 
 
-def _size(name: str, text: str) -> int:
-    try:
-        return len(text) if text.isascii() else len(text.encode())
-    except UnicodeEncodeError:
-        raise _not_text(name) from None
-
-
-def _of_text(name: str, text: str) -> Attachment:
-    if "\0" in text:
-        raise _not_text(name)
-    return tables.of_text(name, text) or {"kind": "text", "text": text}
-
-
-def _of_bytes(name: str, data: bytes, pictures_so_far: int) -> Attachment:
-    file: Attachment
-    match format_of(name, data):
-        case "text":
-            return _of_text(name, _decoded(name, data))
-        case "unsupported":
-            raise InputError(why_unsupported(name))
-        case "pdf":
-            from .pdf.reader import read_pdf
-
-            file = read_pdf(name, data, pictures_so_far)
-        case "word":
-            from .word.reader import read_word
-
-            file = {"kind": "text", "text": read_word(name, data)}
-        case "workbook":
-            require_archive(name, data)
-            file = tables.of_workbook(name, data)
-        case "picture":
-            file = {"kind": "pages", "text": "", "pictures": {"page 1": images.image_url(data, name)}}
-    if "base64" not in file:
-        file["base64"] = base64.b64encode(data).decode()
-    return file
-
-
-def _checked(name: str, file: Attachment, pictures_so_far: int) -> Attachment:
+def _checked(name: str, file: Attachment) -> Attachment:
     """An attachment that was read before, or that a server's caller made up."""
     try:
         base64.b64decode(file.get("base64", ""), validate=True)
     except ValueError:
         raise InputError(f"{name} is not valid base64. Encode the file again.") from None
     if pictures := file.get("pictures"):
-        limits.require_room_for_pictures(name, pictures_so_far + len(pictures))
+        limits.require_room_for_pictures(name, len(pictures))
         if not all(place.isprintable() and len(place) <= 40 for place in pictures):
             raise InputError(f"A picture of {name} has no place such as 'page 3'. Give the file itself.")
-        file["pictures"] = {
-            place: images.checked_url(url, f"{name}, {place},") for place, url in pictures.items()
-        }
+        for place, url in pictures.items():
+            images.require_sendable(url, f"{name}, {place},")
+    places = file.get("pictures", {}).keys()
+    if not (
+        places >= {*file.get("told", ()), *file.get("anchors", ())}
+        and min(file.get("anchors", {}).values(), default=0) >= 0
+    ):
+        raise InputError(f"{name} speaks of a picture that it doesn't have. Give the file itself.")
     return file
-
-
-def _decoded(name: str, data: bytes) -> str:
-    try:
-        return data.decode()
-    except UnicodeDecodeError:
-        raise _not_text(name) from None
-
-
-def _not_text(name: str) -> InputError:
-    return InputError(f"{name} is binary, or text in another encoding. Save it as UTF-8 text.")
 
 
 def _beside(name: str, file: Attachment) -> list[tuple[str, str]]:

@@ -11,6 +11,19 @@ MAX_PICTURES = 500
 """The pages and pictures of all the files together."""
 MAX_UNPACKED_BYTES = 500_000_000
 """The limit for one Word file or workbook, and for all the text that is drawn from a question's files."""
+MAX_MAIL_DEPTH = 5
+"""How many times a mail may lie within another."""
+MEMORY_BYTES, MAX_MEMORY_BYTES = 1_000_000_000, 6_000_000_000
+SECONDS = 120
+
+
+def memory_for(size: int) -> int:
+    """For reading a file of this many bytes. A large workbook needs far more than a small file should."""
+    return min(MEMORY_BYTES + size // 10**6 * 100_000_000, MAX_MEMORY_BYTES)
+
+
+def seconds_for(size: int) -> float:
+    return SECONDS + size // 10**6 * 10
 
 
 def require_room(name: str, files: int, size: int) -> None:
@@ -27,6 +40,6 @@ def require_room(name: str, files: int, size: int) -> None:
 def require_room_for_pictures(name: str, pictures: int) -> None:
     if pictures > MAX_PICTURES:
         raise InputError(
-            f"With {name}, more than {MAX_PICTURES} pages are only pictures, with no text to read. "
-            "Attach fewer of them, or add text with an OCR program."
+            f"With {name}, more than {MAX_PICTURES} pages and pictures would have to be seen. "
+            "Attach fewer of them, or add text to scans with an OCR program."
         )

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ..state.characters import is_plain_line
@@ -18,11 +18,14 @@ class Gathered(NamedTuple):
     files: dict[str, bytes]
     left_out: dict[str, str]
     """A short reason for each name. A folder that is left out whole is one name."""
+    origins: dict[str, str]
+    """The whole path of each file."""
 
 
 def read_paths(paths: Iterable[str | os.PathLike[str]]) -> Gathered:
     files: dict[str, bytes] = {}
     left_out: dict[str, str] = {}
+    origins: dict[str, str] = {}
     size = 0
     for given in paths:
         if not os.fspath(given):  # As from an unset variable. `Path` would make it the working directory.
@@ -33,17 +36,31 @@ def read_paths(paths: Iterable[str | os.PathLike[str]]) -> Gathered:
             left_out.update(skipped)
         else:
             found = {path.name: read_bytes(path)}
-        for name, data in found.items():
+        for own, data in found.items():
+            origin = _origin(path, own)
+            name = own if files.get(own) == data else name_apart(own, origin, origins)
             if name not in files:
-                files[name] = data
+                files[name], origins[name] = data, origin
                 size += len(data)
                 limits.require_room(str(path), len(files), size)
             elif files[name] != data:
-                raise InputError(
-                    f"Two files are named {name}. Rename one, or attach the folder that holds them both."
-                )
+                raise InputError(f"Two files are named {name}. Rename one.")
     require_names(files)
-    return Gathered(files, {name: why for name, why in left_out.items() if name not in files})
+    return Gathered(files, {name: why for name, why in left_out.items() if name not in files}, origins)
+
+
+def name_apart(name: str, origin: str, origins: Mapping[str, str]) -> str:
+    """The name, with as many of its folders as tell it from the files that came from other paths."""
+    folders = list(PurePosixPath(origin.removesuffix(name)).parts[1:])
+    while origins.get(name, origin) != origin and folders:
+        name = f"{folders.pop()}/{name}"
+    return name
+
+
+def _origin(path: Path, name: str) -> str:
+    """A folder's files are named from the folder itself on, unless it is the working one."""
+    whole = Path(os.path.abspath(path))  # noqa: PTH100 (a link keeps its own name)
+    return (whole / name if whole == Path.cwd() else whole.parent / name).as_posix()
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:

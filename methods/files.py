@@ -32,7 +32,10 @@ def untold(file: Attachment) -> list[str]:
 def show_file(name: str, file: Attachment, unseen: Sequence[str] = ()) -> str:
     """`unseen` are the places of the pictures that nobody can be shown."""
     missing = unseen and f" (without what can only be seen: {_listed([*unseen])}; if that matters, say so)"
-    return f"The file {name}{missing or ''}:\n{_tagged_passage(_passage(file, 0, len(file['text'])))}"
+    as_shown = ", as a browser shows it, without its markup" if file.get("has_source") else ""
+    return (
+        f"The file {name}{as_shown}{missing or ''}:\n{_tagged_passage(_passage(file, 0, len(file['text'])))}"
+    )
 
 
 def show_span(name: str, file: Attachment, start: int, end: int) -> str:
@@ -107,6 +110,8 @@ def _opening(name: str, file: Attachment) -> str:
         return (
             f"csv.DictReader on the sheets of {name!r}, saved as CSV with no titles or empty rows: {opened}"
         )
+    if file.get("has_source"):
+        return f"open({text_name(name)!r}), or its markup with open({name!r})"
     if "base64" in file:
         return f"open({text_name(name)!r})"
     encoding = ", encoding='utf-8-sig'" * file["text"].startswith(BYTE_ORDER_MARK)

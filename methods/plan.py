@@ -18,6 +18,7 @@ REQUEST_LENGTH = 1500
 class Intent(NamedTuple):
     form: FormName
     work: Work
+    markup: bool = False
 
 
 _KINDS = {
@@ -45,6 +46,10 @@ with its working, a letter with totals
 - text, for any other: a greeting, an explanation, advice, writing, editing, translation, code with an \
 explanation"""
 _FILES_TO_MAKE = "A request to make a chart, a cleaned table or another file counts as a report."
+_MARKUP = (
+    "If the request is about an attached web page's code (its tags, styles or scripts), and not about what "
+    'the page says, add the word "markup" after the kind.'
+)
 _QUESTION = "Which kind, in one word?"
 _EXAMPLES = {
     "What would the two tariffs each cost me a year, and which should I take?": "report",
@@ -68,7 +73,8 @@ def plan_prompt(context: Context, experts: Iterable[str]) -> list[BaseMessage]:
         "A program will check the answer." * context.request["checked"],
         _QUESTION,
     )
-    role = paragraphs(ROLE, _FILES_TO_MAKE * bool(context.request["files"]))
+    files = context.request["files"].values()
+    role = paragraphs(ROLE, _FILES_TO_MAKE * bool(files), _MARKUP * any("has_source" in one for one in files))
     examples = [
         message
         for request, kind in _EXAMPLES.items()
@@ -80,6 +86,11 @@ def plan_prompt(context: Context, experts: Iterable[str]) -> list[BaseMessage]:
 def read_plan(reply: str) -> Intent | None:
     """The kind that the reply begins with, before any explanation, or else the only one that it names."""
     said = (read_answer(reply) or reply).lower()
+    kind = _kind_in(said.replace("markup", ""))
+    return kind and kind._replace(markup="markup" in said)
+
+
+def _kind_in(said: str) -> Intent | None:
     if (first := _FIRST_WORD.match(said)) and first[1] in _KINDS:
         return _KINDS[first[1]]
     words = set(re.findall(r"\w+", said))
@@ -98,7 +109,10 @@ def fitted_to_files(intent: Intent, request: Request) -> Intent:
     """Nobody adds up a long table by eye, or answers from a file that they were not shown."""
     showing, form = request["showing"], FORMS[intent.form]
     needs_rows = form.voted_on or (form.rests_on_files and not showing["all_fit"])
-    return intent._replace(work="computing") if showing["described"] and needs_rows else intent
+    is_unshown = (showing["described"] and needs_rows) or (
+        intent.markup and showing.get("markup_fits") is False
+    )
+    return intent._replace(work="computing") if is_unshown else intent
 
 
 def _to_sort(request: str) -> str:

@@ -84,5 +84,6 @@ async def _ask_for_plan(run: Run) -> Plan:
 
 
 def _step(run: Run, intent: Intent, text: str) -> Plan:
-    form, work = fitted_to_files(intent, run.state["request"])
-    return Plan(kind="plan", **run.heading("Plan", text), form=form, work=work)
+    form, work, markup = fitted_to_files(intent, run.state["request"])
+    step = Plan(kind="plan", **run.heading("Plan", text), form=form, work=work)
+    return {**step, "markup": True} if markup else step

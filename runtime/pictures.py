@@ -101,7 +101,8 @@ def unseen_remarks(request: Request, who: Sequence[str]) -> list[str]:
         f"{name} ({_some(places)})" for name, file in request["files"].items() if (places := untold(file))
     ]
     told = f"{subject} got the text alone, and could not see all that is in {_some(missed)}."
-    return [told] if subject and missed else []
+    left_out = [sentence for file in request["files"].values() for sentence in file.get("left_out", ())]
+    return ([told] if subject and missed else []) + left_out[:MOST_NAMED]
 
 
 def _some(names: Sequence[str]) -> str:

@@ -18,6 +18,7 @@ from ..models.providers import split
 from ..models.sampling import for_call
 from ..models.sight import image_urls
 from ..models.temperature import default_temperature
+from ..state.attachment import Attachment
 from ..state.errors import InputError
 from ..state.result import Stop, no_usage
 from ..state.settings import Settings
@@ -96,16 +97,22 @@ def _with_files_read(message: BaseMessage, text_only: bool) -> BaseMessage:
             and block["type"] == "file"
             and isinstance(read := read_block(block), File)
         ):
-            file = take_in({read.name: read.content})[read.name]
-            # With no readers, one call must do.
-            shown = [] if text_only else [*dict.fromkeys([*untold(file), *file.get("told", ())])][:MAX_IMAGES]
-            unseen = [place for place in untold(file) if place not in shown]
-            blocks.append({"type": "text", "text": show_file(read.name, file, unseen)})
-            for place, url in file.get("pictures", {}).items():
-                blocks += [{"type": "image_url", "image_url": {"url": url}}] * (place in shown)
+            for name, file in take_in({read.name: read.content}).items():
+                blocks += _blocks_of(name, file, text_only)
         else:
             blocks.append(block)
     return message.model_copy(update={"content": blocks})
+
+
+def _blocks_of(name: str, file: Attachment, text_only: bool) -> list[dict[str, Any]]:
+    """There are no readers here, so only as many pictures go as one call takes."""
+    shown = [] if text_only else [*untold(file), *file.get("told", ())][:MAX_IMAGES]
+    text = show_file(name, file, [place for place in untold(file) if place not in shown])
+    urls = (url for place, url in file.get("pictures", {}).items() if place in shown)
+    return [
+        {"type": "text", "text": text},
+        *({"type": "image_url", "image_url": {"url": url}} for url in urls),
+    ]
 
 
 def _unspoken(prompt: Sequence[BaseMessage], tools: Mapping[str, Any]) -> BaseMessage:

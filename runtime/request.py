@@ -5,7 +5,7 @@ from typing import NamedTuple, cast
 
 from pydantic import BaseModel, StrictBytes, StrictStr, ValidationError
 
-from ..documents.files import take_in
+from ..documents.files import named_apart, take_in
 from ..state.attachment import Attachment
 from ..state.errors import InputError
 from ..state.request import Request, Shape, all_whole
@@ -73,7 +73,8 @@ def _read(given: Input, settings: Settings) -> ReadInput:
         shape = read_shape(schema, fields.choices, "code" if tested else settings.form)
 
     messages, before = given.get("messages", []), last_request(given)
-    files = take_in(fields.files or {}, before and before["files"])
+    known = before["files"] if before else {}
+    files = named_apart(take_in(fields.files or {}, known), known)
     aside = Aside(
         after=len(messages),
         speaker="user",

@@ -14,7 +14,7 @@ from langgraph.types import Send
 from ..answers.evidence.record import Evidence, gather, standing, votes_in
 from ..answers.forms.form import Form
 from ..answers.forms.table import form_of
-from ..documents.files import for_programs
+from ..documents.files import for_programs, source_of
 from ..methods.context import Context
 from ..methods.notes import final_notes
 from ..methods.repairs import seats_to_repair
@@ -153,6 +153,11 @@ class Run:
 
     def context(self) -> Context:
         request = self.state["request"]
+        is_about_markup = not self.form.rests_on_files or any(
+            "markup" in step for step in self.state["steps"]
+        )
+        if request["showing"].get("markup_fits") and is_about_markup:
+            request = {**request, "files": {name: source_of(one) for name, one in request["files"].items()}}
         return Context(request, final_notes(request, self.state["steps"]))
 
     def prompts(self, write: Callable[[Context], Prompt], context: Context | None = None) -> Iterator[Prompt]:

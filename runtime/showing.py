@@ -3,6 +3,7 @@
 from math import ceil
 
 from ..answers.forms.table import form_of
+from ..documents.files import source_of
 from ..documents.images import MAX_IMAGES
 from ..methods.context import Context
 from ..methods.files import untold
@@ -43,6 +44,9 @@ def with_showing(request: Request, needs: Needs, settings: Settings) -> Request:
     space = Space(window - min(window // 4, KEPT_FOR_THE_REPLY) - taken, MAX_IMAGES - len(request["images"]))
     showing, spare = _showing(request, needs, settings, window, space, seeing)
     showing["is_text_only"] = not seeing
+    if pages := [file for file in request["files"].values() if file.get("has_source")]:
+        markup = sum(likely_tokens(source_of(one)["text"]) - likely_tokens(one["text"]) for one in pages)
+        showing["markup_fits"] = not showing["parts"] and markup <= spare.tokens
     request = {**request, "showing": showing}
     _require_budget(Context(request), settings)
     fuller: Request = {**request, "showing": with_told_pages(request, spare, seeing)}

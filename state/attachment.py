@@ -24,6 +24,14 @@ class Attachment(TypedDict):
     """Where in the text each of those belongs, so that it is read with its part. The default is the start."""
     told: NotRequired[list[str]]
     """Those of which the text tells all. They are shown only where there is room, and nobody misses them."""
+    has_source: NotRequired[bool]
+    """It is a web page: `text` is what a browser shows, and `base64` holds its markup."""
+    enclosed: NotRequired[list[str]]
+    """Of a mail: the names under which its attachments, and theirs, are files of their own."""
+    left_out: NotRequired[list[str]]
+    """Of a mail: a sentence for each attachment that could not be read, with its name and the reason."""
+    origin: NotRequired[str]
+    """The path that it was read from, by which a follow-up knows it again."""
 
 
 def as_bytes(content: str | bytes) -> bytes:

@@ -1,5 +1,6 @@
 """The names that attached and written files may have: relative paths that stay inside a folder."""
 
+import os
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
@@ -9,6 +10,9 @@ from .errors import InputError
 MAX_NAME_BYTES = 250
 """The limit for the name of one folder or file."""
 MAX_PATH_BYTES = 900
+# On a Windows disk, a colon would name a drive or a hidden stream.
+_FORBIDDEN = "\\:" if os.name == "nt" else "\\"
+NAME_RULE = f"no {'colon, ' * (':' in _FORBIDDEN)}backslash or control character"
 
 
 def suffix_of(name: str) -> str:
@@ -16,9 +20,22 @@ def suffix_of(name: str) -> str:
 
 
 def is_safe_name(name: str) -> bool:
-    if not is_plain_line(name) or "\\" in name or ":" in name or len(name.encode()) > MAX_PATH_BYTES:
+    if (
+        not is_plain_line(name)
+        or any(one in name for one in _FORBIDDEN)
+        or len(name.encode()) > MAX_PATH_BYTES
+    ):
         return False
     return all(part.strip(". ") and len(part.encode()) <= MAX_NAME_BYTES for part in name.split("/"))
+
+
+def own_name(path: str) -> str:
+    """A safe name for a file that a stranger's program has named, perhaps by its whole path."""
+    name = path.replace("\\", "/").rpartition("/")[2]
+    name = "".join(one if is_plain_line(one) and one not in _FORBIDDEN else "-" for one in name)
+    if is_safe_name(name):
+        return name
+    return shorter if is_safe_name(shorter := f"attachment{suffix_of(name)}") else "attachment"
 
 
 def require_names(names: Iterable[str]) -> None:
@@ -26,8 +43,7 @@ def require_names(names: Iterable[str]) -> None:
     for name in names:
         if not is_safe_name(name):
             raise InputError(
-                f"{name[:80]!r} can't be a file's name. Give a plain one, such as data.csv, "
-                "with no colon, backslash or control character."
+                f"{name[:80]!r} can't be a file's name. Give a plain one, such as data.csv, with {NAME_RULE}."
             )
         folder = name
         while folder := folder.rpartition("/")[0]:

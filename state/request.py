@@ -33,6 +33,8 @@ class Showing(TypedDict):
     """By file, the places of those that go with its whole text."""
     pictures_in_parts: NotRequired[list[str]]
     """The files whose text is shown whole, and of which readers see only the pictures."""
+    markup_fits: NotRequired[bool]
+    """Whether the web pages would fit as their source, in place of their text."""
     is_text_only: NotRequired[bool]
     """Set where the user asked for that, or no model takes images."""
 

@@ -77,6 +77,8 @@ class Plan(Heading):
     kind: Literal["plan"]
     form: FormName
     work: Work
+    markup: NotRequired[bool]
+    """Set where the request is about a web page's code, and not about what the page says."""
     model: NotRequired[str]
     hurried_by: NotRequired[Limit]
     """The limit that left no room for planning, or for the program."""

@@ -5,12 +5,12 @@ from typing import Any
 
 from ...state.attachment import as_bytes
 from ...state.errors import InputError
-from ...state.file_names import require_names
+from ...state.file_names import NAME_RULE, require_names
 from .workspace import MAX_OUTPUT_BYTES, MAX_OUTPUTS, NAMES_TOLD, is_hidden
 
 RULE = (
     f"A program can return up to {MAX_OUTPUTS} regular files of {MAX_OUTPUT_BYTES >> 20} MB in all, "
-    "from its own folder, with names that have no colon, backslash or control character."
+    f"from its own folder, with names that have {NAME_RULE}."
 )
 
 

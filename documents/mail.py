@@ -1,0 +1,115 @@
+"""A mail as its headers and body, and the files that are attached to it."""
+
+import codecs
+import email
+import email.policy
+from collections.abc import Iterator
+from email.errors import CloseBoundaryNotFoundDefect, InvalidBase64LengthDefect
+from email.message import EmailMessage
+from typing import NamedTuple, cast
+
+from ..state.attachment import Attachment
+from ..state.errors import InputError
+from ..state.file_names import own_name, suffix_of
+from . import limits
+from .contents import suffix_for, suffix_in
+from .web import text_of_page
+
+_HEADERS = ("From", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
+# An attached mail is written out again, and its headers should stay as they were.
+_POLICY = email.policy.default.clone(refold_source="none")
+
+
+class Enclosure(NamedTuple):
+    name: str
+    content: bytes
+    fault: str = ""
+    """Why it can't be read, if that is plain already."""
+
+
+def read_mail(name: str, data: bytes) -> tuple[str, list[Enclosure]]:
+    message = _parsed(name, data)
+    headers = [f"{key}: {value}" for key in _HEADERS for value in message.get_all(key, ())]
+    bodies, enclosures = [], []
+    for part in _parts(message):
+        is_text = part.get_content_type() in ("text/plain", "text/html")
+        if is_text and not (part.is_attachment() or part.get_filename()):
+            text = _text(name, part)
+            bodies.append(text_of_page(text) if part.get_content_subtype() == "html" else text.strip())
+        else:
+            enclosures.append(_enclosure(part))
+            limits.require_room(name, len(enclosures), 0)
+    if any(map(_is_cut, message.walk())):
+        bodies.append("[This mail is cut short, so its end is missing.]")
+    text = "\n\n".join(filter(None, ["\n".join(headers), *bodies]))
+    return text.replace("\r\n", "\n").encode(errors="replace").decode(), enclosures
+
+
+def read_archived_page(name: str, data: bytes) -> Attachment:
+    """A browser saves a page with its frames, styles and pictures in the form of a mail."""
+    pages = [part for part in _parsed(name, data).walk() if part.get_content_type() == "text/html"]
+    if not pages:
+        raise InputError(f"{name} is damaged, or is no saved web page. Save the page again.")
+    texts = (text_of_page(_text(name, page)) for page in pages)
+    return Attachment(kind="text", text="\n\n".join(filter(None, texts)))
+
+
+def _parsed(name: str, data: bytes) -> EmailMessage:
+    try:
+        message = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=_POLICY)
+    except RecursionError:
+        raise InputError(f"{name} has parts nested too deeply. Attach the mail that matters.") from None
+    return cast(EmailMessage, message)
+
+
+def _parts(part: EmailMessage) -> Iterator[EmailMessage]:
+    """What a mail program shows or lists, in order."""
+    if part.get_content_maintype() != "multipart":
+        yield part
+    elif not part.is_multipart():  # Its boundary is missing, so all that there is to show is its text.
+        part.set_type("text/plain")
+        yield part
+    else:
+        inner = cast(list[EmailMessage], list(part.iter_parts()))
+        if part.get_content_subtype() == "alternative":
+            # The last wording is the richest. Another kind of part, such as an invitation, says more.
+            wordings = [one for one in inner if one.get_body(("related", "html", "plain")) is not None]
+            inner = [one for one in inner if one not in wordings[:-1]]
+        for one in inner:
+            yield from _parts(one)
+
+
+def _enclosure(part: EmailMessage) -> Enclosure:
+    name = own_name(part.get_filename() or "")
+    if part.is_multipart():
+        inner = cast(list[EmailMessage], part.get_payload())
+        is_mail = part.get_content_subtype() in ("rfc822", "global")
+        suffix = ".eml" if is_mail else ".txt"
+        content = b"".join(one.as_bytes() for one in inner)
+        return Enclosure(name if suffix_of(name) == suffix else name + suffix, content)
+    content = cast(bytes, part.get_payload(decode=True))
+    name += "" if suffix_of(name) else suffix_for(part.get_content_type()) or suffix_in(content)
+    if any(isinstance(defect, InvalidBase64LengthDefect) for defect in part.defects):
+        return Enclosure(name, b"", f"{name} is damaged in the mail. Have it sent again.")
+    if part.get_content_maintype() == "text" and part.get_content_charset():
+        try:
+            content = _text(name, part).encode()
+        except InputError as error:
+            return Enclosure(name, b"", str(error))
+    return Enclosure(name, content)
+
+
+def _text(name: str, part: EmailMessage) -> str:
+    charset = part.get_content_charset() or "utf-8"
+    try:
+        # As in browsers, these two names stand for the wider sets that senders mean by them.
+        wider = {"ascii": "utf-8", "iso8859-1": "cp1252"}.get(codecs.lookup(charset).name, charset)
+        return cast(bytes, part.get_payload(decode=True)).decode(wider)
+    except (LookupError, ValueError):
+        raise InputError(
+            f"{name} has text that can't be read as {charset!r:.40}. Save it as UTF-8."
+        ) from None
+
+
+def _is_cut(part: EmailMessage) -> bool:
+    return any(isinstance(defect, CloseBoundaryNotFoundDefect) for defect in part.defects)

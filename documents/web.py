@@ -1,0 +1,186 @@
+"""A web page as the text that a browser shows."""
+
+import re
+from dataclasses import dataclass, field
+
+from ..state.attachment import Attachment
+from .markings import linked, struck
+
+SMALL = 8_000
+"""Bytes. A smaller page is shown as it is, since its markup costs little and may be what matters."""
+
+_UNSEEN = {"script", "style", "template", "noscript", "iframe", "datalist", "rp"}
+_BLOCKS = {
+    *("address", "article", "aside", "blockquote", "caption", "center", "dd", "details", "div", "dl", "dt"),
+    *("fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main", "nav"),
+    *("ol", "p", "pre", "section", "summary", "table", "text", "title", "tr", "ul", "option", "textarea"),
+    *(f"h{level}" for level in range(1, 7)),
+}
+_HIDDEN = re.compile(r"(?<![\w-])display\s*:\s*none", re.IGNORECASE)
+_SPACES = re.compile(r"[ \t\r\n\f]+")
+_KEPT_SPACE = "\xa0"
+_WIDEST_SPAN = 1_000
+
+
+def read_page(name: str, data: bytes) -> Attachment:
+    """`data` is UTF-8. A page that shows nothing until its scripts have run is left as its source."""
+    source = data.decode()
+    if text := text_of_page(source):
+        return Attachment(kind="text", text=text, has_source=True)
+    return Attachment(kind="text", text=source)
+
+
+def text_of_page(html: str) -> str:
+    """Its parser is native code, so call this in a reader that is `contained`."""
+    from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
+
+    if not html.strip():
+        return ""
+    # With a target no tree is built, whose depth would be limited: old pages leave thousands of tags open.
+    parser = etree.HTMLParser(target=_Page(), encoding="utf-8", huge_tree=True)
+    text = etree.fromstring(html.encode(errors="replace"), parser)
+    return "\n".join(line.replace(_KEPT_SPACE, " ").rstrip() for line in _lines(text))
+
+
+@dataclass
+class _Open:
+    """An element whose end has not come yet."""
+
+    tag: str
+    attributes: dict[str, str]
+    start: int = 0
+    is_unseen: bool = False
+    is_struck: bool = False
+    is_verbatim: bool = False
+    number: int = 0
+    """Of a list, its next item's. Of a row, how many tables had begun before it."""
+    cells: list[tuple[str, int, int]] = field(default_factory=list)
+    """Of a row: each cell's text, columns and rows."""
+    spans: dict[int, int] = field(default_factory=dict)
+    """Of a table: for how many more rows each column is filled from above."""
+
+
+class _Page:
+    """Takes the parser's events."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._open = [_Open("", {})]
+        self._by_tag: dict[str, list[_Open]] = {}
+        self._styles: list[str] = []
+        self._struck_classes: set[str] = set()
+        self._tables = 0
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        outer, style = self._open[-1], attributes.get("style", "")
+        element = _Open(tag, attributes, len(self._pieces))
+        is_hidden = attributes.get("hidden", "until-found") != "until-found" or bool(_HIDDEN.search(style))
+        element.is_unseen = outer.is_unseen or tag in _UNSEEN or is_hidden
+        element.is_verbatim = outer.is_verbatim or tag in ("pre", "textarea")
+        element.is_struck = (
+            outer.is_struck
+            or tag in ("s", "del", "strike")
+            or "line-through" in style.lower()
+            or not self._struck_classes.isdisjoint(attributes.get("class", "").split())
+        )
+        self._tables += tag == "table"
+        element.number = self._tables if tag == "tr" else _number(attributes.get("start"), 1)
+        self._open.append(element)
+        self._by_tag.setdefault(tag, []).append(element)
+        if not element.is_unseen:
+            self._pieces.append("\n" * (tag in _BLOCKS or tag == "br") + self._opening(element))
+
+    def data(self, text: str) -> None:
+        if (element := self._open[-1]).tag == "style":
+            self._styles.append(text)
+        elif not element.is_unseen:
+            text = text.replace(" ", _KEPT_SPACE) if element.is_verbatim else _SPACES.sub(" ", text)
+            self._pieces.append(text)
+
+    def end(self, tag: str) -> None:
+        element = self._open.pop()
+        self._by_tag[tag].pop()
+        if tag == "style":
+            self._struck_classes |= _struck_classes("".join(self._styles))
+            self._styles.clear()
+        if element.is_unseen:
+            return
+        is_outermost = not self._open[-1].is_struck
+        if element.is_struck and (is_outermost or tag in ("td", "th")) and not element.cells:
+            lines = self._cut(element).split("\n")
+            self._pieces.append("\n".join(struck(line) if line.strip() else line for line in lines))
+        if tag == "a" and (address := element.attributes.get("href", "")).startswith(("http", "mailto:")):
+            words = self._cut(element)
+            shown = words.rstrip()
+            self._pieces.append((linked(shown, address) if shown else "") + words[len(shown) :])
+        elif tag in ("sup", "sub") and (words := self._cut(element).strip()):
+            self._pieces.append(("^" if tag == "sup" else "_") + (f"({words})" if " " in words else words))
+        elif tag in ("td", "th") and (row := self._innermost("tr")):
+            spans = (max(_number(element.attributes.get(f"{way}span"), 1), 1) for way in ("col", "row"))
+            row.cells.append((self._cut(element), min(next(spans), _WIDEST_SPAN), next(spans)))
+        elif tag == "tr":
+            self._pieces.append(self._row(element))
+        self._pieces.append("\n" if tag in _BLOCKS else " " * (tag in ("td", "th", "button")))
+
+    def close(self) -> str:
+        return "".join(self._pieces)
+
+    def _opening(self, element: _Open) -> str:
+        given = element.attributes
+        match element.tag:
+            case "li" if (items := self._open[-2]).tag == "ol":
+                items.number = _number(given.get("value"), items.number) + 1
+                return f"{items.number - 1}.{_KEPT_SPACE}"
+            case "li":
+                return f"-{_KEPT_SPACE}"
+            case "img" if words := given.get("alt", "").strip():
+                return f" [Picture: {words}] "
+            case "input" if given.get("type", "").lower() in ("checkbox", "radio"):
+                return " ☒ " if "checked" in given else " ☐ "
+            case "input" if given.get("type", "").lower() not in ("hidden", "password"):
+                return f" {given.get('value', '')} "
+            case "option":
+                return "☒ " if "selected" in given else "☐ "
+        return ""
+
+    def _row(self, row: _Open) -> str:
+        spans = (self._innermost("table") or row).spans
+        above = set(spans)
+        for column in above:
+            if left := spans.pop(column) - 1:
+                spans[column] = left
+        # Such a table lays the page out, and holds no data of its own.
+        if self._tables > row.number or (len(row.cells) == 1 and not above and row.cells[0][1:] == (1, 1)):
+            return "\n".join(text for text, _, _ in row.cells)
+        cells: list[str] = []
+        for text, columns, rows in row.cells:
+            while len(cells) in above:
+                cells.append("(merged)")
+            if rows > 1:
+                spans.update(dict.fromkeys(range(len(cells), len(cells) + columns), rows - 1))
+            cells += [" ".join(text.split()), *["(merged)"] * (columns - 1)]
+        return " | ".join(cells) if any(cells) else ""
+
+    def _cut(self, element: _Open) -> str:
+        text = "".join(self._pieces[element.start :])
+        del self._pieces[element.start :]
+        return text
+
+    def _innermost(self, tag: str) -> _Open | None:
+        return elements[-1] if (elements := self._by_tag.get(tag)) else None
+
+
+def _lines(text: str) -> list[str]:
+    text = re.sub(rf"(?m)^ *(-|\d+\.){_KEPT_SPACE}[ \n]+", rf"\1{_KEPT_SPACE}", text)  # An item's paragraph.
+    return [re.sub(" {2,}", " ", line.strip(" ")) for line in text.split("\n") if line.strip()]
+
+
+def _number(text: str | None, default: int) -> int:
+    return int(text) if text and text.isdecimal() and len(text) < 10 else default
+
+
+def _struck_classes(sheet: str) -> set[str]:
+    """Those that a style sheet strikes out wherever they stand."""
+    rules = (rule.rpartition("{") for rule in sheet.split("}"))
+    selectors = (one for listed, _, style in rules if "line-through" in style for one in listed.split(","))
+    return {found[1] for one in selectors if (found := re.fullmatch(r"\w*\.([\w-]+)", one.strip()))}
