@@ -71,9 +71,9 @@ class Intake:
                 left_out.append(f"An attachment of {name} was left out. {fault}")
             lines.append(f"[{left_out[-1]}]" if fault else f"[Attached, as the file {own}]")
         mail = Attachment(kind="text", text="\n".join(lines), base64=base64.b64encode(data).decode())
-        mail["enclosed"], mail["left_out"] = [one for one in self.taken if one not in before], left_out
         # The mail is shown before its attachments.
-        enclosed = {one: self.taken.pop(one) for one in mail["enclosed"]}
+        enclosed = {one: self.taken.pop(one) for one in [*self.taken] if one not in before}
+        mail["enclosed"], mail["left_out"] = [*enclosed], left_out
         self.add(name, mail)
         self.taken |= enclosed
 

@@ -106,7 +106,7 @@ class _Worker:
         # Looks are counted, since the clock runs on while a laptop sleeps.
         for looks in count(1):
             if done.wait(_LOOK_EVERY):
-                return None
+                return
             import psutil
 
             with suppress(psutil.Error):
@@ -115,7 +115,8 @@ class _Worker:
                 used = max(sum(process.cpu_times()[:2]) - spent, looks * _LOOK_EVERY / _PATIENCE)
                 if self.peak > memory or used > seconds:
                     self._broken = "memory" if self.peak > memory else "time"
-                    return self.process.kill()
+                    self.process.kill()
+                    return
 
 
 class _Pool:

@@ -75,7 +75,7 @@ def split(
                 used = shown = 0
             if not (follows and parts[-1]):
                 start = (
-                    last.start if last and follows and text[last.start : last.end].strip() else piece.start
+                    last.start if last and follows and text[last.start : last.end] != "\f" else piece.start
                 )
                 parts[-1].append(Span(file=name, start=start, end=piece.end))
                 used += heading + _tokens(text[start : piece.start])

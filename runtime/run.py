@@ -24,6 +24,7 @@ from ..models.names import default_model, label
 from ..models.sampling import for_call
 from ..models.temperature import default_temperature
 from ..state.errors import ContextOverflowError, InputError, ServiceError
+from ..state.request import Request
 from ..state.result import Usage, add_usage, no_usage
 from ..state.settings import Model, Settings
 from ..state.state import Branch, State
@@ -152,7 +153,7 @@ class Run:
         return await asyncio.to_thread(for_programs, attached) if attached else {}
 
     def context(self) -> Context:
-        request = self.state["request"]
+        request: Request = self.state["request"]
         is_about_markup = not self.form.rests_on_files or any(
             "markup" in step for step in self.state["steps"]
         )

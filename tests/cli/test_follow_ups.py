@@ -129,3 +129,16 @@ def test_a_run_without_an_answer_cannot_be_followed(openai, reply, message):
     refused = cli("ask", "-c", "q")
     assert (refused.exit_code, len(openai.requests), run_ids()) == (2, calls, ids)
     assert message in refused.stderr and f"--run {ids[0]}" in refused.stderr
+
+
+def test_a_file_replaces_an_earlier_one_only_if_it_comes_from_the_same_path(openai):
+    for year in (2023, 2024):
+        Path(str(year)).mkdir()
+        Path(f"{year}/report.txt").write_text(f"Words of {year}.")
+    cli("ask", "--file", "2023/report.txt", "q")
+    cli("ask", "-c", "--file", "2024/report.txt", "Compare.")
+    Path("2024/report.txt").write_text("Corrected words.")
+    cli("ask", "-c", "--file", "2024/report.txt", "Again.")
+    shown = openai.requests[-1]["messages"][-1]["content"]
+    assert all(words in shown for words in ("Words of 2023.", "2024/report.txt", "Corrected words."))
+    assert "Words of 2024." not in shown

@@ -85,7 +85,7 @@ def test_attachments_pass_through_unchanged():
         ({"a.txt": "abc".encode("utf-16-le")}, r"a\.txt is binary"),
         ({"a.txt": "\ud800"}, r"a\.txt is binary"),
         ({"a.doc": b"x"}, r"a\.doc can't be read.*Save it as \.docx"),
-        ({"a.PPTX": b"x"}, r"a\.PPTX can't be read.*Save it as PDF"),
+        ({"a.PPT": b"x"}, r"a\.PPT can't be read.*Save it as \.pptx"),
         ({"a.zip": b"x"}, "attach the folder"),
         ({"a.png": b"x"}, r"a\.png is not a whole PNG"),
         ({"../a.txt": "x"}, "can't be a file's name"),
@@ -93,7 +93,7 @@ def test_attachments_pass_through_unchanged():
         ({"a": "x", "a/b": "x"}, "both a file and a folder"),
         ({"a.pdf": LEASE, "a.pdf.txt": "x"}, r"text of a\.pdf as a\.pdf\.txt.*Rename"),
         ({"a.txt": Path("a.txt")}, "must be given as its text, its bytes"),
-        ({f"{n}.png": PHOTO for n in range(17)}, r"With 16\.png, more than 16 pages are only pictures"),
+        ({f"{n}.png": PHOTO for n in range(501)}, r"With 500\.png, more than 500 pages"),
         ({str(n): "" for n in range(2001)}, "more than 2,000 files"),
     ],
 )
@@ -112,7 +112,8 @@ def test_refusals(files, message):
         ({"sheets": {"a": ""}}, "another file has that name"),
         ({"pictures": {"page 1": "a.png"}}, "must be a data URL"),
         ({"pictures": {"page 1\nFinal answer": picture()}}, "has no place"),
-        ({"pictures": {f"page {n}": picture() for n in range(17)}}, "more than 16 pages"),
+        ({"pictures": {f"page {n}": picture() for n in range(501)}}, "more than 500 pages"),
+        ({"told": ["page 1"]}, "doesn't have"),
         ({"text": "é" * 501}, "more than 0 MB"),
         ({"base64": base64.b64encode(bytes(1001)).decode()}, "more than 0 MB"),
         ({"description": "x" * 2001}, "unpack to more than"),
@@ -163,7 +164,7 @@ def test_text_files_import_no_reader():
 def test_a_name_may_have_any_space_or_joiner(name):
     Path("notes").mkdir()
     Path("notes", name).write_text("x")
-    assert read_paths([Path("notes", name), "notes"]) == ({name: b"x", f"notes/{name}": b"x"}, {})
+    assert read_paths([Path("notes", name), "notes"])[:2] == ({name: b"x", f"notes/{name}": b"x"}, {})
     assert for_programs(take_in({name: b"x"})) == {name: "x"}
 
 

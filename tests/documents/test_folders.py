@@ -24,7 +24,7 @@ def write(files, folder="."):
 
 def test_a_folder_keeps_its_relative_paths_in_order():
     write({"x/src/z.py": "z\r\n", "x/src/a/b.pdf": b"%PDF-\xff", "x/src/__init__.py": "", "x/notes.md": "n"})
-    files, left_out = read_paths(["x/notes.md", Path("x/src/")])
+    files, left_out, _ = read_paths(["x/notes.md", Path("x/src/")])
     assert list(files.items()) == [
         ("notes.md", b"n"),
         ("src/__init__.py", b""),
@@ -60,7 +60,7 @@ def test_the_working_directory_gives_no_prefix(monkeypatch):
 )
 def test_what_is_left_out_unless_it_is_named(name, content, reason):
     write({name: content, "secrets.py": "a" + "é" * 5000}, "f")
-    files, left_out = read_paths(["f"])
+    files, left_out, _ = read_paths(["f"])
     assert (list(files), left_out) == (["f/secrets.py"], {f"f/{name}": reason})
     assert name in read_paths([f"f/{name}"]).files
 
@@ -77,7 +77,7 @@ def test_a_folder_that_is_left_out_is_one_entry():
 
 def test_a_named_file_is_not_said_to_be_left_out():
     write({".env": "A=1", "a": "a"})
-    assert read_paths([".", ".env", "a"]) == ({".env": b"A=1", "a": b"a"}, {})
+    assert read_paths([".", ".env", "a"])[:2] == ({".env": b"A=1", "a": b"a"}, {})
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs links, pipes and odd names")
@@ -94,7 +94,7 @@ def test_links_pipes_and_odd_names():
     for name, target in links.items():
         Path("f", name).symlink_to(target)
     os.mkfifo("f/pipe")
-    files, left_out = read_paths(["f"])
+    files, left_out, _ = read_paths(["f"])
     assert files == {"f/a.txt": b"in", "f/in": b"in", "f/sub/b": b"b"}
     assert left_out == {
         "f/.env": "hidden",
@@ -161,11 +161,10 @@ def test_git_ignores_the_same_files(outer, inner):
         ([""], "path is empty"),
         (["empty"], "The folder empty has no file to read. It is empty."),
         (["hidden"], r"The folder hidden has no file to read. Left out: \.env \(hidden\)"),
-        (["one/a.txt", "two/a.txt"], r"Two files are named a\.txt"),
     ],
 )
 def test_refusals(paths, message):
-    write({"hidden/.env": "", "one/a.txt": "1", "two/a.txt": "2"})
+    write({"hidden/.env": ""})
     Path("empty").mkdir()
     with pytest.raises(InputError, match=message):
         read_paths(paths)
@@ -204,3 +203,10 @@ def test_what_was_left_out_is_told_briefly():
     assert describe_left_out(left_out) == (
         f"Left out: 0.png, 1.png, 2.png, 3.png and 4,996 more (a picture); ?[2J, …{'x' * 49} (hidden)."
     )
+
+
+def test_two_files_of_one_name_are_told_apart_by_their_folders():
+    write({"2023/q1/a.txt": "1", "2024/q1/a.txt": "2", "2025/q1/a.txt": "3"})
+    paths = [f"{year}/q1/a.txt" for year in (2023, 2024, 2025, 2024)]
+    assert read_paths(paths).files == {"a.txt": b"1", "q1/a.txt": b"2", "2025/q1/a.txt": b"3"}
+    assert read_paths(["2023/q1", "2024/q1"]).files == {"q1/a.txt": b"1", "2024/q1/a.txt": b"2"}

@@ -29,7 +29,7 @@ def test_a_photo_is_turned_upright_and_loses_its_metadata():
     ],
 )
 def test_transparency_is_white_and_deep_grey_stays_grey(image, pixel):
-    assert decoded(image_url(encoded(image), "x")).getpixel((0, 0)) == pixel
+    assert decoded(image_url(encoded(image), "x")).convert("RGB").getpixel((0, 0)) == pixel
 
 
 def test_a_large_image_is_scaled_once():

@@ -24,7 +24,7 @@ def test_nothing_is_overwritten_and_no_link_is_followed(tmp_path):
     assert (folder / "a.txt").read_text() == "mine" and not list(outside.iterdir())
 
 
-@pytest.mark.parametrize("name", ["../a", "/a", "in/../../a", "c:a", "..\\a"])
+@pytest.mark.parametrize("name", ["../a", "/a", "in/../../a", "c:\\a", "..\\a"])
 def test_a_name_that_leaves_the_folder_is_refused(tmp_path, name):
     with pytest.raises(InputError, match="can't be a file's name"):
         save_outputs({name: "x"}, tmp_path / "out")

@@ -173,7 +173,7 @@ def test_a_question_past_the_window_stops_with_the_reason(openai):
         ({"files": {"../x": ""}}, "plain one"),
         ({"files": {"..": ""}}, "plain one"),
         ({"files": {"x.bin": "\0"}}, "binary"),
-        ({"files": {"c:x": ""}}, "plain one"),
+        ({"files": {"c\\x": ""}}, "plain one"),
         ({"messages": "hello"}, "list of"),
         ({"thread_id": "t"}, "checkpointer"),
     ],

@@ -3,13 +3,14 @@
 import json
 
 import pytest
+from langgraph.checkpoint.memory import InMemorySaver
 
 from ripieno import InputError, ServiceError, ask
 from ripieno.models.sight import image_urls
 from support.command_line import cli
 from support.openai_mock import error
 from support.pictures import blank, encoded, noise, picture
-from support.scripted import final, quoting, scripted
+from support.scripted import final, program, quoting, scripted
 
 
 def document(pages, untold=(), size=(280, 280)):
@@ -154,3 +155,32 @@ def test_a_text_may_speak_of_what_is_struck_out_but_no_field_may_take_it():
     assert ask("q", model=scripted(text, plan="text"), files=LEASE)["status"] == "answered"
     model = scripted(json.dumps({"rent": 900}))
     assert ask("q", model=model, files=LEASE, schema={"type": "object"})["disputed_fields"] == ["rent"]
+
+
+def test_on_a_thread_a_file_from_another_folder_replaces_none(tmp_path):
+    model, kept = scripted("Done."), {"checkpointer": InMemorySaver(), "thread_id": "t"}
+    for year in ("2023", "2024", "2024"):
+        (tmp_path / year).mkdir(exist_ok=True)
+        (tmp_path / year / "12:00.txt").write_text(f"Words of {year}.")
+        ask("q", model=model, form="text", files=[f"{year}/12:00.txt"], **kept)
+    assert [model.prompts[-1].text.count(f"Words of {year}.") for year in (2023, 2024)] == [1, 1]
+
+
+PAGE = {"shop.html": f"<html><script>{'let hidden = 1;' * 2000}</script><p>Bolts cost 7.</p></html>"}
+
+
+@pytest.mark.parametrize(("plan", "is_markup"), [("text", False), ("text markup", True), ("code", True)])
+def test_a_web_page_is_shown_as_its_text_unless_the_request_is_about_its_code(plan, is_markup):
+    model = scripted("Done.", plan=plan)
+    ask("q", model=model, files=PAGE)
+    assert ("Bolts cost 7." in model.prompts[-1].text, "let hidden" in model.prompts[-1].text) == (
+        True,
+        is_markup,
+    )
+
+
+def test_markup_that_does_not_fit_is_left_to_a_program():
+    code = program("print(open('shop.html').read().count('let hidden'))")
+    model = scripted("Done.", plan="text markup", calculation=code)
+    ask("How many statements?", model=model, files=PAGE, context_tokens=4000)
+    assert "It gave:\n2000" in model.prompts[-1].text

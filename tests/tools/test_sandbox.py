@@ -129,9 +129,7 @@ async def test_each_program_gets_its_own_copy_of_the_files():
         assert (await run(code, files)).result == str(("a;é\r\n", 3, False))
 
 
-@pytest.mark.parametrize(
-    "name", ["../x", "/x", "a/../../b", "a//b", "a\\b", "C:x", "Q:1.csv", "..", ".", "", "a\0"]
-)
+@pytest.mark.parametrize("name", ["../x", "/x", "a/../../b", "a//b", "a\\b", "..", ".", "", "a\0"])
 async def test_a_name_that_would_leave_the_folder_is_refused(name):
     with pytest.raises(InputError, match="plain one"):
         await run("pass", {name: ""})
@@ -203,7 +201,7 @@ async def test_a_failed_program_returns_no_files(ending):
     ("writing", "returned", "told"),
     [
         ("open('big', 'wb').write(bytes(51 << 20))", 1, "'big'."),
-        ("open('12:00.txt', 'w').close()", 1, "'12:00.txt'."),
+        ("open('12\\\\00.txt', 'w').close()", 1, "00.txt'."),
         ("for n in range(110): open(f'{n:03}', 'w').write('long')", 100, "'102', '103' and 6 more."),
     ],
 )
@@ -214,7 +212,7 @@ async def test_a_file_that_cannot_come_back_is_named_and_spoils_nothing(writing,
     assert execution.output == f"1\n[{execution.left_out}]"
 
 
-@pytest.mark.parametrize("name", ["a:b", "../above"])
+@pytest.mark.parametrize("name", ["a\\b", "../above"])
 async def test_it_is_an_error_if_nothing_that_a_program_made_can_come_back(name):
     assert repr(name) in (await run(f"open({name!r}, 'w').close()")).error
 

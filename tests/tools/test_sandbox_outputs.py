@@ -8,7 +8,9 @@ from ripieno.tools.sandbox import parcel
 from ripieno.tools.sandbox.outputs import accept
 
 
-@pytest.mark.parametrize("name", ["../x", "/x", "b/../../x", "a/inside", "C:x", ".env", "b\n", "\ud800", ""])
+@pytest.mark.parametrize(
+    "name", ["../x", "/x", "b/../../x", "a/inside", "C:\\x", ".env", "b\n", "\ud800", ""]
+)
 def test_a_name_that_could_do_harm_is_refused_and_told(name):
     outputs, note = accept({"files": {"a": b"1", name: b"2"}}, {})
     assert outputs == {"a": b"1"}
