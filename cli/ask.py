@@ -46,7 +46,7 @@ save_option = click.option(
     "files",
     type=click.Path(exists=True, allow_dash=True, path_type=Path),
     multiple=True,
-    help="A text, PDF, Word or Excel file, or a folder, to ask about; - is standard input. Repeat it.",
+    help="A document, table, mail, scan or folder to ask about; - is standard input. Repeat it.",
 )
 @save_option
 @instruction_options

@@ -16,6 +16,14 @@ from .contents import suffix_for, suffix_in
 from .web import text_of_page
 
 _HEADERS = ("From", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
+# Mail programs write these names for the wider sets that hold them.
+_WIDER = {
+    "ascii": "utf-8",
+    "iso8859-1": "cp1252",
+    "gb2312": "gb18030",
+    "euc_kr": "cp949",
+    "shift_jis": "cp932",
+}
 # An attached mail is written out again, and its headers should stay as they were.
 _POLICY = email.policy.default.clone(refold_source="none")
 
@@ -59,6 +67,10 @@ def _parsed(name: str, data: bytes) -> EmailMessage:
         message = email.message_from_bytes(data.removeprefix(codecs.BOM_UTF8).lstrip(), policy=_POLICY)
     except RecursionError:
         raise InputError(f"{name} has parts nested too deeply. Attach the mail that matters.") from None
+    for part in message.walk():
+        # The library knows no encoding that a space follows, and would pass base64 on as the text.
+        if encoding := part.get("Content-Transfer-Encoding"):
+            part.replace_header("Content-Transfer-Encoding", getattr(encoding, "cte", encoding))
     return cast(EmailMessage, message)
 
 
@@ -102,8 +114,7 @@ def _enclosure(part: EmailMessage) -> Enclosure:
 def _text(name: str, part: EmailMessage) -> str:
     charset = part.get_content_charset() or "utf-8"
     try:
-        # As in browsers, these two names stand for the wider sets that senders mean by them.
-        wider = {"ascii": "utf-8", "iso8859-1": "cp1252"}.get(codecs.lookup(charset).name, charset)
+        wider = _WIDER.get(codecs.lookup(charset).name, charset)
         return cast(bytes, part.get_payload(decode=True)).decode(wider)
     except (LookupError, ValueError):
         raise InputError(

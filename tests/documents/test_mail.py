@@ -87,3 +87,13 @@ def test_a_damaged_mail_is_read_or_clearly_refused(place, length, junk):
 def test_the_sample_mails(shared_data):
     made = take_in({"a.eml": (shared_data / "files/made/mail.eml").read_bytes()})
     assert [file["kind"] for file in made.values()] == ["text", "pages"]
+
+
+def test_a_space_after_the_encodings_name_changes_nothing():
+    data = bytes(mail(cte="base64"))
+    assert read_mail("a.eml", data.replace(b"base64", b"base64 ")) == read_mail("a.eml", data)
+
+
+def test_a_character_set_stands_for_the_wider_one_that_senders_mean():
+    data = b"Content-Type: text/plain; charset=shift_jis\n\n" + "①".encode("cp932")
+    assert read_mail("a.eml", data)[0] == "①"
