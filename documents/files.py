@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Mapping
 from functools import cache
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -12,7 +13,7 @@ from ..state.file_names import require_names
 from . import images, limits
 from .contents import unpacked
 from .intake import Intake, size_of
-from .paths import name_apart
+from .paths import longer_name
 
 
 def take_in(
@@ -48,14 +49,34 @@ def take_in(
 
 
 def named_apart(files: Mapping[str, Attachment], earlier: Mapping[str, object]) -> dict[str, Attachment]:
-    """A follow-up's files, each under a name that replaces no earlier file from another path."""
-    origins = {
-        name: one["origin"] for name, one in earlier.items() if isinstance(one, dict) and "origin" in one
+    """A follow-up's files, each under a name that replaces only the earlier file from its own path."""
+    known = {
+        one["origin"]: name for name, one in earlier.items() if isinstance(one, dict) and "origin" in one
     }
-    return {
-        name_apart(name, file["origin"], origins) if "origin" in file else name: file
-        for name, file in files.items()
-    }
+    taken = set(known.values())
+    enclosed = {name for file in files.values() for name in file.get("enclosed", ())}
+    named: dict[str, Attachment] = {}
+    for own, file in files.items():
+        if own in enclosed:
+            continue
+        name = known.get(origin := file.get("origin", ""), own)
+        while origin and origin not in known and (name in taken or (name != own and name in files)):
+            if name == (name := longer_name(name, origin)):
+                raise InputError(f"An earlier file is also named {name}. Rename this one.")
+        taken.add(name)
+        # A mail's attachments are named after it.
+        for old in (own, *file.get("enclosed", ())):
+            named[name + old.removeprefix(own)] = moved = files[old].copy()
+            if "enclosed" in moved:
+                moved["enclosed"] = [name + one.removeprefix(own) for one in moved["enclosed"]]
+    return named
+
+
+def replacing(earlier: Mapping[str, Any], files: Mapping[str, Attachment]) -> dict[str, Any]:
+    """The earlier files with the new ones. A mail that is replaced takes its attachments with it."""
+    replaced = (one for name, one in earlier.items() if name in files and isinstance(one, dict))
+    gone = {name for one in replaced for name in one.get("enclosed", ())}
+    return {name: one for name, one in earlier.items() if name not in gone} | dict(files)
 
 
 def with_origins(files: dict[str, Attachment], origins: Mapping[str, str]) -> dict[str, Attachment]:

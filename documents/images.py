@@ -4,7 +4,7 @@ import base64
 import io
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from ..state.errors import InputError
 
@@ -90,7 +90,9 @@ def url_of(image: "Image") -> str:
 
     if image.mode.startswith("I"):
         image = image.convert("I").point(lambda level: level / 257)  # 16-bit grey would clip to white.
-    is_grey = image.mode in ("1", "L", "I")
+    elif image.mode == "F" and cast(float, image.getextrema()[1]) <= 1:
+        image = image.point(lambda level: level * 255)
+    is_grey = image.mode in ("1", "L", "I", "F")
     mode = "RGBA" if image.has_transparency_data else "L" if is_grey else "RGB"
     image = image if image.mode == mode else image.convert(mode)
     image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))

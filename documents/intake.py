@@ -8,9 +8,8 @@ from ..state.attachment import Attachment, as_bytes
 from ..state.errors import InputError
 from ..state.file_names import require_names
 from . import limits, tables
-from .formats import TEXT_FORMATS, format_of, read_document, why_unsupported
+from .formats import format_of, read_document, why_unsupported
 from .isolation import ReaderStoppedError, contained
-from .web import SMALL
 
 
 class Intake:
@@ -38,8 +37,7 @@ class Intake:
         """`depth` counts the mails that it lies within."""
         kind = format_of(name, content if isinstance(content, bytes) else b"")
         # A `str` is the file's text, whatever its name says, unless that text is markup.
-        is_markup = kind in ("mail", "archived page") or (kind == "page" and len(content) > SMALL)
-        if not is_markup and (kind in TEXT_FORMATS or isinstance(content, str)):
+        if kind == "text" or (isinstance(content, str) and kind not in ("mail", "page", "archived page")):
             text = _text(name, content)
             return self.add(name, tables.of_text(name, text) or {"kind": "text", "text": text})
         data = as_bytes(_text(name, content) if kind == "page" else content)
@@ -69,7 +67,10 @@ class Intake:
             limits.require_room(name, self._files, self._size)
             if fault := enclosure.fault or self._fault_in(own, enclosure.content, depth + 1):
                 left_out.append(f"An attachment of {name} was left out. {fault}")
-            lines.append(f"[{left_out[-1]}]" if fault else f"[Attached, as the file {own}]")
+            elif enclosure.is_logo:
+                self.taken[own]["told"] = [*self.taken[own].get("pictures", ())]
+            # Not its whole name, which changes if a follow-up has to rename the mail.
+            lines.append(f"[{left_out[-1]}]" if fault else f"[Attached: {PurePosixPath(own).name}]")
         mail = Attachment(kind="text", text="\n".join(lines), base64=base64.b64encode(data).decode())
         # The mail is shown before its attachments.
         enclosed = {one: self.taken.pop(one) for one in [*self.taken] if one not in before}

@@ -1,8 +1,10 @@
 """A mail as its headers and body, and the files that are attached to it."""
 
+import base64
 import codecs
 import email
 import email.policy
+import io
 from collections.abc import Iterator
 from email.errors import CloseBoundaryNotFoundDefect, InvalidBase64LengthDefect
 from email.message import EmailMessage
@@ -13,8 +15,11 @@ from ..state.errors import InputError
 from ..state.file_names import own_name, suffix_of
 from . import limits
 from .contents import suffix_for, suffix_in
+from .formats import TEXT_FORMATS, format_of
 from .web import text_of_page
 
+LOGO_PIXELS = 400
+"""A picture in the body that is no larger on either side is taken for part of a signature."""
 _HEADERS = ("From", "Reply-To", "To", "Cc", "Bcc", "Date", "Subject")
 # Mail programs write these names for the wider sets that hold them.
 _WIDER = {
@@ -33,19 +38,27 @@ class Enclosure(NamedTuple):
     content: bytes
     fault: str = ""
     """Why it can't be read, if that is plain already."""
+    is_logo: bool = False
 
 
 def read_mail(name: str, data: bytes) -> tuple[str, list[Enclosure]]:
     message = _parsed(name, data)
-    headers = [f"{key}: {value}" for key in _HEADERS for value in message.get_all(key, ())]
-    bodies, enclosures = [], []
+    # Read as plain words, since the parser of addresses drops those that it finds malformed.
+    headers = [
+        f"{key}: {_POLICY.header_fetch_parse('Subject', value)}"
+        for key in _HEADERS
+        for given, value in message.raw_items()
+        if given.lower() == key.lower()
+    ]
+    bodies, enclosures, logos = [], [], set[bytes]()
     for part in _parts(message):
         is_text = part.get_content_type() in ("text/plain", "text/html")
         if is_text and not (part.is_attachment() or part.get_filename()):
             text = _text(name, part)
             bodies.append(text_of_page(text) if part.get_content_subtype() == "html" else text.strip())
-        else:
-            enclosures.append(_enclosure(part))
+        elif not ((enclosure := _enclosure(part)).is_logo and enclosure.content in logos):
+            enclosures.append(enclosure)
+            logos.update([enclosure.content] * enclosure.is_logo)
             limits.require_room(name, len(enclosures), 0)
     if any(map(_is_cut, message.walk())):
         bodies.append("[This mail is cut short, so its end is missing.]")
@@ -86,9 +99,27 @@ def _parts(part: EmailMessage) -> Iterator[EmailMessage]:
         if part.get_content_subtype() == "alternative":
             # The last wording is the richest. Another kind of part, such as an invitation, says more.
             wordings = [one for one in inner if one.get_body(("related", "html", "plain")) is not None]
-            inner = [one for one in inner if one not in wordings[:-1]]
+            chosen = next(filter(_has_words, reversed(wordings)), None)
+            inner = [one for one in inner if one is chosen or one not in wordings]
         for one in inner:
             yield from _parts(one)
+
+
+def _has_words(wording: EmailMessage) -> bool:
+    if wording.get_content_type() != "text/html":
+        return True
+    return bool(text_of_page(cast(bytes, wording.get_payload(decode=True)).decode(errors="replace")))
+
+
+def _is_logo(part: EmailMessage, content: bytes) -> bool:
+    from PIL import Image
+
+    if part.is_attachment() or "Content-ID" not in part:
+        return False
+    try:
+        return max(Image.open(io.BytesIO(content)).size) <= LOGO_PIXELS
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return False
 
 
 def _enclosure(part: EmailMessage) -> Enclosure:
@@ -98,23 +129,29 @@ def _enclosure(part: EmailMessage) -> Enclosure:
         is_mail = part.get_content_subtype() in ("rfc822", "global")
         suffix = ".eml" if is_mail else ".txt"
         content = b"".join(one.as_bytes() for one in inner)
+        if part.get("Content-Transfer-Encoding", "").lower() == "base64":
+            content = base64.b64decode(content + b"==")
         return Enclosure(name if suffix_of(name) == suffix else name + suffix, content)
     content = cast(bytes, part.get_payload(decode=True))
-    name += "" if suffix_of(name) else suffix_for(part.get_content_type()) or suffix_in(content)
+    # What follows a dot, as in `Prices 02.09.2024`, need not be a suffix.
+    if not suffix_of(name)[1:2].isalpha():
+        name += suffix_for(part.get_content_type()) or suffix_in(content)
     if any(isinstance(defect, InvalidBase64LengthDefect) for defect in part.defects):
         return Enclosure(name, b"", f"{name} is damaged in the mail. Have it sent again.")
-    if part.get_content_maintype() == "text" and part.get_content_charset():
+    if part.get_content_charset() and format_of(name, content) in TEXT_FORMATS:
         try:
             content = _text(name, part).encode()
         except InputError as error:
             return Enclosure(name, b"", str(error))
-    return Enclosure(name, content)
+    return Enclosure(name, content, is_logo=_is_logo(part, content))
 
 
 def _text(name: str, part: EmailMessage) -> str:
     charset = part.get_content_charset() or "utf-8"
     try:
-        wider = _WIDER.get(codecs.lookup(charset).name, charset)
+        # Python spells Thai's set with cp, and Hebrew's without the mark of its direction.
+        known = codecs.lookup(charset.replace("windows-", "cp").removesuffix("-i")).name
+        wider = _WIDER.get(known, known)
         return cast(bytes, part.get_payload(decode=True)).decode(wider)
     except (LookupError, ValueError):
         raise InputError(

@@ -1,6 +1,7 @@
 """Reads the files and folders that a user names. Nothing that a server's caller sends may get here."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -22,39 +23,58 @@ class Gathered(NamedTuple):
     """The whole path of each file."""
 
 
+class _Found(NamedTuple):
+    given: Path
+    name: str
+    origin: str
+    content: bytes
+
+
 def read_paths(paths: Iterable[str | os.PathLike[str]]) -> Gathered:
-    files: dict[str, bytes] = {}
+    found: dict[tuple[str, str], _Found] = {}
     left_out: dict[str, str] = {}
-    origins: dict[str, str] = {}
     size = 0
     for given in paths:
         if not os.fspath(given):  # As from an unset variable. `Path` would make it the working directory.
             raise InputError("A file's path is empty. Give a file or a folder.")
         path = Path(given)
         if os.path.isdir(path):  # noqa: PTH112 (`Path.is_dir` raises for a name that is too long)
-            found, skipped = _read_folder(path)
+            contents, skipped = _read_folder(path)
             left_out.update(skipped)
         else:
-            found = {path.name: read_bytes(path)}
-        for own, data in found.items():
-            origin = _origin(path, own)
-            name = own if files.get(own) == data else name_apart(own, origin, origins)
-            if name not in files:
-                files[name], origins[name] = data, origin
-                size += len(data)
-                limits.require_room(str(path), len(files), size)
-            elif files[name] != data:
-                raise InputError(f"Two files are named {name}. Rename one.")
-    require_names(files)
-    return Gathered(files, {name: why for name, why in left_out.items() if name not in files}, origins)
+            contents = {path.name: read_bytes(path)}
+        for name, content in contents.items():
+            if (name, origin := _origin(path, name)) not in found:
+                found[name, origin] = _Found(path, name, origin, content)
+                size += len(content)
+                limits.require_room(str(path), len(found), size)
+    named = _named_apart([*found.values()])
+    require_names(named)
+    return Gathered(
+        {name: one.content for name, one in named.items()},
+        {name: why for name, why in left_out.items() if name not in named},
+        {name: one.origin for name, one in named.items()},
+    )
 
 
-def name_apart(name: str, origin: str, origins: Mapping[str, str]) -> str:
-    """The name, with as many of its folders as tell it from the files that came from other paths."""
-    folders = list(PurePosixPath(origin.removesuffix(name)).parts[1:])
-    while origins.get(name, origin) != origin and folders:
-        name = f"{folders.pop()}/{name}"
-    return name
+def longer_name(name: str, origin: str) -> str:
+    """With the folder above it. A name that is the whole path stays as it is."""
+    folders = PurePosixPath(origin.removesuffix(name)).parts[1:]
+    return "/".join((*folders[-1:], name))
+
+
+def _named_apart(found: list[_Found]) -> dict[str, _Found]:
+    """Where names clash, all the files of the paths concerned take on the folder above."""
+    while len(counts := Counter(one.name for one in found)) < len(found):
+        clashing = {one.given for one in found if counts[one.name] > 1}
+        longer = [
+            one._replace(name=longer_name(one.name, one.origin)) if one.given in clashing else one
+            for one in found
+        ]
+        if longer == found:
+            raise InputError(f"Two files are named {counts.most_common(1)[0][0]}. Rename one.")
+        found = [*{(one.name, one.origin): one for one in longer}.values()]
+    return {one.name: one for one in found}
 
 
 def _origin(path: Path, name: str) -> str:

@@ -23,7 +23,11 @@ TASK = (
     "something that the request is about, such as a name's exact letters or a list's order. If in doubt, say "
     "different."
 )
-_FORM = 'Reply with one line for each pair and nothing else: its number, a colon, and "same" or "different".'
+# A weak model copies the example, so the example gives the verdict that hides no doubt.
+_FORM = (
+    'Reply with one line for each pair and nothing else: its number, a colon, and "same" or "different", '
+    "as in:\n1: different"
+)
 _LINE = re.compile(r"\W*+(?:(?:pair )?(\d{1,3})\W++)?(same|different)\b(.*)", re.IGNORECASE)
 _REASON = re.compile(r"[\s.*_\"`]*+(?:[(\u2014\u2013-].*)?")
 

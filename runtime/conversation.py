@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from langchain_core.messages import AIMessage, AnyMessage, FunctionMessage, ToolMessage
 
 from ..documents.blocks import Image, is_attachment, read_block, text_in
-from ..documents.files import is_same, take_in
+from ..documents.files import is_same, replacing, take_in
 from ..documents.images import MAX_IMAGES, checked_url
 from ..methods import history
 from ..methods.context import paragraphs
@@ -50,7 +50,9 @@ def read_conversation(
 ) -> Conversation:
     """`given` and `files` came by this run's other inputs. `before` is the thread's last request. Blocks."""
     known = before["files"] if before else {}
-    files = {name: known[name] for aside in asides for name in aside["files"]} | files
+    files = replacing(
+        {name: known[name] for aside in asides for name in aside["files"] if name in known}, files
+    )
     turns = list(_turns(messages, asides))
     if given["text"]:
         turns.append(_Turn("user", given["text"]))

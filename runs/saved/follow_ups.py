@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...documents.files import named_apart
+from ...documents.files import named_apart, replacing
 from ...methods.history import working_of
 from ...state.errors import InputError
 from ...tools.checks import is_from_tests
@@ -26,7 +26,7 @@ class Earlier:
         return self.inputs.get("files", {})
 
     def inputs_with(self, given: dict[str, Any]) -> dict[str, Any]:
-        return self.inputs | given | {"files": self.files | named_apart(given["files"], self.files)}
+        return self.inputs | given | {"files": replacing(self.files, named_apart(given["files"], self.files))}
 
     def settings_for(self, strategy: str, given: dict[str, Any]) -> dict[str, Any]:
         """The form is kept only where nothing chooses it anew: "why?" may well follow a request for code."""

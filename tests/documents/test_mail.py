@@ -1,15 +1,18 @@
+import base64
 from email.message import EmailMessage
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from PIL import Image
 
 from ripieno import InputError, ask
 from ripieno.documents import limits
 from ripieno.documents.contents import suffix_in
-from ripieno.documents.files import for_programs, take_in
+from ripieno.documents.files import for_programs, named_apart, replacing, take_in, with_origins
 from ripieno.documents.mail import read_mail
 from support.documents import pdf, text
+from support.pictures import encoded
 from support.scripted import scripted
 
 
@@ -97,3 +100,60 @@ def test_a_space_after_the_encodings_name_changes_nothing():
 def test_a_character_set_stands_for_the_wider_one_that_senders_mean():
     data = b"Content-Type: text/plain; charset=shift_jis\n\n" + "①".encode("cp932")
     assert read_mail("a.eml", data)[0] == "①"
+
+
+@pytest.mark.parametrize(
+    "to", ["Bo <b@example.org>; Cy <c@example.org>", "Sales [Ext] <c@example.org>", "bo@", "<"]
+)
+def test_addresses_are_given_as_they_were_written(to):
+    assert read_mail("a.eml", f"to: {to}\n\nHi".encode())[0] == f"To: {to}\n\nHi"
+
+
+def test_an_empty_alternative_hides_no_body():
+    message = mail("The price is 7.")
+    message.add_alternative("<html><body> </body></html>", subtype="html")
+    assert read_mail("a.eml", bytes(message))[0].endswith("The price is 7.")
+
+
+def test_a_mail_that_is_attached_in_base64_is_decoded():
+    headers = b"Content-Type: message/rfc822\nContent-Transfer-Encoding: base64\n\n"
+    [inner] = read_mail("a.eml", headers + base64.encodebytes(bytes(mail())))[1]
+    assert inner.content == bytes(mail())
+
+
+def test_an_attachment_is_read_by_its_type_whatever_its_dots_or_its_charset():
+    message, bill = mail(), pdf(text(72, 700, "Total 704"))
+    message.add_attachment(bill, "application", "pdf", filename="Bill 02.09.2024")
+    message.add_attachment(bill + b"\xff", "text", "plain", filename="b.pdf", params={"charset": "utf-8"})
+    files = take_in({"a.eml": bytes(message)})
+    assert [files[name]["text"] for name in files["a.eml"]["enclosed"]] == ["Total 704"] * 2
+
+
+@pytest.mark.parametrize(("width", "status"), [(120, "disputed"), (900, "answered")])
+def test_a_logo_does_not_stop_quotes_from_being_looked_up(width, status):
+    message = mail("The total is 1,400 euros.")
+    for _ in range(2):
+        message.add_related(encoded(Image.new("L", (width, 40)), "PNG"), "image", "png", cid="<a>")
+    files = take_in({"a.eml": bytes(message)})
+    model = scripted("Much.\n<sources>\nThe total is 4,100 euros\n</sources>")
+    assert ask("q", model=model, form="text", files=files)["status"] == status
+    assert len(files) == (2 if width == 120 else 3)
+
+
+def from_path(path, *attached):
+    return with_origins(take_in({"a.eml": bytes(mail("Hi", *attached))}), {"a.eml": path})
+
+
+def test_in_a_follow_up_a_mail_is_renamed_or_replaced_with_its_attachments():
+    files = from_path("/2023/a.eml", ("old.txt", b"1"))
+    files = replacing(files, named_apart(from_path("/2024/a.eml", ("new.txt", b"2")), files))
+    assert files["2024/a.eml"]["enclosed"] == ["2024/a.eml.files/new.txt"]
+    files = replacing(files, named_apart(from_path("/2023/a.eml"), files))
+    assert [*files] == ["a.eml", "2024/a.eml", "2024/a.eml.files/new.txt"]
+
+
+def test_a_follow_ups_files_never_take_each_others_names():
+    new = with_origins(
+        take_in({"a.eml": "1", "b/a.eml": "2"}), {"a.eml": "/c/b/a.eml", "b/a.eml": "/d/b/a.eml"}
+    )
+    assert [*named_apart(new, from_path("/a.eml"))] == ["c/b/a.eml", "b/a.eml"]
