@@ -7,6 +7,7 @@ one. In doubt a row is kept, since it may be data.
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -102,12 +103,14 @@ def _is_title_over(cells: list[str], following: Rows) -> bool:
     is_caption = _is_caption(cells)
     if len(cells) > 2 and not is_caption:
         return False
+    places = [place for place, row in enumerate(following) if filled(row)]
     for place, row in enumerate(following[:MAX_TITLE_ROWS]):
         names, is_apart = filled(row), place > 0 and not filled(following[place - 1])
         if len(names) > 1 and not (is_caption and _is_caption(names)):
-            rest = [other for other in following[place + 1 :] if filled(other)]
-            signs = (len(names) > len(cells), _heads_values(row, rest), is_caption or is_apart)
-            if (is_over := _is_header(row, rest) and sum(signs) >= 2) or len(names) > 2 or is_apart:
+            rest = [following[other] for other in places if other > place]
+            signs = (len(names) > len(cells)) + (is_caption or is_apart)
+            is_over = signs > 0 and signs + _heads_values(row, rest) >= 2 and _is_header(row, rest)
+            if is_over or len(names) > 2 or is_apart:
                 return is_over
             if len(rest) < 3 * (place + 2) or not _are_titles([names], True):
                 break
@@ -122,9 +125,14 @@ def _are_titles(rows: list[list[str]], is_far_shorter: bool) -> bool:
     """A lone number may be a result. Rows of several cells may be a small table, unless they are a few
     pairs such as `Author, Ann` above a long one."""
     uncaptioned = [row for row in rows if not _is_caption(row)]
-    notations = [notation_of(cell) for row in uncaptioned for cell in row if not _is_year(cell)]
-    has_number = any(notation and notation.meaning == "number" for notation in notations)
+    has_number = any(_is_amount(cell) for row in uncaptioned for cell in row)
     return not has_number and sum(len(row) > 1 + is_far_shorter for row in uncaptioned) <= 1
+
+
+@lru_cache(maxsize=4 * MAX_TITLE_ROWS)  # The same titles are judged again for each row under them.
+def _is_amount(cell: str) -> bool:
+    notation = notation_of(cell)
+    return notation is not None and notation.meaning == "number" and not _is_year(cell)
 
 
 def _is_header(row: Sequence[str], below: Rows) -> bool:
