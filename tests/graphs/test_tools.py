@@ -135,7 +135,7 @@ def test_auto_looks_things_up_and_acts_only_where_allowed(shop):
 @pytest.mark.parametrize("is_async", [False, True])
 async def test_a_resume_repeats_only_the_call_that_failed(shop, is_async):
     turn = "\n".join([call("place_order", **ORDER), call("audit", after="place_order"), call("environment")])
-    model, saver = scripted(plan="fact", conductor=[turn, final("done")]), InMemorySaver()
+    model, saver = scripted(final("done"), plan="fact", conductor=[turn, final("done")]), InMemorySaver()
     graph = auto.build(saver)
     context = {"model": model, "mcp": ripieno.read_mcp(shop.config, allow_tools=["place_order"])}
 
@@ -153,7 +153,7 @@ async def test_a_resume_repeats_only_the_call_that_failed(shop, is_async):
     shop.trouble("")
     result = await run(None)
     assert replies(result)[:2] == ["Ordered 42 parts for Ada.", "All is well."]
-    assert shop.calls == ["place_order Ada"] and len(model.prompts) == 3
+    assert shop.calls == ["place_order Ada"] and len(model.prompts) == 4
     stored = repr([saver.storage, saver.writes, saver.blobs, model.prompts])
     assert "SHOP_TOKEN" in stored and TOKEN not in stored
 

@@ -32,6 +32,9 @@ def ordering(then=final):
     def reply(body):
         if role(body) == "plan":
             return "fact"
+        if role(body) != "conductor":
+            assert ORDERED in body["messages"][-1]["content"]
+            return final(ORDERED)
         heard = re.search(r'output:\n"""\n(.*)', body["messages"][-1]["content"])
         return then(heard[1]) if heard else call("place_order", **ORDER)
 
@@ -94,7 +97,7 @@ async def test_a_row_that_was_interrupted_goes_on(openai, shop):
         await running
     openai.reply = ordering()
     tally = await batch(settings_for(shop))
-    assert (tally.finished, tally.spent["calls"], len(shop.calls)) == (1, 3, 1)
+    assert (tally.finished, tally.spent["calls"], len(shop.calls)) == (1, 4, 1)
 
 
 @pytest.mark.slow
@@ -108,7 +111,7 @@ async def test_an_answer_that_could_not_be_logged_is_not_asked_again(openai, sho
         await batch(settings_for(shop))
     await batch(settings_for(shop))
     assert json.loads(Path("answers.jsonl").read_text())["answer"] == ORDERED
-    assert (len(openai.requests), len(shop.calls)) == (3, 1)
+    assert (len(openai.requests), len(shop.calls)) == (4, 1)
 
 
 @pytest.mark.slow
@@ -118,7 +121,7 @@ async def test_a_changed_question_or_setting_starts_afresh(openai, shop):
     await batch(settings_for(shop), "Order again.")
     openai.reply = ordering()
     tally = await batch(settings_for(shop, rounds=3), "Order again.")
-    assert (tally.usage["calls"], tally.spent["calls"], len(shop.calls)) == (3, 7, 3)
+    assert (tally.usage["calls"], tally.spent["calls"], len(shop.calls)) == (4, 8, 3)
     assert not (FOLDER / UNFINISHED).exists()
 
 
