@@ -64,7 +64,7 @@ def remarks(answer: str | None, evidence: Evidence) -> list[str]:
     kept: list[str] = []
     for own in said:
         told = " ".join(kept)
-        kept += [one for one in own if one not in kept and not _repeats(one, told)]
+        kept += [one for one in own if one not in (*kept, answer) and not _repeats(one, told)]
     return kept
 
 

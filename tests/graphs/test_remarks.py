@@ -100,6 +100,11 @@ def test_two_attempts_that_cannot_tell_are_unknown_in_three_calls(plan, cot, oth
     assert (*outcome(result), result["stop"], result["candidates"]) == (WHY, "unknown", [], 3, "done", [])
 
 
+def test_a_remark_never_repeats_the_answer():
+    model = scripted(f"<remarks>\n{WHY}\nAsk Ann.\n</remarks>\n" + final(f"UNKNOWN: {WHY}"), plan="fact")
+    assert outcome(ask("Who spoke first?", model=model)) == (WHY, "unknown", ["Ask Ann."], 3)
+
+
 def test_two_bare_unknowns_do_not_agree():
     assert ask("q", model=scripted(final("Unknown"), plan="fact"))["status"] == "unknown"
 
