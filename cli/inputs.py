@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Collection, Sequence
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +15,7 @@ from ..documents.images import image_url, read_image
 from ..documents.paths import describe_left_out, read_paths
 from ..runtime.request import MAX_QUESTION
 from ..state.errors import InputError
+from ..state.file_names import numbered
 from .piped import is_meant_for_us
 from .terminal import note
 
@@ -77,6 +77,5 @@ def _piped(*, demanded: bool, beside_question: bool) -> bytes:
 
 def _name_for(data: bytes, taken: Collection[str]) -> str:
     """Files are read by their suffix, and piped bytes come with none."""
-    suffix = suffix_in(data) or ".txt"
-    names = (f"stdin{suffix}" if number == 1 else f"stdin-{number}{suffix}" for number in count(1))
+    names = numbered(f"stdin{suffix_in(data) or '.txt'}")
     return next(name for name in names if name not in taken)

@@ -64,7 +64,7 @@ def image_url(data: bytes, name: str) -> str:
         annotated = image.getexif() or image.info.keys() & {"xmp", "photoshop", "comment"}
         plain = image.mode in ("RGB", "L") and not image.has_transparency_data and not annotated
         if small and plain and image.format in ("PNG", "JPEG"):
-            return _data_url(data, image.format)
+            return data_url(data, image.format)
         ImageOps.exif_transpose(image, in_place=True)
     except Image.DecompressionBombError:
         raise too_many_pixels(name) from None
@@ -103,11 +103,11 @@ def url_of(image: "Image") -> str:
         encoded = io.BytesIO()
         flat.save(encoded, kind, quality=88)
         if encoded.tell() <= SENT_BYTES:
-            return _data_url(encoded.getvalue(), kind)
+            return data_url(encoded.getvalue(), kind)
         if kind == "JPEG":
             flat = ImageOps.scale(flat, 0.8)
         kind = "JPEG"
 
 
-def _data_url(data: bytes, kind: str) -> str:
+def data_url(data: bytes, kind: str) -> str:
     return f"data:image/{kind.lower()};base64,{base64.b64encode(data).decode()}"

@@ -1,12 +1,10 @@
 """Reads files by their format, and keeps what they hold together within the limits."""
 
 import base64
-from itertools import count
-from pathlib import PurePosixPath
 
 from ..state.attachment import Attachment, as_bytes
 from ..state.errors import InputError
-from ..state.file_names import require_names
+from ..state.file_names import numbered, require_names
 from . import limits, tables
 from .formats import format_of, read_document, why_unsupported
 from .isolation import ReaderStoppedError, contained
@@ -60,9 +58,8 @@ class Intake:
         text, enclosures = contained(read_mail, name, data)
         before, lines, left_out = set(self.taken), [text], []
         for enclosure in enclosures:
-            path = PurePosixPath(f"{name}.files", enclosure.name)
-            numbered = (str(path.with_stem(f"{path.stem}-{n}") if n > 1 else path) for n in count(1))
-            own = next(one for one in numbered if one not in self.taken)
+            short = next(one for one in numbered(enclosure.name) if f"{name}.files/{one}" not in self.taken)
+            own = f"{name}.files/{short}"
             self._files, self._size = self._files + 1, self._size + len(enclosure.content)
             limits.require_room(name, self._files, self._size)
             if fault := enclosure.fault or self._fault_in(own, enclosure.content, depth + 1):
@@ -70,7 +67,7 @@ class Intake:
             elif enclosure.is_logo:
                 self.taken[own]["told"] = [*self.taken[own].get("pictures", ())]
             # Not its whole name, which changes if a follow-up has to rename the mail.
-            lines.append(f"[{left_out[-1]}]" if fault else f"[Attached: {PurePosixPath(own).name}]")
+            lines.append(f"[{left_out[-1]}]" if fault else f"[Attached: {short}]")
         mail = Attachment(kind="text", text="\n".join(lines), base64=base64.b64encode(data).decode())
         # The mail is shown before its attachments.
         enclosed = {one: self.taken.pop(one) for one in [*self.taken] if one not in before}

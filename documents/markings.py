@@ -2,6 +2,8 @@
 
 import re
 
+MERGED, AS_ABOVE = "(merged)", "(as above)"
+"""What stands in the further columns and rows of a cell that spans several."""
 _OPENING, _CLOSING = "<del>", "</del>"
 _STRUCK = re.compile(f"{_OPENING}(?:(?!{_OPENING}|{_CLOSING}).)*+{_CLOSING}", re.DOTALL)
 _ADDRESS = re.compile(r" <[a-z]{2,10}:[^<>\s]*+>")

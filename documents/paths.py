@@ -10,6 +10,7 @@ from ..state.characters import is_plain_line
 from ..state.errors import InputError
 from ..state.file_names import require_names
 from . import limits
+from .tables.wording import listed
 
 _NAMES_SHOWN = 4
 _NAME_LENGTH = 50
@@ -126,8 +127,7 @@ def _read_folder(path: Path) -> tuple[dict[str, bytes], dict[str, str]]:
 
 
 def _some(names: list[str]) -> str:
-    shown = ", ".join(map(_for_terminal, names[:_NAMES_SHOWN]))
-    return f"{shown} and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else shown
+    return listed(map(_for_terminal, names[:_NAMES_SHOWN]), len(names))
 
 
 def _for_terminal(name: str) -> str:

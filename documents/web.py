@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from ..state.attachment import Attachment
-from .markings import linked, struck
+from .markings import MERGED, linked, struck
 from .office.counting import spelled
 from .symbols import from_symbol_font
 
@@ -190,10 +190,10 @@ class _Page:
         cells: list[str] = []
         for text, columns, rows in row.cells:
             while len(cells) in above:
-                cells.append("(merged)")
+                cells.append(MERGED)
             if rows > 1:
                 spans.update(dict.fromkeys(range(len(cells), len(cells) + columns), rows - 1))
-            cells += [" ".join(text.split()), *["(merged)"] * (columns - 1)]
+            cells += [" ".join(text.split()), *[MERGED] * (columns - 1)]
         return " | ".join(cells) if any(cells) else ""
 
     def _cut(self, element: _Open) -> str:

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import count
-from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
 from langchain_core.messages import AIMessage, AnyMessage, FunctionMessage, ToolMessage
@@ -15,6 +13,7 @@ from ..methods import history
 from ..methods.context import paragraphs
 from ..state.attachment import Attachment
 from ..state.errors import InputError
+from ..state.file_names import numbered
 from ..state.request import EarlierTurn, Request, Role
 from ..state.state import Aside
 
@@ -158,7 +157,7 @@ def _read_blocks(
                 turn.images.append(read.url)
                 continue
             name = next(
-                one for one in _numbered(read.name) if one not in files or is_same(files[one], read.content)
+                one for one in numbered(read.name) if one not in files or is_same(files[one], read.content)
             )
             files |= take_in({name: read.content}, {**known, **files})
             turn.files.append(name)
@@ -166,12 +165,6 @@ def _read_blocks(
             if strictly:
                 raise
             turn.text = paragraphs(turn.text, history.unreadable(str(error)))
-
-
-def _numbered(name: str) -> Iterator[str]:
-    yield name
-    path = PurePosixPath(name)
-    yield from (f"{path.stem}-{number}{path.suffix}" for number in count(2))
 
 
 def _checked_images(asked: _Turn, turns: Sequence[_Turn], checked: set[str]) -> list[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from langchain_core.messages import BaseMessage
 
+from ..documents.tables.wording import listed
 from ..methods.files import untold
 from ..methods.parts import HEADING_TOKENS, Picture
 from ..models.names import label
@@ -106,5 +107,4 @@ def unseen_remarks(request: Request, who: Sequence[str]) -> list[str]:
 
 
 def _some(names: Sequence[str]) -> str:
-    more = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + f" and {more:,} more" * (more > 0)
+    return listed(names[:MOST_NAMED], len(names))

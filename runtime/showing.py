@@ -50,6 +50,8 @@ def with_showing(request: Request, needs: Needs, settings: Settings) -> Request:
     request = {**request, "showing": showing}
     _require_budget(Context(request), settings)
     fuller: Request = {**request, "showing": with_told_pages(request, spare, seeing)}
+    if fuller["showing"] == showing:
+        return request
     return fuller if _can_spare(Context(fuller), settings) else request
 
 

@@ -1,7 +1,8 @@
 """The names that attached and written files may have: relative paths that stay inside a folder."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import count
 from pathlib import PurePosixPath
 
 from .characters import is_plain_line
@@ -36,6 +37,13 @@ def own_name(path: str) -> str:
     if is_safe_name(name):
         return name
     return shorter if is_safe_name(shorter := f"attachment{suffix_of(name)}") else "attachment"
+
+
+def numbered(name: str) -> Iterator[str]:
+    """`a.txt`, `a-2.txt` and so on, for a name with no folder."""
+    yield name
+    path = PurePosixPath(name)
+    yield from (f"{path.stem}-{number}{path.suffix}" for number in count(2))
 
 
 def require_names(names: Iterable[str]) -> None:

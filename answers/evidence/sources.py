@@ -7,7 +7,7 @@ from ...documents.markings import without_struck
 from ...documents.quotes import find_quote
 from ...state.attachment import Attachment
 from ...state.steps import Source
-from ..replies.markdown import BULLET
+from ..replies.markdown import without_bullet
 from ..replies.statement import Quote
 
 MOST_QUOTES = 40
@@ -62,8 +62,7 @@ def _claims_a_quote(line: str) -> bool:
 def _readings(line: str) -> Iterator[str]:
     """The line, and then the line without a bullet, tags, quotation marks or a note of the place."""
     yield line
-    line = line[bullet.end() :] if (bullet := BULLET.match(line)) else line
-    yield line
+    yield (line := without_bullet(line))
     yield (line := _PLACE.sub("", _EDITS.sub(r"\1", line)).strip())
     if (labelled := _LABELLED.fullmatch(line)) and len(labelled[1].split()) >= WORDS_OF_A_QUOTE:
         yield (line := labelled[1])

@@ -80,6 +80,10 @@ def without_code(reply: str) -> str:
     return "".join([*parts, reply[resume:]])
 
 
+def without_bullet(line: str) -> str:
+    return line[bullet.end() :] if (bullet := BULLET.match(line)) else line
+
+
 def without_style(line: str) -> str:
     """The line without emphasis and code spans. Stars inside a word stay, as in `2*3*4` and `a**2 + b**2`."""
     if len(line) > LONGEST_STYLED_LINE or not ("*" in line or "`" in line):

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from .markdown import BULLET, fences
+from .markdown import fences, without_bullet
 from .marks import FINAL_MARKER
 
 MOST_LINES = 200
@@ -93,7 +93,7 @@ def _take_out(reply: str, tag: str) -> tuple[str, str | None]:
 
 
 def _lines(text: str) -> tuple[str, ...]:
-    lines = (line[bullet.end() :] if (bullet := BULLET.match(line)) else line for line in text.splitlines())
+    lines = map(without_bullet, text.splitlines())
     return tuple(filter(None, map(str.strip, lines)))[:MOST_LINES]
 
 

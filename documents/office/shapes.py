@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pptx.opc.package import Part
 
-from ..markings import linked
+from ..markings import AS_ABOVE, MERGED, linked
 from .graphics import graphic
 from .order import Box, in_order
 from .package import Element, Package, R, address, is_true, local_name
@@ -97,9 +97,9 @@ class Shapes:
 
     def _row(self, row: Element) -> str:
         cells = [
-            "(as above)"
+            AS_ABOVE
             if is_true(cell, "vMerge")
-            else "(merged)"
+            else MERGED
             if is_true(cell, "hMerge")
             else " ".join(text_of(self._part, cell.find("{*}txBody")).replace(" | ", "; ").split())
             for cell in row.iterfind("{*}tc")

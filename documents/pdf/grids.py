@@ -5,10 +5,10 @@ import re
 from bisect import bisect_left, bisect_right
 from itertools import pairwise
 
+from ..markings import MERGED
 from .pieces import Piece
 from .rules import Rules
 
-MERGED = "(merged)"
 _HEADING_ROWS = 3
 _LABEL = re.compile(r"\W|\(?(\w{1,4}[.)]|\d+(\.\d+)+\.?)")
 """A bullet, or the number of a clause."""

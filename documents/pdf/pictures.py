@@ -1,6 +1,5 @@
 """Renders a page for a model to see."""
 
-import base64
 import io
 import math
 from collections.abc import Generator
@@ -26,7 +25,7 @@ def rendered(page: pdfium.PdfPage, name: str) -> str:
         image.save(encoded, "JPEG", quality=QUALITY)
     if encoded.tell() > images.SENT_BYTES:
         return images.image_url(encoded.getvalue(), name)
-    return f"data:image/jpeg;base64,{base64.b64encode(encoded.getvalue()).decode()}"
+    return images.data_url(encoded.getvalue(), "JPEG")
 
 
 def is_blank(page: pdfium.PdfPage) -> bool:

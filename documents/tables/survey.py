@@ -6,7 +6,7 @@ The reader of values knows nothing of how a cell looks, so each format has a mod
 from array import array
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from ...state.errors import InputError
@@ -79,6 +79,12 @@ class Survey:
             self.shown[place] = "".join(struck(text) if is_struck else text for text, is_struck in pieces)
             if len(pieces) > 1:
                 self.partly_struck.add(place)
+
+
+def in_runs(text: str, changes: Iterable[tuple[int, bool]]) -> Runs:
+    """`changes` say where the font changes, and whether the new one is struck."""
+    starts = [(0, None), *changes, (len(text), None)]
+    return [(text[start:end], is_struck) for (start, is_struck), (end, _) in pairwise(starts)]
 
 
 def pairs(numbers: Iterable[int]) -> Iterable[Place]:

@@ -1,12 +1,11 @@
 """Surveys an .xls workbook, through xlrd, which alone reads its formatting."""
 
 import io
-from itertools import pairwise
 from typing import Any
 
 import xlrd
 
-from .survey import Area, Style, Survey, cell_name
+from .survey import Area, Style, Survey, cell_name, in_runs
 
 
 def survey_xls(data: bytes) -> dict[str, Survey]:
@@ -40,9 +39,7 @@ def _survey(book: Any, sheet: Any, styles: list[Style]) -> Survey:
             if (cells := styled.get(sheet.cell_xf_index(row, column))) is not None:
                 cells.extend((row, column))
     for place, changes in sheet.rich_text_runlist_map.items():
-        text = sheet.cell_value(*place)
-        starts = [(0, None), *((start, _is_struck(book, font)) for start, font in changes), (len(text), None)]
-        runs = [(text[start:end], is_struck) for (start, is_struck), (end, _) in pairwise(starts)]
+        runs = in_runs(sheet.cell_value(*place), ((at, _is_struck(book, font)) for at, font in changes))
         survey.add_runs(place, runs, styles[sheet.cell_xf_index(*place)].is_struck)
     for link in sheet.hyperlink_list:
         if address := link.url_or_path:

@@ -1,12 +1,11 @@
 """Surveys an .xlsb workbook, whose parts are runs of the records that Microsoft's [MS-XLSB] defines."""
 
 from collections.abc import Iterator
-from itertools import pairwise
 from struct import iter_unpack, unpack_from
 
 from .number_formats import BUILT_IN
 from .package import Package
-from .survey import Area, Runs, Style, Survey
+from .survey import Area, Runs, Style, Survey, in_runs
 
 ROW, SHARED_TEXT_CELL, SHARED_TEXT, FONT, FORMAT, STYLE, COLUMNS = 0, 7, 19, 43, 44, 47, 60
 SHEET, LINK, DRAWING, CELL_STYLES = 156, 494, 550, 617
@@ -76,9 +75,7 @@ def _runs(data: bytes, struck_fonts: list[bool]) -> dict[int, Runs]:
         if record[0] & 1:
             text, end = _text(record, 1)
             changes = iter_unpack("<HH", record[end + 4 : end + 4 + 4 * unpack_from("<I", record, end)[0]])
-            starts = [(0, None), *((at, any(struck_fonts[font : font + 1])) for at, font in changes)]
-            pieces = pairwise([*starts, (len(text), None)])
-            texts[number] = [(text[start:stop], is_struck) for (start, is_struck), (stop, _) in pieces]
+            texts[number] = in_runs(text, ((at, any(struck_fonts[font : font + 1])) for at, font in changes))
     return texts
 
 

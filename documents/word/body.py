@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from pptx.opc.package import Part
 
+from ..markings import AS_ABOVE, MERGED
 from ..office.package import Element, R, local_name, target
 from ..office.pictures import ICON_POINTS
 from ..office.spans import joined
@@ -68,6 +69,6 @@ class Body:
             # A table in a cell must not add columns to this one.
             text = self.text(cell).replace(" | ", "; ")
             if child(cell, "tcPr", "vMerge") is not None and value(cell, "tcPr", "vMerge") != "restart":
-                text = text or "(as above)"
-            cells += [" ".join(text.split()), *["(merged)" if text else ""] * (span - 1)]
+                text = text or AS_ABOVE
+            cells += [" ".join(text.split()), *[MERGED if text else ""] * (span - 1)]
         return " | ".join(cells).strip() if any(cells) else ""

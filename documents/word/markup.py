@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ..office.package import Element, local_name
 
 W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+OFF = ("0", "false", "off")
 _UNSEEN = {"del", "moveFrom", "rt", "rPr", "pPr", "sdtPr", "sectPr", "tblPr", "tcPr", "trPr"}
 
 
@@ -25,7 +26,7 @@ def number(element: Element | None, *path: str) -> int | None:
 
 
 def is_on(element: Element | None, *path: str) -> bool:
-    return child(element, *path) is not None and value(element, *path) not in ("0", "false", "off")
+    return child(element, *path) is not None and value(element, *path) not in OFF
 
 
 def children(element: Element | None, name: str, key: str) -> dict[str, Element]:

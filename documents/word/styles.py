@@ -6,12 +6,11 @@ from typing import NamedTuple
 from ..office.package import Element
 from ..office.spans import Script
 from ..symbols import from_symbol_font, is_symbol_font
-from .markup import W, child, children, value
+from .markup import OFF, W, child, children, value
 
 _SCRIPTS: dict[str, Script] = {"superscript": "^", "subscript": "_"}
 _TOGGLES = ("strike", "vanish")
 """A character style that sets one of these turns it off where the paragraph's style has set it."""
-_OFF = ("0", "false", "off")
 
 
 class Look(NamedTuple):
@@ -37,7 +36,7 @@ class Styles:
         usual = (
             name
             for name, style in self._styles.items()
-            if style.get(f"{W}type") == "paragraph" and style.get(f"{W}default", "0") not in _OFF
+            if style.get(f"{W}type") == "paragraph" and style.get(f"{W}default", "0") not in OFF
         )
         self._usual = next(usual, None)
         self._by_style: dict[str | None, dict[str, str]] = {}
@@ -85,7 +84,7 @@ def _settings(properties: Element | None) -> dict[str, str]:
 
 
 def _is_on(settings: dict[str, str], name: str) -> bool:
-    return settings.get(name, "0") not in _OFF
+    return settings.get(name, "0") not in OFF
 
 
 def _shift(position: str) -> Script:

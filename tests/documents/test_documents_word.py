@@ -21,7 +21,7 @@ from ripieno.documents.markings import without_struck
 from ripieno.documents.office import package
 from ripieno.documents.word.reader import read_word
 from ripieno.state.errors import InputError
-from support.documents import archive, item, paragraph, run, word
+from support.documents import archive, fill_with_merged_cells, item, paragraph, run, word
 from support.pictures import decoded, encoded, noise
 
 
@@ -58,17 +58,7 @@ def test_a_document_as_python_docx_writes_it():
     document.sections[0].footer.paragraphs[0].text = "Acme Ltd"
     document.add_heading("Rent", 2)
     document.add_paragraph("Pay\tmonthly.")
-    table = document.add_table(3, 3)
-    for (row, column), words in {
-        (0, 0): "Year",
-        (0, 1): "Rent",
-        (1, 0): "One",
-        (1, 2): "900",
-        (2, 1): "a\nb",
-    }.items():
-        table.cell(row, column).text = words
-    table.cell(0, 1).merge(table.cell(0, 2))
-    table.cell(1, 0).merge(table.cell(2, 0))
+    fill_with_merged_cells(document.add_table(3, 3))
     for style in ("List Number", "List Number", "List Bullet"):
         document.add_paragraph("Sign", style)
     document.add_picture(io.BytesIO(encoded(noise(8))))

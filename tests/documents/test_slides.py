@@ -22,7 +22,7 @@ from ripieno.documents.files import take_in
 from ripieno.documents.office.order import Box, in_order
 from ripieno.documents.slides import read_slides
 from ripieno.state.errors import InputError
-from support.documents import archive, paragraph, word
+from support.documents import archive, fill_with_merged_cells, paragraph, word
 from support.pictures import decoded, encoded, noise
 
 BULLETS, COMPARISON, BLANK = 1, 4, 6
@@ -158,17 +158,7 @@ def test_links_have_their_addresses(deck):
 
 
 def test_a_table(deck):
-    table = slide_of(deck).shapes.add_table(3, 3, *at(1, 1, 6, 2)).table
-    for place, words in {
-        (0, 0): "Year",
-        (0, 1): "Rent",
-        (1, 0): "One",
-        (1, 2): "900",
-        (2, 1): "a\nb",
-    }.items():
-        table.cell(*place).text = words
-    table.cell(0, 1).merge(table.cell(0, 2))
-    table.cell(1, 0).merge(table.cell(2, 0))
+    fill_with_merged_cells(slide_of(deck).shapes.add_table(3, 3, *at(1, 1, 6, 2)).table)
     assert lines(deck) == ["Year | Rent | (merged)", "One |  | 900", "(as above) | a b |"]
 
 

@@ -196,3 +196,17 @@ def archive(members):
         for name, content in members.items():
             packed.writestr(name, content)
     return file.getvalue()
+
+
+def fill_with_merged_cells(table):
+    """A table of three by three, in a Word file or on a slide."""
+    for place, words in {
+        (0, 0): "Year",
+        (0, 1): "Rent",
+        (1, 0): "One",
+        (1, 2): "900",
+        (2, 1): "a\nb",
+    }.items():
+        table.cell(*place).text = words
+    table.cell(0, 1).merge(table.cell(0, 2))
+    table.cell(1, 0).merge(table.cell(2, 0))
