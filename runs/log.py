@@ -45,7 +45,7 @@ def read_log(path: Path) -> Iterator[tuple[int, Entry]]:
     offset = 0
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
-            if line.strip() and (not _is_torn(line)):
+            if line.strip() and (not is_torn(line)):
                 yield offset, _decode(line, f"{path}, line {number}")
             offset += len(line)
 
@@ -79,13 +79,13 @@ def mend(path: Path) -> None:
         return
     with path.open("r+b") as file:
         last = b"".join(deque(file, maxlen=1)) or b"\n"
-        if _is_torn(last):
+        if is_torn(last):
             file.truncate(file.tell() - len(last))
         elif not last.endswith(b"\n"):
             file.write(b"\n")
 
 
-def _is_torn(line: bytes) -> bool:
+def is_torn(line: bytes) -> bool:
     # A power cut can leave zeros in place of a line.
     return not line.endswith(b"\n") and line.startswith((b"{", b"\0")) and not _is_json(line)
 

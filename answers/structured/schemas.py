@@ -63,6 +63,9 @@ class Schema:
     def takes_texts(self, path: Path) -> bool:
         return any("string" in part.get("type", ()) for part in self._at(path))
 
+    def keys_at(self, path: Path) -> list[str]:
+        return [key for part in self._at(path) for key in part.get("properties", ())]
+
     def _at(self, path: Path) -> list[dict[str, Any]]:
         """Every part of the schema that may apply to this field."""
         parts = self._with_alternatives([self._root])
@@ -86,6 +89,15 @@ class Schema:
         except (TooSlowError, RecursionError, ArithmeticError, Unresolvable):
             return "It could not be checked against the schema in time."
         return "\n".join(f"{path_name(one.absolute_path)}: {_brief(one.message)}" for one in errors) or None
+
+    def faults_at(self, value: Any, path: Path) -> int:
+        """How many of the value's faults lie in this field, or in the objects and lists that hold it."""
+        try:
+            with within_time():
+                places = [tuple(one.absolute_path) for one in self._validator.iter_errors(value)]
+        except (TooSlowError, RecursionError, ArithmeticError, Unresolvable):
+            return 1
+        return sum(place[: len(path)] == path[: len(place)] for place in places)
 
 
 def schema_text(schema: Any) -> str:
