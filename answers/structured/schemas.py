@@ -48,25 +48,27 @@ class Schema:
             list(self._validator.iter_errors(trial))  # References that only lead to each other show here.
 
     def is_label(self, path: Path) -> bool:
-        return any("enum" in part or "const" in part for part in self._at(path))
+        return any("enum" in part or "const" in part for part in self.parts_at(path))
 
     def is_rating(self, path: Path) -> bool:
-        bounds = (part.get("maximum", part.get("exclusiveMaximum", inf)) for part in self._at(path))
+        bounds = (part.get("maximum", part.get("exclusiveMaximum", inf)) for part in self.parts_at(path))
         return min(bounds, default=inf) <= HIGHEST_RATING
 
     def is_set(self, path: Path) -> bool:
-        return any(part.get("uniqueItems") for part in self._at(path))
+        return any(part.get("uniqueItems") for part in self.parts_at(path))
 
     def takes_numbers(self, path: Path) -> bool:
-        return any(kind in part.get("type", ()) for part in self._at(path) for kind in ("number", "integer"))
+        return any(
+            kind in part.get("type", ()) for part in self.parts_at(path) for kind in ("number", "integer")
+        )
 
     def takes_texts(self, path: Path) -> bool:
-        return any("string" in part.get("type", ()) for part in self._at(path))
+        return any("string" in part.get("type", ()) for part in self.parts_at(path))
 
     def keys_at(self, path: Path) -> list[str]:
-        return [key for part in self._at(path) for key in part.get("properties", ())]
+        return [key for part in self.parts_at(path) for key in part.get("properties", ())]
 
-    def _at(self, path: Path) -> list[dict[str, Any]]:
+    def parts_at(self, path: Path) -> list[dict[str, Any]]:
         """Every part of the schema that may apply to this field."""
         parts = self._with_alternatives([self._root])
         for key in path:
