@@ -1,4 +1,4 @@
-"""The log of a batch's review: a person's verdicts, and the rows that were drawn for an audit.
+"""The log of a batch's review: a person's verdicts, and how far an audit has drawn rows.
 
 It only ever grows, a whole line at a time. An entry is on disk before the call that adds it returns.
 """
@@ -39,13 +39,18 @@ class Undo(NamedTuple):
 
 
 class Draw(NamedTuple):
-    """A row that was drawn at random from those that had an answer and were neither reviewed nor drawn."""
+    """How far the audit has drawn rows, in the random order that its seed gives them."""
 
-    id: str
-    samples: int
-    """How many samples the batch had logged by then."""
-    digest: int
-    """A checksum of those samples' answers, which shows whether any has been taken back since."""
+    seed: int
+    depth: float
+
+
+class Given(NamedTuple):
+    verdict: Verdict
+    number: int
+    """Its place in the log."""
+    depth: float
+    """How far the audit had drawn by then."""
 
 
 Event = Verdict | Undo | Draw
@@ -61,7 +66,9 @@ class ReviewLog:
         self.events: list[Event] = []
         self.verdicts: dict[str, Verdict] = {}
         """For each row's id, the latest verdict that is not undone. See also `verdict_on`."""
-        self._given: dict[str, list[Verdict]] = {}
+        self.draw: Draw | None = None
+        """The latest, and so the deepest."""
+        self._given: dict[str, list[Given]] = {}
         self._offset = self._lines = 0
         self._thread_lock = RLock()
         self._file_lock = FileLock(folder / ".reviews.lock", timeout=LOCK_SECONDS, mode=PRIVATE)
@@ -73,15 +80,14 @@ class ReviewLog:
 
     def verdict_on(self, sample: Entry) -> Verdict | None:
         """The verdict that holds for this sample, or its heading: one given on the very same question."""
-        given = reversed(self._given.get(str(sample["id"]), ()))
-        return next((one for one in given if one.fingerprint == sample.get("fingerprint")), None)
+        return given[-1].verdict if (given := self.standing(sample)) else None
 
     def verdicts_at(self, length: int) -> dict[str, Verdict]:
         """`verdicts` as it was when the log had this length."""
-        given: dict[str, list[Verdict]] = {}
-        for event in self.events[:length]:
-            _apply(given, event)
-        return {id: verdicts[-1] for id, verdicts in given.items() if verdicts}
+        given: dict[str, list[Given]] = {}
+        for number, event in enumerate(self.events[:length]):
+            _apply(given, event, number, 0)
+        return {id: standing[-1].verdict for id, standing in given.items() if standing}
 
     def record(self, sample: Entry, answer: str) -> None:
         """`answer` has passed `valid_answer`. Of the sample, only the id, fingerprint and answer are read."""
@@ -103,9 +109,14 @@ class ReviewLog:
                 self._append([Undo(id)])
             return has_verdict
 
-    def note_draws(self, draws: Iterable[Draw]) -> None:
+    def note_draw(self, draw: Draw) -> None:
         with self.held():
-            self._append(draws)
+            self._append([draw])
+
+    def standing(self, sample: Entry) -> list[Given]:
+        """The verdicts on this very question that are not undone, the latest last."""
+        given = self._given.get(str(sample["id"]), ())
+        return [one for one in given if one.verdict.fingerprint == sample.get("fingerprint")]
 
     @contextmanager
     def held(self) -> Iterator[None]:
@@ -145,10 +156,12 @@ class ReviewLog:
                 self._lines += line.endswith(b"\n")
 
     def _note(self, event: Event) -> None:
+        _apply(self._given, event, self.length, self.draw.depth if self.draw else 0)
         self.events.append(event)
-        _apply(self._given, event)
-        if given := self._given.get(event.id):
-            self.verdicts[event.id] = given[-1]
+        if isinstance(event, Draw):
+            self.draw = event
+        elif given := self._given.get(event.id):
+            self.verdicts[event.id] = given[-1].verdict
         else:
             self.verdicts.pop(event.id, None)
 
@@ -171,9 +184,9 @@ class ReviewLog:
         self.refresh()
 
 
-def _apply(given: dict[str, list[Verdict]], event: Event) -> None:
+def _apply(given: dict[str, list[Given]], event: Event, number: int, depth: float) -> None:
     if isinstance(event, Verdict):
-        given.setdefault(event.id, []).append(event)
+        given.setdefault(event.id, []).append(Given(event, number, depth))
     elif isinstance(event, Undo) and given.get(event.id):
         given[event.id].pop()
 

@@ -63,7 +63,7 @@ def test_writers_at_once_lose_nothing_and_see_each_other(tmp_path):
     logs = [ReviewLog(tmp_path) for _ in range(2)]
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda id: logs[id % 2].record(sample(id), "b"), range(20)))
-    logs[0].note_draws([Draw("7", 20, 1)])
+    logs[0].note_draw(Draw(7, 0.5))
     logs[1].refresh()
     assert len(logs[1].verdicts) == 20
     assert logs[0].events == logs[1].events
