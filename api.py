@@ -47,6 +47,7 @@ class Keywords(SettingKeywords, total=False):
     schema: dict[str, Any] | type[BaseModel] | None
     choices: Sequence[str] | None
     draft: str | None
+    examples: Sequence[Mapping[str, Any]] | None
     checkpointer: BaseCheckpointSaver[Any] | None
     thread_id: str | None
 
@@ -55,7 +56,8 @@ def ask(question: str | None = None, *, strategy: str = "auto", **keywords: Unpa
     """Answer a question.
 
     The keywords are the other inputs (`messages`, `images`, `files`, `check`, `system`, `schema`,
-    `choices`, `draft`), any settings, and a `checkpointer` with a `thread_id` to keep the conversation.
+    `choices`, `draft`, `examples`), any settings, and a `checkpointer` with a `thread_id` to keep the
+    conversation.
     """
     graph, given, config, settings = _prepare(question, strategy, **keywords)
     return _completed(graph.invoke(given, config, context=settings), settings)
@@ -93,6 +95,7 @@ def _prepare(
     schema: Any = None,
     choices: Sequence[str] | None = None,
     draft: str | None = None,
+    examples: Sequence[Mapping[str, Any]] | None = None,
     checkpointer: BaseCheckpointSaver[Any] | None = None,
     thread_id: str | None = None,
     **settings: Any,
@@ -112,6 +115,7 @@ def _prepare(
         "schema": schema,
         "choices": choices,
         "draft": draft,
+        "examples": examples,
     }
     given = cast(Input, {name: value for name, value in fields.items() if value is not None})
     config = RunnableConfig(tags=[ON_ITS_OWN, TAG_NOSTREAM])

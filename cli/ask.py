@@ -10,6 +10,7 @@ from .options import (
     check_options,
     complete_strategy,
     draft_options,
+    examples_option,
     instruction_options,
     saved_settings_options,
     with_model,
@@ -54,6 +55,7 @@ save_option = click.option(
     help="A document, table, mail, scan or folder to ask about; - is standard input. Repeat it.",
 )
 @draft_options
+@examples_option
 @save_option
 @instruction_options
 @check_options
@@ -68,6 +70,7 @@ def ask(
     images: tuple[Path, ...],
     files: tuple[Path, ...],
     draft: str | None,
+    examples: Path | None,
     save: Path | None,
     inputs: dict[str, Any],
     check: str | None,
@@ -90,7 +93,7 @@ def ask(
     import asyncio
 
     from ..runs.saved.follow_ups import Earlier, earlier_in
-    from .inputs import attachments, question_from_standard_input
+    from .inputs import attachments, examples_in, question_from_standard_input
     from .session import start, with_flags
 
     _require_room(save)
@@ -102,6 +105,8 @@ def ask(
     if click.get_current_context().params["system"] == "":
         inputs["system"] = ""  # Takes back an earlier run's.
     inputs |= {} if draft is None else {"draft": draft}
+    if examples:
+        inputs["examples"] = examples_in(examples, inputs)
     given = earlier.inputs_with({"question": question, **attached, "check": check, **inputs})
     if strategy is None:
         strategy = earlier.strategy if draft is None else "auto"  # No other can check a draft.

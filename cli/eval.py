@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..state.errors import InputError
-from .options import complete_strategy, instruction_options, settings_options, with_model
+from .options import complete_strategy, examples_option, instruction_options, settings_options, with_model
 from .progress import conclude, progress, runner_options, spending
 from .report import show_report
 from .tables import table_options
@@ -65,6 +65,7 @@ Example:
 @click.option("--server", "url", metavar="URL", help="Let this LangGraph server's workers answer.")
 @click.option("--target-column", metavar="COLUMN", help="In your own file, the column of right answers.")
 @table_options
+@examples_option
 @instruction_options
 @runner_options
 @settings_options
@@ -77,6 +78,7 @@ def evaluate(
     grader: str | None,
     target_column: str | None,
     options: TableOptions,
+    examples: Path | None,
     inputs: dict[str, Any],
     workers: int,
     totals: Amounts,
@@ -94,14 +96,21 @@ def evaluate(
     from ..evals.evaluation import Evaluation
     from ..evals.tasks import find_tasks
     from ..evals.tasks.own_questions import OwnQuestions
+    from ..runs.examples import Examples
     from ..runs.runner import Runner
     from ..runs.upgrades.cells import answered_with_stored_cells
 
     shape = {name: inputs.get(name) for name in ("schema", "choices")}
     scoring = {"list_targets": list_targets, "grader": grader, "target_column": target_column}
-    tasks = [task for name in names for task in find_tasks(name, options=options, **scoring, **shape)]
+    taught = examples and Examples(examples, options, inputs, target_column)
+    tasks = [
+        task
+        for name in names
+        for task in find_tasks(name, options=options, examples=taught, **scoring, **shape)
+    ]
     own = [task for task in tasks if isinstance(task, OwnQuestions)]
-    for name, value in {**vars(options), "grader": grader, "target_column": target_column}.items():
+    for_own = {**vars(options), "grader": grader, "target_column": target_column, "examples": examples}
+    for name, value in for_own.items():
         if value is not None and not own:
             flag = f"--{name.replace('_', '-')}"
             raise InputError(f"{flag} is for a file of your own questions. Leave it out for a benchmark.")
@@ -113,6 +122,9 @@ def evaluate(
         )
         for remark in task.remarks():
             note(remark)
+    if taught:
+        note(taught.remark)
+        selection["examples"] = taught.digest
     asking: dict[str, Any] = {}
     if url is not None:
         from ..runs.remote import Server

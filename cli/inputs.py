@@ -16,6 +16,7 @@ from ..documents.paths import describe_left_out, read_paths
 from ..runtime.request import MAX_QUESTION
 from ..state.errors import InputError
 from ..state.file_names import numbered
+from ..state.request import Example
 from .piped import is_meant_for_us
 from .terminal import note
 
@@ -79,3 +80,12 @@ def _name_for(data: bytes, taken: Collection[str]) -> str:
     """Files are read by their suffix, and piped bytes come with none."""
     names = numbered(f"stdin{suffix_in(data) or '.txt'}")
     return next(name for name in names if name not in taken)
+
+
+def examples_in(path: Path, inputs: dict[str, Any]) -> list[Example]:
+    from ..runs.examples import Examples
+    from ..runs.tables.source import TableOptions
+
+    examples = Examples(path, TableOptions(), inputs)
+    note(examples.remark)
+    return examples.all

@@ -130,6 +130,13 @@ def draft_options(command: Command) -> Command:
     return with_draft
 
 
+examples_option = click.option(
+    "--examples",
+    type=FILE,
+    help="A reviewed output, or any table with right answers. The nearest few are shown to the model.",
+)
+
+
 def instruction_options(command: Command) -> Command:
     """Add --system, --schema and --choice. The command receives those that were given, as `inputs`."""
 

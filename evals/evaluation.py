@@ -39,6 +39,8 @@ class Evaluation:
     template: str | None = None
     """As the user's own tasks were given it."""
     draft_column: str | None = None
+    examples: str | None = None
+    """Their digest."""
     _read: Callable[[Path], Table] = field(default_factory=lambda: cache(read_table), init=False)
     """Every pass over a file reads one snapshot of it."""
 
@@ -56,6 +58,7 @@ class Evaluation:
         lasting = {
             **lasting_settings(self.settings, template=self.template, **self.inputs),
             "draft_column": self.draft_column,
+            "examples": self.examples,
             "seed": self.seed,
             **{f"problems of {task.name}": source for task in self.tasks},
         }
@@ -87,6 +90,7 @@ class Evaluation:
                         earlier=problem.earlier,
                         file=problem.file,
                         draft=problem.draft,
+                        examples=problem.examples,
                         inputs=self.inputs,
                         check=check,
                         # The other strategies keep their published prompts.

@@ -6,6 +6,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from ..runs.jobs import ChooseExamples
 from ..runs.tables.formats import read_table
 from ..runs.tables.questions import Turns
 from ..runs.tables.records import Record, records_of
@@ -33,6 +34,7 @@ class Problem:
     file: RowFile | None = None
     draft: str | None = None
     """An answer from elsewhere, which is checked and scored in place of a new one."""
+    examples: ChooseExamples | None = None
 
 
 @dataclass(frozen=True)

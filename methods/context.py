@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
+from ..answers.forms.table import form_of
 from ..state.request import Request, all_whole
 from ..state.steps import ReaderNotes
+from .examples import show_examples
 from .files import defused, show_description, show_file, tagged, untold
 
 SHORTENED = 300
@@ -68,7 +70,9 @@ class Context:
 
     def question(self) -> str:
         files = "" if self._files_come_first else self._all_files
-        return paragraphs(self.request["question"], files, self.request["sequel"])
+        # After the question, since a batch's questions begin alike and providers cache that beginning.
+        examples = "" if self.short else show_examples(self.request.get("examples", ()))
+        return paragraphs(self.request["question"], files, self.request["sequel"], examples)
 
     def quoted_question(self) -> str:
         """For someone who is to judge an answer to it, and not to give one."""
@@ -118,7 +122,7 @@ class Context:
 
     def opening(self, text: str, system: str = "", example: Sequence[BaseMessage] = ()) -> list[BaseMessage]:
         """A prompt up to the first message about this question, which says `text`."""
-        rules = paragraphs(system, self.own_rules())
+        rules = paragraphs(system, self.own_rules(), form_of(self.request).shape())
         images = iter(self.request["images"])
         earlier: list[BaseMessage] = []
         for turn in self.request["conversation"]:

@@ -16,7 +16,7 @@ from .log import FORMAT, SAMPLES, SETBACKS, Entry, read_log
 
 SETTINGS = "settings.json"
 REPORT = "report.html"
-LASTING_INPUTS = ("template", "system", "schema", "choices", "draft_column")
+LASTING_INPUTS = ("template", "system", "schema", "choices", "draft_column", "examples")
 
 
 @contextmanager

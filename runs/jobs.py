@@ -2,19 +2,23 @@
 
 import json
 from collections import Counter
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from hashlib import blake2b
 from typing import Any
 
+from ..state.attachment import Attachment
 from ..state.errors import InputError
-from ..state.request import FormName
+from ..state.request import Example, FormName
 from ..state.result import Result, Usage, add_usage, no_usage
 from ..state.state import GRAPH_VERSION
 from .log import Entry, Key, version_of
 from .tables.questions import Turns
 from .tables.row_files import RowFile
 from .variants import Variant
+
+ChooseExamples = Callable[[Mapping[str, Attachment]], list[Example]]
+"""Gives those nearest to a question, which may depend on its file's text."""
 
 
 def fingerprint(
@@ -50,6 +54,8 @@ class SampleJob:
     """Scores a result, giving further fields of its sample."""
     file: RowFile | None = None
     draft: str | None = None
+    examples: ChooseExamples | None = None
+    """A folder's settings hold the digest of the table that they come from."""
     inputs: dict[str, Any] = field(default_factory=dict)
     """The system text, schema or choices. They are the same for a whole folder, whose settings hold them."""
 
@@ -78,7 +84,7 @@ class SampleJob:
         }
 
     def arguments(self) -> dict[str, Any]:
-        """All that a graph is given besides the question and its file. The target is not among it."""
+        """All that a graph is given besides the question and what is `fetched`. It has no target."""
         return {
             "strategy": self.variant.strategy,
             "images": self.images,
@@ -89,6 +95,13 @@ class SampleJob:
             **self.inputs,
             **self.variant.settings,
         }
+
+    def fetched(self) -> dict[str, Any]:
+        """The arguments that are slow to get, and so are left until the job's turn. It blocks."""
+        files = self.file.attached() if self.file else {}
+        return ({"files": files} if files else {}) | (
+            {"examples": self.examples(files)} if self.examples else {}
+        )
 
 
 @dataclass

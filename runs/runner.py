@@ -131,9 +131,9 @@ class _Run:
             await self._record(job, account, paid["result"], no_usage(), log.version_of(paid))
             return
         settings, arguments = Settings(**job.variant.settings), job.arguments()
-        if job.file:
+        if job.file or job.examples:
             try:
-                arguments["files"] = await asyncio.to_thread(job.file.attached)
+                arguments |= await asyncio.to_thread(job.fetched)
             except InputError as error:
                 self._fail(job, account, UnusableFileError(str(error)))
                 return

@@ -1,7 +1,7 @@
 """Reads a graph's input into a request, refusing what can't be answered."""
 
 import asyncio
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from pydantic import BaseModel, StrictBytes, StrictStr, ValidationError
 
@@ -13,6 +13,7 @@ from ..state.settings import Settings
 from ..state.state import GRAPH_VERSION, REQUESTS_SINCE, Aside, Input, State
 from ..tools.checks import is_from_tests
 from .conversation import Conversation, read_conversation
+from .examples import read_examples
 from .shape import read_shape
 
 MAX_QUESTION = 1_000_000
@@ -21,7 +22,7 @@ MAX_CONVERSATION = 4_000_000
 MAX_DRAFT = 200_000
 WITHHELD = "[This turn is not shown.]"
 
-_SLOW_TO_READ = ("messages", "asides", "images", "files", "schema", "choices")
+_SLOW_TO_READ = ("messages", "asides", "images", "files", "schema", "choices", "examples")
 
 
 class _Given(BaseModel):
@@ -32,6 +33,7 @@ class _Given(BaseModel):
     system: str | None = None
     choices: list[str] | None = None
     draft: str | None = None
+    examples: list[dict[str, Any]] | None = None
 
 
 class ReadInput(NamedTuple):
@@ -99,6 +101,7 @@ def _read(given: Input, settings: Settings) -> ReadInput:
         files=conversation.files,
         showing=all_whole(),
         draft=fields.draft,
+        examples=read_examples(fields.examples or [], conversation.question, conversation.files, shape),
         check=fields.check or None,
         checked=bool(fields.check or settings.check),
         form="exact" if shape else settings.form or ("tests" if tested else None),

@@ -88,9 +88,8 @@ def _wants_notice(asked: Asked, rule: NoticeRule) -> bool:
 
 
 async def _run(asked: Asked, settings: Json, notice: bool) -> Answer:
-    result = await aask(
-        strategy=asked.strategy, messages=asked.messages, schema=asked.schema, draft=asked.draft, **settings
-    )
+    inputs: Json = {"schema": asked.schema, "draft": asked.draft, "examples": asked.examples}
+    result = await aask(strategy=asked.strategy, messages=asked.messages, **inputs, **settings)
     outcome: Json = {name: result[name] for name in OUTCOME}
     if result["answer"] is None:
         raise _no_answer(outcome, result["usage"], draft_failure(result))
@@ -103,9 +102,10 @@ async def _run(asked: Asked, settings: Json, notice: bool) -> Answer:
 
 
 async def _call_with_tools(asked: Asked, tools: Json, settings: Settings) -> Answer:
-    if asked.draft is not None:
-        advice = "A request with tools gets one plain call, which checks no draft. Set tool_choice to none."
-        raise Refusal(400, UNSUPPORTED, advice, param="draft")
+    for name in ("draft", "examples"):
+        if getattr(asked, name) is not None:
+            advice = f"A request with tools gets one plain call, with no {name}. Set tool_choice to none."
+            raise Refusal(400, UNSUPPORTED, advice, param=name)
     outcome = _no_work_shown()
     try:
         reply, stop = await plain_call(

@@ -72,6 +72,7 @@ class Body(SamplingFields, OffersTools):
     stop: Stops | None = None
     dispute_notice: bool | None = None
     draft: str | None = None
+    examples: list[Json] | None = None
     cross_check: bool | None = None
 
     top_logprobs: NoLogprobs = None
@@ -121,6 +122,7 @@ class Body(SamplingFields, OffersTools):
             sampling=_given(sampling) | _given({"verbosity": verbosity}),
             schema=schema,
             draft=self.draft,
+            examples=self.examples,
             tools=self.binding(),
             bounds=Bounds(tuple(filter(None, self.stop or ())), tokens),
             dispute_notice=self.dispute_notice,

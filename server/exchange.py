@@ -24,6 +24,7 @@ class Asked:
     sampling: Json
     schema: Json | None
     draft: str | None
+    examples: list[Json] | None
     tools: Json | None
     """The keywords of LangChain's `bind_tools`, where the model may call the client's functions."""
     bounds: Bounds

@@ -85,6 +85,13 @@ class EarlierTurn(TypedDict):
     """Set for a disputed answer and its work, which can't vouch for a later answer's figures."""
 
 
+class Example(TypedDict):
+    """An earlier case with its right answer."""
+
+    question: str
+    answer: str
+
+
 class Request(TypedDict):
     question: str
     conversation: list[EarlierTurn]
@@ -100,6 +107,8 @@ class Request(TypedDict):
     """Listed once, when the run begins."""
     draft: NotRequired[str | None]
     """An answer from elsewhere, to be checked."""
+    examples: NotRequired[list[Example]]
+    """Only those that are shown."""
     check: str | None
     checked: bool
     """Whether there is a check, as source here or as a function in the settings."""

@@ -98,6 +98,7 @@ class Input(Chat, total=False):
     schema: Annotated[dict[str, Any], EphemeralValue]
     choices: Annotated[list[str], EphemeralValue]
     draft: Annotated[str, EphemeralValue]
+    examples: Annotated[list[dict[str, Any]], EphemeralValue]
 
 
 class State(Input):

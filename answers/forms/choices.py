@@ -13,9 +13,9 @@ from . import envelope
 from .form import Form, Manner
 
 _ENDINGS: dict[Manner, str] = {
-    "reasoned": f"End your reply with that choice alone, in this form:\n\n{final_block(YOUR_ANSWER)}",
-    "direct": "Reply with that choice alone.",
-    "program": "Set `ans` to that choice.",
+    "reasoned": f"End your reply with your choice alone, in this form:\n\n{final_block(YOUR_ANSWER)}",
+    "direct": "Reply with your choice alone.",
+    "program": "Set `ans` to your choice.",
 }
 
 
@@ -32,13 +32,12 @@ class Choices(Form):
         return any(file["kind"] == "table" for file in files.values())
 
     def shape(self) -> str:
-        return "\n".join(["The answer is exactly one of these:", *(f"- {one}" for one in self.choices)])
+        return "\n".join(["The answer is exactly one of these choices:", *(f"- {c}" for c in self.choices)])
 
     def instruction(self, manner: Manner, invited: Invitation) -> str:
-        ending = _ENDINGS.get(manner, "")
         if manner == "direct" and invited.remarks:
-            ending = f"Reply with {envelope.in_words(_in_envelope(invited))}"
-        return f"{self.shape()}\n\n{ending}".strip()
+            return f"Reply with {envelope.in_words(_in_envelope(invited))}"
+        return _ENDINGS.get(manner, "")
 
     def asides(self, manner: Manner, invited: Invitation) -> list[str]:
         return [] if manner == "direct" else super().asides(manner, invited)

@@ -58,16 +58,12 @@ class Data(Form):
     def instruction(self, manner: Manner, invited: Invitation) -> str:
         wrapped = self._has_envelope(invited) and envelope.in_words(invited)
         if manner == "program":
-            ending = "Set `ans` to that value as JSON text, with json.dumps."
-        elif manner == "direct":
-            ending = (
-                f"Reply only with {wrapped}" if wrapped else "Reply with that value alone, not the schema."
-            )
-        elif wrapped:
-            ending = f"End your reply with one ```json block, which holds {wrapped}"
-        else:
-            ending = "End your reply with that value, in one ```json block."
-        return self.shape() if manner == "conducted" else f"{self.shape()}\n\n{ending}"
+            return "Set `ans` to the answer as JSON text, with json.dumps."
+        if manner == "direct":
+            return f"Reply only with {wrapped or 'the JSON value, and not its schema.'}"
+        if manner == "conducted":
+            return ""
+        return f"End your reply with one ```json block, which holds {wrapped or 'the answer.'}"
 
     def asides(self, manner: Manner, invited: Invitation) -> list[str]:
         if manner == "program":

@@ -57,7 +57,7 @@ class Form:
         )
 
     def shape(self) -> str:
-        """What a valid answer is, in words."""
+        """What a valid answer is, in words. It stands with the standing instructions, where it is cached."""
         return ""
 
     def instruction(self, manner: Manner, invited: Invitation) -> str:

@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from ...answers.structured.fields import path_name, same_data
 from ...answers.structured.json_text import from_json
 from ...answers.values.parsing import Described, Quantity, parse
+from ...runs.tables.cell_values import NUMBER_TYPES, gives, is_json_number, parsed
 from ...runs.tables.fields import Field, value_at
+from ...state.errors import InputError
 from ...state.long_numbers import exact_json
 from .matching import matches
 
-NUMBER_TYPES = frozenset(("number", "integer"))
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _NUMERAL = re.compile(r"\d+(?:[.,]\d+)*")
 
@@ -28,7 +28,17 @@ def score_fields(fields: Mapping[Field, set[str]], target: str, answer: str | No
     }
 
 
-def why_unmatchable(expected: Any, types: set[str]) -> str | None:
+def require_matchable(fields: Mapping[Field, set[str]], target: str) -> None:
+    expected = from_json(target)
+    for field, types in fields.items():
+        if wanted := _why_unmatchable(value := value_at(expected, field), types):
+            raise InputError(
+                f"no answer could equal {str(value)[:60]!r}, since {path_name(field)} is {wanted}. "
+                "Write it so, or leave it empty where there is none."
+            )
+
+
+def _why_unmatchable(expected: Any, types: set[str]) -> str | None:
     """What a field needs, if no answer of these types could equal the expected value."""
     if not (types := types - {"null"}) or _is_empty(expected) or _is_empty(parsed(expected)):
         return None
@@ -41,20 +51,6 @@ def why_unmatchable(expected: Any, types: set[str]) -> str | None:
     if types == {"date"} and not (_DATE.fullmatch(date) and _same(text, date)):
         return "a date, such as 2024-03-25"
     return None
-
-
-def gives(target: Any, field: Field) -> bool:
-    """A null object gives null for all its fields."""
-    if not field or target is None:
-        return True
-    return isinstance(target, dict) and field[0] in target and gives(target[field[0]], field[1:])
-
-
-def parsed(value: Any) -> Any:
-    """The value of a text that is JSON. Anything else stays as it is."""
-    with suppress(TypeError, ValueError, RecursionError):
-        return from_json(value)
-    return value
 
 
 def _same_field(expected: Any, given: Any, types: set[str]) -> bool:
@@ -97,10 +93,6 @@ def _is_number(text: str) -> bool:
             return matches(text, written)
         case value:
             return isinstance(value, Quantity)
-
-
-def is_json_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
 
 
 def _is_empty(value: Any) -> bool:

@@ -6,25 +6,26 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any, Literal
 
 from ...documents.tables.wording import listed
 from ...models.names import require_model
+from ...runs.examples import Case, Examples
 from ...runs.jobs import fingerprint
 from ...runs.tables.records import Record
 from ...runs.tables.source import RowSource, TableOptions
 from ...runs.tables.table import Row
+from ...runs.tables.target_columns import describe_columns
+from ...runs.tables.targets import Targets
 from ...runtime.shape import read_shape
 from ...state.errors import InputError
 from ...state.settings import Settings
-from ..scoring.fields import score_fields
+from ..scoring.fields import require_matchable, score_fields
 from ..scoring.grader import grade
 from ..scoring.matching import matches
-from ..target_columns import describe_columns
-from ..targets import Targets
 from ..task import Problem, Score, Task
 
 ListTargets = Literal["any", "whole"]
@@ -55,13 +56,14 @@ class OwnQuestions(Task):
         target_column: str | None = None,
         schema: dict[str, Any] | None = None,
         choices: list[str] | None = None,
+        examples: Examples | None = None,
     ) -> None:
         self.name = path.name
         self.path = path
         self.list_targets = list_targets
         self.grader, self.graded = grader, grader is not None
         self.options, self.target_column = options or TableOptions(), target_column
-        self.schema, self.choices = schema, choices
+        self.schema, self.choices, self.examples = schema, choices, examples
         self.older_answers: set[tuple[str, str | None]] = set()
         """What `answered_with_stored_cells` gives for the evaluation's folder."""
         self.is_shaped = schema is not None or bool(choices)
@@ -114,6 +116,8 @@ class OwnQuestions(Task):
         if self.source.is_blank(record):
             raise InputError("the row has nothing for the template. Fill it in, or remove the row.")
         target = self.targets.read(record)
+        if self.schema is not None:
+            require_matchable(self.targets.fields, target)
         items = [] if self.is_shaped else _items(target)
         # In a cell, [2, 3, 5] is plainly one answer.
         doubtful = record.table.kind in ("json", "parquet") or any(isinstance(item, str) for item in items)
@@ -135,7 +139,10 @@ class OwnQuestions(Task):
         question = self.source.question(record)
         problem = self.pose(record.id, question.text, target, question.images)
         draft = self.source.draft(record, self.schema, self.choices)
-        return replace(problem, earlier=question.earlier, file=question.file, draft=draft)
+        examples = self.examples and partial(
+            self.examples.nearest, Case.of(self.source, record), but_its_own=True
+        )
+        return replace(problem, earlier=question.earlier, file=question.file, draft=draft, examples=examples)
 
     def score_fields(self, problem: Problem, answer: str | None) -> dict[str, bool]:
         return {} if self.schema is None else score_fields(self.targets.fields, problem.target, answer)

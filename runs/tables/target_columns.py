@@ -2,14 +2,15 @@
 
 from collections.abc import Collection, Iterable
 from itertools import islice
+from typing import Any
 
-from ..answers.structured.fields import path_name
-from ..runs.columns import is_from_batch
-from ..runs.tables.fields import Field
-from ..runs.tables.source import RowSource
-from ..runs.tables.table import MissingColumnError, Table
-from ..state.errors import InputError
-from .scoring.fields import parsed
+from ...answers.structured.fields import path_name
+from ...state.errors import InputError
+from ..columns import is_from_batch
+from .cell_values import parsed
+from .fields import Field, fields_of
+from .source import RowSource
+from .table import MissingColumnError, Table
 
 TARGET_COLUMNS = ("answer", "target", "output", "label")
 _NAME_IT = "Name the column of right answers with --target-column"
@@ -34,6 +35,12 @@ def target_columns(source: RowSource, given: str | None, fields: Collection[Fiel
             f"answers. {_NAME_IT}."
         )
     return columns
+
+
+def has_target_columns(source: RowSource, schema: dict[str, Any] | None) -> bool:
+    """Whether any column is named like the answer, or like a field of it."""
+    by_field = _field_columns(source, () if schema is None else fields_of(schema))
+    return bool(by_field) or any(map(source.table.has, TARGET_COLUMNS))
 
 
 def field_names(fields: Iterable[Field]) -> str:

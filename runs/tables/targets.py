@@ -7,14 +7,13 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from ..answers.structured.fields import path_name
-from ..documents.markings import without_struck
-from ..runs.tables.fields import Field, fields_of, value_at
-from ..runs.tables.records import Record
-from ..runs.tables.source import RowSource
-from ..runs.tables.table import folded
-from ..state.errors import InputError
-from .scoring.fields import NUMBER_TYPES, gives, is_json_number, parsed, why_unmatchable
+from ...documents.markings import without_struck
+from ...state.errors import InputError
+from .cell_values import NUMBER_TYPES, gives, is_json_number, parsed
+from .fields import Field, fields_of
+from .records import Record
+from .source import RowSource
+from .table import folded
 from .target_columns import field_names, target_columns
 
 _THOUSANDS_OR_DECIMALS = re.compile(r"[^\w.,]*[1-9]\d{0,2}[.,]\d{3}[^\d,]*")
@@ -67,12 +66,6 @@ class Targets:
             raise InputError(
                 f"the answer has none of the schema's fields. Give some of {field_names(self.fields)}."
             )
-        for field, types in self.fields.items():
-            if wanted := why_unmatchable(value := value_at(target, field), types):
-                raise InputError(
-                    f"no answer could equal {str(value)[:60]!r}, since {path_name(field)} is {wanted}. "
-                    "Write it so, or leave it empty where there is none."
-                )
         return json.dumps(target, ensure_ascii=False)
 
     def _meant(self, column: str, formatted: str, stored: str) -> str:

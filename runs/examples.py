@@ -1,0 +1,122 @@
+"""A table of right answers, from which each row of a batch or an evaluation is shown the nearest."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from hashlib import sha256
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..answers.structured.json_text import as_json, from_json
+from ..methods.examples import SHOWN, CaseIndex
+from ..runtime.examples import case_of, require_few_enough, with_files
+from ..state.attachment import Attachment
+from ..state.errors import InputError
+from ..state.request import Example
+from .tables.cell_values import parsed
+from .tables.fields import Field, value_at
+from .tables.records import Record
+from .tables.source import RowSource, TableOptions
+from .tables.table import folded
+from .tables.target_columns import TARGET_COLUMNS, describe_columns, has_target_columns
+from .tables.targets import Targets
+
+
+class Case(NamedTuple):
+    """What tells a row from the others. The template is left out, since all rows have it."""
+
+    text: str
+    file_digest: str | None
+
+    @classmethod
+    def of(cls, source: RowSource, record: Record) -> "Case":
+        shown, file = record.as_shown(), source.question(record).file
+        text = case_of({column: shown.optional_text(column) for column in source.asked})
+        return cls(text, file and file.digest)
+
+    @property
+    def identity(self) -> tuple[str, str | None]:
+        return " ".join(self.text.casefold().split()), self.file_digest
+
+
+class Examples:
+    """Reading them may take a while, since each one's file is converted."""
+
+    def __init__(
+        self, path: Path, options: TableOptions, inputs: Mapping[str, Any], column: str | None = None
+    ) -> None:
+        """`options` are those of the rows that will be asked. `column` holds the answers, if it is there."""
+        try:
+            source = RowSource(path, TableOptions(options.template, file_column=options.file_column))
+            column = column if column and source.table.has(column) else None
+            column = column or _unnamed_column(source, inputs)
+            targets = Targets(source, column, inputs.get("schema"), inputs.get("choices"))
+            self._by_identity = dict(_read(source, targets))
+        except InputError as error:
+            raise InputError(f"In the examples: {error}") from None
+        if not self._by_identity:
+            raise InputError(f"{path} has no row with an answer, so there are no examples.")
+        require_few_enough(count := len(self._by_identity))
+        self.all = list(self._by_identity.values())
+        where = describe_columns(targets.columns.values())
+        self.remark = (
+            f"The examples are {count:,} row{'s' * (count > 1)} of {path.name}, answered in {where}."
+        )
+
+    @cached_property
+    def digest(self) -> str:
+        return sha256(json.dumps(self.all).encode()).hexdigest()[:16]
+
+    @cached_property
+    def _index(self) -> CaseIndex:
+        return CaseIndex(one["question"] for one in self.all)
+
+    def nearest(self, case: Case, files: Mapping[str, Attachment], *, but_its_own: bool) -> list[Example]:
+        own = self._by_identity.get(case.identity) if but_its_own else None
+        in_order = (self.all[place] for place in self._index.nearest(with_files(case.text, files)))
+        return list(islice((one for one in in_order if one is not own), SHOWN))
+
+
+def _read(source: RowSource, targets: Targets) -> Iterator[tuple[tuple[str, str | None], Example]]:
+    """A table may be answered only in part. Where a case is there twice, the later answer stands."""
+    for record in source.records():
+        with record.located():
+            if source.is_blank(record) or not any(map(record.optional_text, targets.columns.values())):
+                continue
+            case, file, answer = Case.of(source, record), source.question(record).file, targets.read(record)
+            question = with_files(case.text, file.attached() if file else {})
+        if targets.fields:
+            answer = as_json(_typed(from_json(answer), targets.fields))
+        yield case.identity, Example(question=question, answer=answer)
+
+
+def _typed(answer: Any, fields: Mapping[Field, set[str]]) -> Any:
+    """A cell is text, but an example must show a number where the schema wants one."""
+    for field, types in fields.items():
+        if field and types and not types & {"string", "date"}:
+            holder = value_at(answer, field[:-1])
+            if isinstance(holder, dict) and field[-1] in holder:
+                holder[field[-1]] = parsed(holder[field[-1]])
+    return answer
+
+
+def _unnamed_column(source: RowSource, inputs: Mapping[str, Any]) -> str | None:
+    """Where no column is named like answers, the only one that could hold them."""
+    if has_target_columns(source, inputs.get("schema")):
+        return None
+    others = [one for one in source.table.columns if one not in (*source.asked, source.file_column)]
+    choices: Sequence[str] = inputs.get("choices") or ()
+    if len(others) > 1 and choices:
+        known = set(map(folded, choices))
+        others = [
+            column
+            for column in others
+            if any(folded(record.optional_text(column)) in known for record in source.records())
+        ]
+    if len(others) != 1:
+        raise InputError(
+            f"Can't tell which column of {source.table.path} has the right answers. "
+            f"Name it {' or '.join(TARGET_COLUMNS)}."
+        )
+    return others[0]
