@@ -37,6 +37,7 @@ async def begin(needs: NeedsOf, then: str, run: Run) -> Command[Any]:
         "ending": Ending(answer=None, stop="rounds"),
         "answer": None,
         "status": "unanswered",
+        "confidence": None,
         "doubts": [],
         "remarks": [],
         "stop": None,

@@ -5,6 +5,7 @@ from dataclasses import replace
 from ..answers.evidence import trust
 from ..answers.evidence.candidates import Candidate
 from ..answers.evidence.explanation import explain, programs_behind
+from ..answers.evidence.rating import rate
 from ..answers.evidence.record import Evidence
 from ..answers.evidence.sources import has_document
 from ..answers.evidence.wording import brief
@@ -16,7 +17,17 @@ from ..state.result import Tally
 from ..state.state import Aside
 from .testing import test_files
 
-_METADATA = ("status", "doubts", "remarks", "stop", "candidates", "disputed_fields", "sources")
+_METADATA = (
+    "status",
+    "confidence",
+    "doubts",
+    "remarks",
+    "stop",
+    "candidates",
+    "disputed_fields",
+    "field_confidence",
+    "sources",
+)
 _MERGED = "Each field has its best-supported value. The attempt that came closest follows."
 
 
@@ -33,6 +44,9 @@ def _result(run: Run, evidence: Evidence) -> Update:
     basis = chosen and replace(chosen, support=trust.votes_behind(answer, evidence))
     # The extras are written only where they apply, since a parent graph may have keys of the same names.
     extras = evidence.form.returned(chosen and replace(chosen, answer=answer), doubts)
+    rating = rate(answer, evidence, doubts)
+    if rating.by_field:
+        extras["field_confidence"] = rating.by_field
     if has_document(run.state["request"]["files"]):
         extras["sources"] = trust.sources(answer, evidence)
     if answer is not None and (outputs := _outputs(run, basis) | test_files(run)):
@@ -42,6 +56,7 @@ def _result(run: Run, evidence: Evidence) -> Update:
     return extras | {
         "answer": answer and (run.state["request"].get("draft") or answer),
         "status": trust.status(answer, evidence),
+        "confidence": rating.whole,
         "doubts": doubts,
         "remarks": [
             *_abandoned_calls(run),

@@ -165,9 +165,8 @@ class Server:
         errand = {**errand, "finished": usage, "counted": usage}
         if run["status"] == "success":
             await self._end(journal, errand)
-            return cast(
-                Result, no_extras() | {name: state[name] for name in Result.__annotations__ if name in state}
-            )
+            given = {name: state[name] for name in Result.__annotations__ if name in state}
+            return cast(Result, no_extras() | {"confidence": None} | given)
         journal.note_errand(errand)
         ending = await self._client.runs.join(run["thread_id"], run["run_id"])
         if not usage["calls"]:

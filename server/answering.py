@@ -23,7 +23,18 @@ from .options import NoticeRule
 from .policy import require_cross_check_allowed
 from .refusal import Refusal
 
-OUTCOME = ("status", "doubts", "remarks", "stop", "candidates", "explanation", "disputed_fields", "sources")
+OUTCOME = (
+    "status",
+    "confidence",
+    "doubts",
+    "remarks",
+    "stop",
+    "candidates",
+    "explanation",
+    "disputed_fields",
+    "field_confidence",
+    "sources",
+)
 
 # Many clients always send these values, which ask for nothing, and some models refuse the field itself.
 _NEUTRAL: dict[str, list[Any]] = {
@@ -72,11 +83,13 @@ def cut_short(asked: Asked, cutter: Cutter, spent: list[Usage]) -> Answer:
 
 def _no_work_shown() -> Json:
     return {
+        "confidence": None,
         "doubts": [],
         "remarks": [],
         "candidates": [],
         "explanation": "",
         "disputed_fields": [],
+        "field_confidence": {},
         "sources": [],
     }
 

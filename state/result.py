@@ -30,6 +30,8 @@ class Tally(TypedDict):
 class Result(TypedDict):
     answer: str | None
     status: Status
+    confidence: float | None
+    """From 0 to 1, to rank answers by. It is no probability. None where nothing bears on it."""
     doubts: list[Doubt]
     remarks: list[str]
     stop: Stop
@@ -38,6 +40,8 @@ class Result(TypedDict):
     data: Any
     """With a schema, the answer's value."""
     disputed_fields: list[str]
+    field_confidence: dict[str, float]
+    """With a schema, the confidence of each field, by its path."""
     sources: list[Source]
     outputs: dict[str, str]
     """The files that the answer's program wrote, or its tests: each one's text, or else a data URL."""
@@ -47,7 +51,7 @@ class Result(TypedDict):
 
 def no_extras() -> dict[str, Any]:
     """The keys that a graph gives only where they apply."""
-    return {"data": None, "disputed_fields": [], "sources": [], "outputs": {}}
+    return {"data": None, "disputed_fields": [], "field_confidence": {}, "sources": [], "outputs": {}}
 
 
 def no_usage() -> Usage:

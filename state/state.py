@@ -132,6 +132,7 @@ class State(Input):
 
     answer: str | None
     status: Status
+    confidence: float | None
     doubts: list[Doubt]
     remarks: list[str]
     stop: Stop
@@ -139,6 +140,7 @@ class State(Input):
     explanation: str
     data: Any
     disputed_fields: list[str]
+    field_confidence: dict[str, float]
     sources: list[Source]
     outputs: dict[str, str]
     usage: Annotated[Usage, add_usage]

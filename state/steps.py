@@ -58,6 +58,12 @@ class Testimony(TypedDict, total=False):
     worked_out: list[str]
     """The fields, figures and passages that the author says are its own, and not from the files."""
     doubts: list[Doubt]
+    certainty: float
+    """How sure the author says that it is, from 0 to 1."""
+    unsure: list[str]
+    """The fields that it says that it is least sure of."""
+    probabilities: dict[str, float]
+    """Of the tokens of each field's value, where the provider gave them. An answer with no fields is `$`."""
     weight: float
     """Of its vote, where that is not 1."""
     opinion: str

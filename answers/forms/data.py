@@ -18,6 +18,7 @@ from ..evidence.field_lookup import unfounded_fields
 from ..evidence.grounds import Grounds
 from ..evidence.wording import brief
 from ..replies.statement import Invitation, Statement
+from ..structured.agreement import agreement
 from ..structured.fields import Ballot, leaves, path_name, vote_by_field, with_texts
 from ..structured.json_text import after_json, as_json, from_json, read_json
 from ..structured.sameness import Sameness
@@ -150,6 +151,12 @@ class Data(Form):
         if len(candidates) > 1 and not disputed:
             return [*doubts, *super().held_against(chosen, candidates)]
         return [*doubts, *(_differing(path, values, chosen) for path, values in disputed.items())]
+
+    def shared_fields(self, chosen: Candidate, other: Candidate) -> dict[str, bool]:
+        ours = from_json(chosen.answer)
+        theirs = ours if other is chosen else from_json(other.answer)
+        sameness = chosen.by_field.sameness if chosen.by_field else self._sameness(Comparer())
+        return {path_name(path): is_shared for path, is_shared in agreement(ours, theirs, sameness)}
 
     def returned(self, chosen: Candidate | None, doubts: Sequence[Doubt]) -> dict[str, Any]:
         differing = chosen.by_field.disputed if chosen and chosen.by_field else ()

@@ -110,6 +110,10 @@ class Form:
         reviewed = (doubt for review in chosen.reviews for doubt in review.get("doubts", ()))
         return [*shared_doubts(chosen.support), *reviewed, *(_rival(one, chosen) for one in rivals)]
 
+    def shared_fields(self, chosen: Candidate, other: Candidate) -> dict[str, bool]:
+        """For each field's path, whether the other has the same value. Empty where there are no fields."""
+        return {}
+
     def returned(self, chosen: Candidate | None, doubts: Sequence[Doubt]) -> dict[str, Any]:
         """The keys that this form adds to a result."""
         return {}

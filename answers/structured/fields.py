@@ -78,6 +78,11 @@ def path_name(path: Iterable[str | int]) -> str:
     return name.removeprefix(".") or "$"
 
 
+def enclosing(name: str) -> list[str]:
+    """A field's path, and then those of all that hold it."""
+    return [name, *(name[:at] for at in reversed(range(1, len(name))) if name[at] in ".[")]
+
+
 def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:
     if isinstance(value, dict | list):
         for key, item in value.items() if isinstance(value, dict) else enumerate(value):

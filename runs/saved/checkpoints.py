@@ -93,6 +93,7 @@ class Checkpoints:
         return Result(
             answer=values.get("answer"),
             status=values.get("status", "unanswered"),
+            confidence=values.get("confidence"),
             doubts=values.get("doubts", []),
             remarks=values.get("remarks", []),
             stop=cast(Stop, values.get("stop")),  # None until the run ends.
@@ -100,6 +101,7 @@ class Checkpoints:
             explanation=values.get("explanation", ""),
             data=values.get("data"),
             disputed_fields=values.get("disputed_fields", []),
+            field_confidence=values.get("field_confidence", {}),
             sources=values.get("sources", []),
             outputs=values.get("outputs", {}),
             usage=usage,

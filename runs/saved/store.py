@@ -85,7 +85,8 @@ class Store:
         if len(found) > 1:
             raise InputError(f"Several runs begin with {prefix!r}. Give more of the id.")
         strategy, question, settings, version, follows, result, run_id = found[0]
-        result = result and json.loads(result)
+        if result := result and json.loads(result):
+            result.setdefault("confidence", None)  # Up to 0.2.0, results had none.
         return SavedRun(
             strategy, question, json.loads(settings), version, json.loads(follows), result, run_id
         )

@@ -36,12 +36,16 @@ class Reply(TypedDict):
     status: Status
     meaning: str
     """The status in words."""
+    confidence: float | None
+    """From 0 to 1, to rank answers by. It is no probability. Null where nothing bears on it."""
     doubts: list[Doubt]
     remarks: list[str]
     answer: str | None
     """For a second opinion, the draft as it came."""
     data: Any
     """With a schema, the answer's value."""
+    field_confidence: dict[str, float]
+    """With a schema, the confidence of each field, by its path."""
     explanation: str
     sources: list[Source]
     outputs: dict[str, str]
@@ -88,10 +92,12 @@ def _reply_of(result: Result, remarks: list[str]) -> Reply:
     return Reply(
         status=result["status"],
         meaning=meaning,
+        confidence=result["confidence"],
         doubts=result["doubts"],
         remarks=[*result["remarks"], *remarks],
         answer=result["answer"],
         data=result["data"],
+        field_confidence=result["field_confidence"],
         explanation="" if explanation == result["answer"] else _ending(explanation),
         sources=result["sources"],
         outputs=sent,
