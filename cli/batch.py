@@ -33,6 +33,11 @@ Example:
     help="The file for the answers: .csv, .tsv or .jsonl.",
 )
 @click.option(
+    "--rows-from",
+    metavar="FIELD",
+    help="Write a row for each item of this list in the schema, such as items or order.lines.",
+)
+@click.option(
     "-s",
     "--strategy",
     metavar="NAME",
@@ -49,6 +54,7 @@ Example:
 def batch(
     source: Path,
     output: Path,
+    rows_from: str | None,
     strategy: str,
     options: TableOptions,
     inputs: dict[str, Any],
@@ -60,8 +66,8 @@ def batch(
     """Answer every row of a CSV, JSON Lines or Parquet file or a workbook, or every file of a folder.
 
     The question is in a question column, or is made by --template. The output has the input's rows and
-    columns, a column for each field of a --schema, and answer, status, calls, tokens, cost, doubts
-    and remarks.
+    columns, a column for each field of a --schema, and answer, status, confidence, calls, tokens, cost,
+    doubts and remarks.
     Run the same command again to continue after any interruption.
     """
     import asyncio
@@ -70,11 +76,11 @@ def batch(
     from ..runs.runner import Runner
     from ..state.result import Status
 
-    work = Batch(source, output, strategy, with_model(settings), check, inputs, options)
+    work = Batch(source, output, strategy, with_model(settings), check, inputs, options, rows_from)
     for remark in work.source.remarks:
         note(remark)
     for column, name in work.added.renamed.items():
-        if column != work.added.own["error"]:
+        if name not in ("error", "reviewed", "model_answer"):
             note(f"There is already a column {name}, so the new one is {column}.")
     with progress(spending) as watch:
         tally = asyncio.run(work.run(Runner(workers, totals, watch)))

@@ -1,65 +1,67 @@
-"""The columns that a batch adds to a table, and a row's values in them."""
+"""The columns that a batch adds to a table."""
 
 from collections.abc import Iterable
-from typing import Any, cast
+from typing import Any, Self
 
-from ..answers.evidence.placing import doubts_in_context
 from ..answers.structured.fields import path_name
-from ..answers.structured.json_text import from_json
-from ..state.result import Result, total_tokens
-from .log import Entry
-from .tables.fields import Field, fields_of, value_at
+from .tables.fields import EACH, Field, fields_of, list_field
 from .tables.table import Table, folded
 
-OWN = ("answer", "status", "calls", "tokens", "cost", "doubts", "remarks", "error")
-AFTER_THE_FIELDS = ("doubts", "remarks")
-"""These leave their names to a schema's fields, which often have them."""
 DISPUTED = "disputed_fields"
+BEFORE_THE_FIELDS = (DISPUTED, "answer", "status", "calls", "tokens", "cost", "error")
+"""A schema's field of such a name gets a prefix. Our other columns leave their names to the fields."""
+OWN = (
+    *("item", DISPUTED, "answer", "reviewed", "model_answer", "status", "confidence"),
+    *("calls", "tokens", "cost", "doubts", "remarks", "error"),
+)
+ADDED_BY_ALL = frozenset(OWN) - {"item", DISPUTED, "reviewed", "model_answer"}
 PREFIX = "ripieno_"
 
 
 class AddedColumns:
-    """No two columns share a name in any letter case. The user's come first, then ours, then the fields."""
+    """No two columns share a name in any letter case, and the user's keep theirs."""
 
-    def __init__(self, taken: Iterable[str], schema: dict[str, Any] | None) -> None:
+    def __init__(
+        self,
+        taken: Iterable[str],
+        schema: dict[str, Any] | None,
+        has_files: bool = False,
+        rows_from: str | None = None,
+    ) -> None:
         self._taken = set(map(folded, taken))
         self.renamed: dict[str, str] = {}
         """The name that each column with a prefix would have had."""
-        own = [*([] if schema is None else [DISPUTED]), *OWN]
-        first = {name: self._claim(name) for name in own if name not in AFTER_THE_FIELDS}
-        fields = [] if schema is None else [field for field in fields_of(schema) if field]
+        self.opened: Field = () if rows_from is None else list_field(schema, rows_from)
+        """The items that each have a line of their own."""
+        self.types = {} if schema is None else fields_of(schema, self.opened)
+        left_out = [DISPUTED] * (schema is None) + ["item"] * (rows_from is None)
+        own = [name for name in OWN if name not in left_out]
+        first = {name: self._claim(name) for name in own if name in BEFORE_THE_FIELDS}
+        fields = [field for field in self.types if field]
         # A field that needs a prefix must not take the name of a later one.
-        in_turn = sorted(fields, key=lambda field: folded(path_name(field)) in self._taken)
-        claimed = {field: self._claim(path_name(field)) for field in in_turn}
+        in_turn = sorted(fields, key=lambda field: folded(_name_of(field)) in self._taken)
+        claimed = {field: self._claim(_name_of(field)) for field in in_turn}
         self.fields: dict[Field, str] = {field: claimed[field] for field in fields}
         self.own = {name: first.get(name) or self._claim(name) for name in own}
-
-    def names(self, with_error: bool) -> list[str]:
-        own = (column for name, column in self.own.items() if name != "error" or with_error)
-        return [*self.fields.values(), *own]
-
-    def of_sample(self, sample: Entry, as_json: bool) -> dict[str, Any]:
-        usage, disputed = sample["usage"], sample.get(DISPUTED) or []
-        # What an older version logged has neither.
-        doubts, remarks = sample.get("doubts", []), sample.get("remarks", [])
-        own = {
-            "doubts": doubts if as_json else " ".join(doubts_in_context(cast(Result, sample), doubts)),
-            "remarks": remarks if as_json else " ".join(remarks),
-            DISPUTED: disputed if as_json else ", ".join(disputed),
-            "answer": sample["answer"],
-            "status": sample["status"],
-            "calls": usage["calls"],
-            "tokens": total_tokens(usage),
-            "cost": usage["cost"] and round(usage["cost"], 10),
+        starts = {field: f"{column}_" for field, column in self.fields.items()} or {(): ""}
+        self.sources: dict[Field, tuple[str, str]] = {
+            field: (self._claim(f"{start}quote"), self._claim(f"{start}page"))
+            for field, start in starts.items()
+            if has_files
         }
-        # The logged `data` has lost the digits that a float can't hold.
-        data = None if sample.get("data") is None else from_json(sample["candidates"][0]["answer"])
-        fields = {column: value_at(data, field) for field, column in self.fields.items()}
-        return fields | {column: own[name] for name, column in self.own.items() if name in own}
+        """The columns of each field's quote and page. With no fields, they are the whole answer's."""
+        self._names: list[str] = []
+        self.showing(errors=True, reviews=True)
 
-    def without_sample(self, status: str, error: str | None = None) -> dict[str, Any]:
-        values = dict.fromkeys(self.names(with_error=False)) | {self.own["status"]: status}
-        return values if error is None else values | {self.own["error"]: error}
+    def showing(self, errors: bool, reviews: bool, may_be_marked: bool = False) -> Self:
+        """Leaves out the columns that would be empty. A workbook's reader may fill in `reviewed`."""
+        shown = {"error": errors, "reviewed": reviews or may_be_marked, "model_answer": reviews}
+        own = [column for name, column in self.own.items() if shown.get(name, True)]
+        self._names = [*self.fields.values(), *own, *(name for two in self.sources.values() for name in two)]
+        return self
+
+    def names(self) -> list[str]:
+        return self._names
 
     def _claim(self, name: str) -> str:
         column = name
@@ -69,6 +71,11 @@ class AddedColumns:
         if column != name:
             self.renamed[column] = name
         return column
+
+
+def _name_of(field: Field) -> str:
+    keys = [key for key in field if key != EACH]
+    return path_name(keys) if keys else "value"
 
 
 def is_from_batch(table: Table, name: str, is_field: bool) -> bool:
@@ -81,5 +88,5 @@ def is_from_batch(table: Table, name: str, is_field: bool) -> bool:
         return table.has(name) and 1 + copies(PREFIX + name)
 
     marks = ("status", "calls", "tokens", "cost", *[DISPUTED] * is_field)
-    added_by_each = (folded(name) in OWN) + is_field
+    added_by_each = (folded(name) in ADDED_BY_ALL) + is_field
     return copies(name) <= added_by_each * min(map(copies, marks))

@@ -4,11 +4,11 @@ import csv
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 from ...state.long_numbers import exact_json
 from .headers import SEPARATORS
-from .table import Row, Table
+from .table import Table
 
 JSON_SUFFIXES = (".jsonl", ".ndjson")
 SUFFIXES = (".csv", ".tsv", *JSON_SUFFIXES)
@@ -18,25 +18,47 @@ _QUANTITY = re.compile(
     r"[+-][$€£¥₹]?[.,]?\d[\d.,]*+(?:[eE][+-]?\d++|/\d++)?(?: ?[%$€£¥₹]| ?°[CF]?| [^\W\d_]++)?|[+-]"
 )
 
-Additions = Iterable[tuple[Row, dict[str, Any]]]
+
+class Shape(NamedTuple):
+    """What a table that is written again takes from the one that was read."""
+
+    columns: list[str]
+    kind: str
+    separator: str = ","
+    """For a CSV file."""
+    has_byte_order_mark: bool = False
 
 
-def write_rows(path: Path, suffix: str, table: Table, added: list[str], rows: Additions) -> None:
+class Cells(Protocol):
+    @property
+    def cells(self) -> dict[str, Any]: ...
+    @property
+    def json(self) -> str | None: ...
+
+
+def shape_of(table: Table) -> Shape:
+    keeps_its_own = table.separator in SEPARATORS and table.path.suffix.lower() != ".tsv"
+    separator = table.separator if table.separator and keeps_its_own else ","
+    return Shape(table.columns, table.kind, separator, table.has_byte_order_mark)
+
+
+def write_rows(
+    path: Path, suffix: str, shape: Shape, added: list[str], rows: Iterable[tuple[Cells, dict[str, Any]]]
+) -> None:
     """Writes the format that `suffix` names, since `path` may be a draft with another."""
     if suffix in JSON_SUFFIXES:
         with path.open("wb") as file:
             file.writelines(_json_line(row, values) for row, values in rows)
         return
-    separator = _separator(table, suffix)
     # Excel needs the byte order mark that it wrote.
-    encoding = "utf-8-sig" if table.has_byte_order_mark else "utf-8"
+    encoding = "utf-8-sig" if shape.has_byte_order_mark else "utf-8"
     # A cell that came from CSV goes back as it was. Any other text, a column's name too, must stay text.
-    as_text = _text if table.kind == "csv" else cell
+    as_text = _text if shape.kind == "csv" else cell
     with path.open("w", encoding=encoding, errors="backslashreplace", newline="") as file:
-        writer = csv.writer(file, delimiter=separator)
-        writer.writerow([*map(as_text, table.columns), *map(cell, added)])
+        writer = csv.writer(file, delimiter="\t" if suffix == ".tsv" else shape.separator)
+        writer.writerow([*map(as_text, shape.columns), *map(cell, added)])
         for row, values in rows:
-            own = [as_text(row.cells.get(column)) for column in table.columns]
+            own = [as_text(row.cells.get(column)) for column in shape.columns]
             writer.writerow(own + [cell(values.get(column)) for column in added])
 
 
@@ -52,16 +74,9 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else exact_json(value)
 
 
-def _json_line(row: Row, values: dict[str, Any]) -> bytes:
+def _json_line(row: Cells, values: dict[str, Any]) -> bytes:
     if row.json is None:
         line = exact_json(row.cells | values)
     else:  # Joined as text, since JSON's numbers can be longer and larger than a float.
         line = f"{row.json[:-1]}, {exact_json(values)[1:]}"
     return line.encode(errors="backslashreplace") + b"\n"
-
-
-def _separator(table: Table, suffix: str) -> str:
-    if suffix == ".tsv":
-        return "\t"
-    keeps_its_own = table.separator in SEPARATORS and table.path.suffix.lower() != ".tsv"
-    return table.separator if table.separator and keeps_its_own else ","

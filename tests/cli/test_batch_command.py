@@ -54,6 +54,7 @@ def test_a_batch_ends_with_counts_by_status_and_a_failed_row_stops_nothing():
     assert "projected" in second.stderr
     row = answered()[1]
     assert float(row.pop("cost")) > 0
+    del row["confidence"]
     assert list(row.values()) == ["1", "Negate item 1.", "-1", "answered", "1", "15", "", ""]
 
 

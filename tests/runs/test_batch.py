@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from ripieno.runs.batch import Batch
 from ripieno.runs.runner import Runner
 from ripieno.runs.tables.formats import read_table
-from ripieno.runs.tables.writing import cell, write_rows
+from ripieno.runs.tables.writing import cell, shape_of, write_rows
 from ripieno.state.errors import InputError, ServiceError
 
 USAGE = {"calls": 2, "input_tokens": 10, "output_tokens": 5, "cost": None}
@@ -50,6 +50,7 @@ async def test_the_output_keeps_columns_and_order_and_a_failure_stops_nothing():
             "Answer",
             "ripieno_answer",
             "status",
+            "confidence",
             "calls",
             "tokens",
             "cost",
@@ -57,10 +58,10 @@ async def test_the_output_keeps_columns_and_order_and_a_failure_stops_nothing():
             "remarks",
             "error",
         ],
-        ["007", "é\nb", "mine", "É\nB", "agreed", "2", "15", "", "", "", ""],
-        ["2", "fail", "", "", "failed", "", "", "", "", "", "Down."],
-        ["3", "é", "-4", "É", "agreed", "2", "15", "", "", "", ""],
-        ["3", "é", "=A1", "É", "agreed", "2", "15", "", "", "", ""],
+        ["007", "é\nb", "mine", "É\nB", "agreed", "", "2", "15", "", "", "", ""],
+        ["2", "fail", "", "", "failed", "", "", "", "", "", "", "Down."],
+        ["3", "é", "-4", "É", "agreed", "", "2", "15", "", "", "", ""],
+        ["3", "é", "=A1", "É", "agreed", "", "2", "15", "", "", "", ""],
     ]
 
 
@@ -84,7 +85,7 @@ async def test_json_lines_keep_their_values():
     Path("in.jsonl").write_text(json.dumps(row))
     await run(Path("in.jsonl"), Path("out.jsonl"))
     added = {"answer": "=A", "ripieno_status": "agreed", "calls": 2, "tokens": 15, "cost": None}
-    added |= {"doubts": [], "remarks": []}
+    added |= {"confidence": None, "doubts": [], "remarks": []}
     assert json.loads(Path("out.jsonl").read_text()) == row | added
 
 
@@ -170,7 +171,7 @@ def test_a_formula_stays_text(text):
 def test_a_formula_from_json_lines_stays_text_in_a_spreadsheet(tmp_path):
     (tmp_path / "in.jsonl").write_text('{"question": "=A1"}')
     table = read_table(tmp_path / "in.jsonl")
-    write_rows(tmp_path / "out.csv", ".csv", table, [], [(row, {}) for row in table.rows()])
+    write_rows(tmp_path / "out.csv", ".csv", shape_of(table), [], [(row, {}) for row in table.rows()])
     assert (tmp_path / "out.csv").read_text().split() == ["question", "'=A1"]
 
 

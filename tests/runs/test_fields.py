@@ -32,7 +32,7 @@ def test_objects_are_opened_as_pydantic_writes_them():
 
 
 def test_a_list_has_no_columns_of_its_own():
-    assert AddedColumns([], {"type": "array"}).names(False)[:2] == ["disputed_fields", "answer"]
+    assert AddedColumns([], {"type": "array"}).names()[:2] == ["disputed_fields", "answer"]
 
 
 def test_references_that_multiply_are_refused_at_once():
@@ -46,7 +46,7 @@ def test_references_that_multiply_are_refused_at_once():
 def test_no_name_is_taken_twice_in_any_letter_case():
     fields = dict.fromkeys(["total", "ripieno_total", "Cost", "status", "error", "a.b", "X", "x"], True)
     added = AddedColumns(["TOTAL", "Status"], {"properties": fields | {"a": {"properties": {"b": {}}}}})
-    assert added.names(True) == [
+    assert added.showing(errors=True, reviews=False).names() == [
         *(
             "ripieno_ripieno_total",
             "ripieno_total",
@@ -59,6 +59,7 @@ def test_no_name_is_taken_twice_in_any_letter_case():
             "disputed_fields",
             "answer",
             "ripieno_status",
+            "confidence",
             "calls",
             "tokens",
             "cost",

@@ -1,0 +1,38 @@
+"""Whether an output is as its batch wrote it. Only such a file is replaced unread."""
+
+import os
+from hashlib import file_digest
+from pathlib import Path
+
+from ...state.errors import InputError
+
+WRITTEN = "written.txt"
+"""The digest of each output that this batch wrote."""
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
+def note_as_own(file: Path, folder: Path) -> None:
+    with (folder / WRITTEN).open("a", encoding="utf-8") as record:
+        record.write(f"{digest_of(file)}\n")
+
+
+def is_edited(output: Path, folder: Path) -> bool:
+    """Refuses what can't be an edit of the batch's output, since it has written none."""
+    exists = os.path.exists(output)  # noqa: PTH110 (Path raises for a long name)
+    if not exists or (output.is_file() and output.stat().st_size == 0):
+        return False
+    if not ((folder / WRITTEN).exists() and output.is_file()):
+        raise InputError(f"{output} holds other work. Move it, or choose another --out.")
+    return digest_of(output) not in (folder / WRITTEN).read_text(encoding="utf-8").split()
+
+
+def require_own(output: Path, folder: Path) -> None:
+    if is_edited(output, folder):
+        raise InputError(
+            f"{output} has changed since this batch wrote it. Move it, and run the command again. "
+            f"To correct answers so that they last, use `ripieno review {output}`."
+        )
