@@ -11,7 +11,7 @@ multiply the stake by 1/risk is at most that risk. Numbers against which they di
 
 import hashlib
 from bisect import bisect_left, insort
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import NamedTuple
@@ -94,24 +94,9 @@ class Accuracy:
     audited: int
     rows: int
     unread: int
-    _wrong_unread: float = field(repr=False)
-    _audit: "Audit" = field(repr=False, compare=False)
-    _readings: Mapping[str, Reading] = field(repr=False, compare=False)
-    _depth: float = field(repr=False)
-
-    def after(self, more: int) -> tuple[float, float]:
-        """The bounds after so many more random rows, if those are wrong as often as the draws so far."""
-        coming = self._audit.draw(more, self._readings)
-        if not coming:
-            return self.low, self.high
-        depth = max(self._depth, self._audit.place(coming[-1]))
-        rate = self._wrong_unread / self.unread
-        imagined = {
-            id: Reading(round((count + 1) * rate) > round(count * rate), depth)
-            for count, id in enumerate(coming)
-        }
-        then = self._audit.accuracy({**self._readings, **imagined}, depth)
-        return then.low, then.high
+    still_wrong: int
+    # The bounds after so many more random rows, if those are wrong as often as the draws so far.
+    after: Callable[[int], tuple[float, float]] = field(repr=False, compare=False)
 
 
 class Audit:
@@ -141,19 +126,30 @@ class Audit:
         """The next random rows. One that was drawn before and has no verdict comes again."""
         return list(islice((id for id in self._in_order() if id not in reviewed), count))
 
-    def accuracy(self, readings: Mapping[str, Reading], depth: float) -> Accuracy:
-        """`depth` is the greatest place of any row that has been drawn."""
+    def accuracy(self, readings: Mapping[str, Reading], depth: float, still_wrong: int = 0) -> Accuracy:
+        """`depth` is the greatest place that was drawn. `still_wrong` of the readings were not put right."""
         rows = len(self._in_order())
         readings = {id: reading for id, reading in readings.items() if id in self._places}
         unread = rows - len(readings)
-        if not unread:
-            return Accuracy(float(rows > 0), 1.0, rows, rows, 0, 0, self, readings, depth)
         draws = self._draws(readings, depth)
-        fewest, most = draws.bounds(unread)
-        low, high = (rows - most) / rows, (rows - fewest) / rows
-        audited = int((~draws.unanswered).sum())
-        likely = min(max(draws.estimate(), fewest), most)
-        return Accuracy(low, high, audited, rows, unread, likely, self, readings, depth)
+        fewest, most = draws.bounds(unread) if unread else (0, 0)
+        right = rows - still_wrong
+        low, high = ((right - most) / rows, (right - fewest) / rows) if rows else (0.0, 1.0)
+
+        def after(more: int) -> tuple[float, float]:
+            coming = self.draw(more, readings)
+            if not coming:
+                return low, high
+            deeper = max(depth, self._places[coming[-1]])
+            rate = min(max(draws.estimate(), fewest), most) / unread
+            imagined = {
+                id: Reading(round((count + 1) * rate) > round(count * rate), deeper)
+                for count, id in enumerate(coming)
+            }
+            then = self.accuracy(readings | imagined, deeper, still_wrong)
+            return then.low, then.high
+
+        return Accuracy(low, high, int((~draws.unanswered).sum()), rows, unread, still_wrong, after)
 
     def _in_order(self) -> list[str]:
         self._places.update((id, self.place(id)) for id in self._unplaced)

@@ -73,7 +73,7 @@ def test_picked_rows_alone_show_only_that_they_are_right():
     accuracy = Table(1000, 0).read(range(200))
     assert (accuracy.low, accuracy.high, accuracy.audited) == (0.2, 1, 0)
     assert words(accuracy) == "It takes rows drawn at random to say how much of this table is right."
-    assert advice(accuracy) == "If 100 random rows are all right, that shows that at least 96% is right."
+    assert advice(accuracy) == "If 100 random rows are all right, you can say that at least 96% is right."
 
 
 def test_errors_that_were_picked_and_mended_do_not_widen_it():
@@ -189,3 +189,16 @@ def test_words_round_outwards_and_never_reach_100_percent(low, high, expected):
 
 def test_advice_names_the_rows_that_are_left_when_they_are_few():
     assert advice(Table(40, 4).sample(10)) == "Reading the 30 unread rows would settle it."
+
+
+def test_rows_that_stay_wrong_come_off_both_bounds_and_the_forecast():
+    table = Table(1000, 50)
+    table.read(range(10))
+    mended = table.sample(100)
+    left = table.audit.accuracy(table.readings, table.depth, still_wrong=10)
+    assert (left.low, left.high, *left.after(100)) == pytest.approx(
+        [bound - 0.01 for bound in (mended.low, mended.high, *mended.after(100))]
+    )
+    table.read(range(1000))
+    all_read = table.audit.accuracy(table.readings, table.depth, still_wrong=5)
+    assert words(all_read) == "Every answer has been read, so 99.5% of this table is right."
