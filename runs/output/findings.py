@@ -15,6 +15,7 @@ from ...answers.structured.fields import Path, key_of, path_name, same_data
 from ...answers.structured.json_text import as_json, from_json
 from ...state.result import Result
 from ...state.steps import Doubt, Source
+from ..corrections import same_answer
 from ..log import Entry
 from ..tables.fields import value_at
 
@@ -50,9 +51,9 @@ class Findings:
         said = None if self.model_answer is None else answer_as_read(cast(Result, sample))
         # The logged `data` has lost the digits that a float can't hold.
         self.model_data = from_json(said) if has_schema and said is not None else None
-        self.data = from_json(verdict) if has_schema and verdict is not None else self.model_data
-        is_other = self.data != self.model_data if has_schema else verdict not in (said, self.model_answer)
-        self.is_corrected = self.is_reviewed and (is_other or said is None)
+        settings = {"schema": {} if has_schema else None}
+        self.is_corrected = verdict is not None and not same_answer(verdict, said, settings)
+        self.data = from_json(verdict) if has_schema and verdict and self.is_corrected else self.model_data
         self.answer = verdict if self.is_corrected else self.model_answer
         """As it now stands."""
         self.confidence: float | None = None if self.is_corrected else sample.get("confidence")
@@ -111,7 +112,7 @@ class Findings:
     def is_changed(self, path: Path) -> bool:
         """Whether a person replaced the model's value there."""
         return self.is_corrected and (
-            not path or value_at(self.data, path) != value_at(self.model_data, path)
+            not path or not same_data(value_at(self.data, path), value_at(self.model_data, path))
         )
 
     def _stands(self, about: str) -> bool:

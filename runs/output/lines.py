@@ -30,7 +30,7 @@ def lines_of(
     shared = {
         "status": sample.get("status", waiting),
         "confidence": found.confidence,
-        "remarks": (found.remarks if as_json else " ".join(found.remarks)) if sample else None,
+        "remarks": (found.remarks if as_json else " ".join(found.remarks)) if usage else None,
         "reviewed": found.is_reviewed,
     }
     if waiting == "failed":
@@ -41,7 +41,7 @@ def lines_of(
         cost = usage["cost"] and round(usage["cost"], 10)
         once |= {"calls": usage["calls"], "tokens": total_tokens(usage), "cost": cost}
     for item in items_of(found.data, added.opened):
-        own = shared | once | (_doubts(found, added.opened, item, as_json) if sample else {})
+        own = shared | once | (_doubts(found, added.opened, item, as_json) if usage else {})
         if added.opened and item:
             own["item"] = path_name(path_of(added.opened, item) or _enclosing(added.opened, item))
         values = _fields(found, added, item)

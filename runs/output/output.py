@@ -10,15 +10,13 @@ from ...state.errors import InputError
 from ..columns import AddedColumns
 from ..drafts import PRIVATE, written_whole
 from ..folder import read_settings
-from ..history import History
 from ..tables.writing import JSON_SUFFIXES, SUFFIXES, write_rows
 from ..upgrades.rows import recover_rows
-from .findings import Findings
-from .lines import Line, lines_of
-from .ownership import note_as_own, require_own
+from .answers import TASK as TASK
+from .answers import Answers
+from .lines import Line
+from .ownership import last_written_at, note_as_own, progress_of, require_own
 from .rows import ROWS, Layout, StoredRow, opened_rows
-
-TASK = "batch"
 
 
 def folder_of(output: Path) -> Path:
@@ -63,19 +61,15 @@ class Output:
     @contextmanager
     def table(self, as_json: bool = True) -> Iterator[tuple[Layout, AddedColumns, Iterator[Line]]]:
         """The output as it would be written now. With `as_json`, doubts and remarks are lists."""
-        history = History(self.folder)
+        answers = Answers(self.folder, self.settings)
         with opened_rows(self.folder) as (layout, rows):
-            added = AddedColumns(
-                layout.shape.columns, self.schema, layout.has_files, layout.rows_from
-            ).showing(errors=bool(history.failed), reviews=False)
+            added = AddedColumns(layout.shape.columns, self.schema, layout.has_files, layout.rows_from)
+            added.showing(errors=bool(answers.history.failed), reviews=bool(answers.reviews.verdicts))
+            yield layout, added, (line for row in rows for line in answers.lines(row, added, as_json))
 
-            def lines() -> Iterator[Line]:
-                for row in rows:
-                    key = (TASK, row.id, self.settings["strategy"], self.settings.get("check") is not None)
-                    found = Findings(history.sample(key) or {}, self.schema is not None)
-                    yield from lines_of(row, found, history.failed.get(key), added, as_json)
-
-            yield layout, added, lines()
+    def is_stale(self) -> bool:
+        """Whether the file is missing, or rows were answered or reviewed after it was last written."""
+        return not self.path.exists() or last_written_at(self.folder) != progress_of(self.folder)
 
     def take_in_edits(self) -> int:
         """Records the corrections that were typed into a workbook, and says how many rows had any."""
@@ -83,14 +77,16 @@ class Output:
 
     def write(self) -> None:
         suffix = self.path.suffix.lower()
-        with self._alone(), self.table(suffix in JSON_SUFFIXES) as (layout, added, lines):
+        with self._alone():
             require_own(self.path, self.folder)
-            with written_whole(
-                self.path, "The answers are kept: run the command again.", layout.mode
-            ) as draft:
+            progress, advice = progress_of(self.folder), "The answers are kept: run the command again."
+            with (
+                self.table(suffix in JSON_SUFFIXES) as (layout, added, lines),
+                written_whole(self.path, advice, layout.mode) as draft,
+            ):
                 write_rows(draft, suffix, layout.shape, added.names(), (line[:2] for line in lines))
                 require_own(self.path, self.folder)
-                note_as_own(draft, self.folder)
+                note_as_own(draft, self.folder, progress)
 
     def _alone(self) -> FileLock:
         """Not the batch's own lock, which is held for as long as it runs."""

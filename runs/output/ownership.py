@@ -5,9 +5,11 @@ from hashlib import file_digest
 from pathlib import Path
 
 from ...state.errors import InputError
+from ..log import SAMPLES, SETBACKS
+from ..review_log import REVIEWS
 
 WRITTEN = "written.txt"
-"""The digest of each output that this batch wrote."""
+"""The digest of each output that this batch wrote, and the progress that it showed."""
 
 
 def digest_of(path: Path) -> str:
@@ -15,9 +17,21 @@ def digest_of(path: Path) -> str:
         return file_digest(file, "sha256").hexdigest()
 
 
-def note_as_own(file: Path, folder: Path) -> None:
+def progress_of(folder: Path) -> str:
+    """It changes whenever a row is answered, fails or is reviewed."""
+    logs = (folder / name for name in (SAMPLES, SETBACKS, REVIEWS))
+    return ",".join(str(log.stat().st_size if log.exists() else 0) for log in logs)
+
+
+def note_as_own(file: Path, folder: Path, progress: str) -> None:
     with (folder / WRITTEN).open("a", encoding="utf-8") as record:
-        record.write(f"{digest_of(file)}\n")
+        record.write(f"{digest_of(file)} {progress}\n")
+
+
+def last_written_at(folder: Path) -> str:
+    """The progress that the latest output shows."""
+    record = folder / WRITTEN
+    return "".join(record.read_text(encoding="utf-8").split()[-1:]) if record.exists() else ""
 
 
 def is_edited(output: Path, folder: Path) -> bool:

@@ -1,7 +1,10 @@
 """The input's rows, kept in the batch's folder so that the output can be written without the input."""
 
+import itertools
 import json
 import os
+import re
+from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,6 +21,9 @@ from ..tables.writing import Shape, shape_of
 
 ROWS = "rows.jsonl"
 """The layout, and then a line for each row."""
+
+_NUMBERED = re.compile(rb'\{"id": "(\d+)"')
+_SKIPPED = b'"is_skipped": true}\n'
 
 
 class Layout(NamedTuple):
@@ -45,8 +51,10 @@ class StoredRow(NamedTuple):
     is_skipped: bool = False
     json: str | None = None
     """In JSON Lines, the line as it was written."""
-    typed: dict[str, Any] | None = None
-    """In a workbook, the cells that are no text. See `Row.typed`."""
+    typed: dict[str, tuple[str, str]] | None = None
+    """As in `Row`."""
+    image: str | None = None
+    """The path of the picture that its `image` column gave the model."""
 
 
 def layout_of(source: RowSource, rows_from: str | None, mode: int) -> Layout:
@@ -63,6 +71,8 @@ def stored_row(record: Record, job: SampleJob | None) -> dict[str, Any]:
         "json": row.json,
         "fingerprint": job and job.fingerprint(),
         "file": file and file._replace(path=str(Path(file.path).absolute())),
+        "typed": row.typed,
+        "image": job and job.images and str(record.image_path().absolute()),
         "is_skipped": job is None,
     }
     return {key: value for key, value in line.items() if value}
@@ -79,33 +89,75 @@ def store_rows(folder: Path, layout: Layout, rows: Iterable[dict[str, Any]]) -> 
 @contextmanager
 def opened_rows(folder: Path) -> Iterator[tuple[Layout, Iterator[StoredRow]]]:
     """Both come from one file, even if a batch replaces it meanwhile."""
-    path = folder / ROWS
-    with path.open("rb") as file:
-        with _sound(path):
-            head = json.loads(file.readline())
+    with (folder / ROWS).open("rb") as file:
+        reader = _Reader(folder, file.readline())
+        yield reader.layout, itertools.starmap(reader.row, enumerate(file))
+
+
+class RowIndex:
+    """Finds single rows, and holds none of their cells."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / ROWS
+        self.ids: list[str] = []
+        self.skipped: set[int] = set()
+        """The positions of the rows that have nothing to ask."""
+        self._offsets = array("q")
+        with self.path.open("rb") as file, _sound(self.path):
+            self._version = _version(os.fstat(file.fileno()))
+            self._reader = _Reader(folder, file.readline())
+            offset = file.tell()
+            for line in file:
+                if line.endswith(_SKIPPED):
+                    self.skipped.add(len(self.ids))
+                numbered = _NUMBERED.match(line)  # Far quicker than to decode the whole line.
+                self.ids.append(numbered[1].decode() if numbered else json.loads(line)["id"])
+                self._offsets.append(offset)
+                offset += len(line)
+        self.layout = self._reader.layout
+
+    def is_current(self) -> bool:
+        """False once a batch has stored its rows anew."""
+        return _version(self.path.stat()) == self._version
+
+    def row(self, position: int) -> StoredRow:
+        with self.path.open("rb") as file:
+            if _version(os.fstat(file.fileno())) != self._version:
+                raise InputError("The batch has just read its input again. Try once more.")
+            file.seek(self._offsets[position])
+            return self._reader.row(position, file.readline())
+
+
+class _Reader:
+    def __init__(self, folder: Path, first_line: bytes) -> None:
+        self.path, self.folder_now = folder / ROWS, str(folder.absolute())
+        with _sound(self.path):
+            head = json.loads(first_line)
             if head["format"] != FORMAT:
-                raise InputError(f"{path} was written by a newer Ripieno. Upgrade to read it.")
-            layout = Layout(**head["layout"] | {"shape": Shape(**head["layout"]["shape"])})
+                raise InputError(f"{self.path} was written by a newer Ripieno. Upgrade to read it.")
+            self.layout = Layout(**head["layout"] | {"shape": Shape(**head["layout"]["shape"])})
+            self.folder_then: str = head["folder"]
 
-        def rows() -> Iterator[StoredRow]:
-            here = str(folder.absolute())
-            with _sound(path):
-                for position, line in enumerate(file):
-                    row = json.loads(line)
-                    cells = row.pop("cells", {})
-                    if "file" in row:
-                        row["file"] = _found(RowFile(*row["file"]), head["folder"], here)
-                    asked = {name: cells.get(name) for name in layout.asked}
-                    yield StoredRow(position, cells=cells, asked=asked, **row)
+    def row(self, position: int, line: bytes) -> StoredRow:
+        with _sound(self.path):
+            row = json.loads(line)
+            cells = row.pop("cells", {})
+            if "file" in row:
+                row["file"] = RowFile(self._found(row["file"][0]), *row["file"][1:])
+            if "image" in row:
+                row["image"] = self._found(row["image"])
+            asked = {name: cells.get(name) for name in self.layout.asked}
+            return StoredRow(position, cells=cells, asked=asked, **row)
 
-        yield layout, rows()
+    def _found(self, path: str) -> str:
+        """A batch may have been moved together with its files."""
+        if self.folder_then == self.folder_now or Path(path).exists():
+            return path
+        return os.path.normpath(Path(self.folder_now, os.path.relpath(path, self.folder_then)))
 
 
-def _found(file: RowFile, folder_then: str, folder_now: str) -> RowFile:
-    """A batch may have been moved together with its files."""
-    if folder_then == folder_now or Path(file.path).exists():
-        return file
-    return file._replace(path=os.path.normpath(Path(folder_now, os.path.relpath(file.path, folder_then))))
+def _version(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_ino, status.st_mtime_ns, status.st_size
 
 
 @contextmanager

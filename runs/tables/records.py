@@ -51,11 +51,14 @@ class Record:
 
     def images(self) -> tuple[str, ...]:
         """The image column, a path from the table's own folder, as a data URL."""
-        if not (name := self.optional_text("image")):
+        if not self.optional_text("image"):
             return ()
         from ...documents.images import read_image
 
-        return (read_image(path_in_cell(self.path.parent, name)),)
+        return (read_image(self.image_path()),)
+
+    def image_path(self) -> Path:
+        return path_in_cell(self.path.parent, self.as_stored().optional_text("image"))
 
     @contextmanager
     def located(self) -> Iterator[None]:

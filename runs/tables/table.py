@@ -26,6 +26,8 @@ class Row(NamedTuple):
     """Likewise, its cells with no formatting."""
     decimals_as_text: frozenset[str] = frozenset()
     """The columns where a workbook holds a text such as `1.202`, and not that number."""
+    typed: dict[str, tuple[str, str]] | None = None
+    """The numbers, dates and truth values that `cells` has as text: each as stored, and its number format."""
 
 
 class MissingColumnError(InputError):
