@@ -1,8 +1,26 @@
-"""Which row is likeliest to be wrong."""
+"""Which row is likeliest to be wrong: the least confident at first, and then by what verdicts teach.
+
+A step's work is bounded, however long the table is. It takes in a few rows that it has not seen, and ranks
+them with the last step's best and with a slice of the rest.
+"""
 
 import heapq
+import zlib
+from collections import deque
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from .learning import Learner
+
+# What stands in for a missing confidence. Any other status means a doubt.
+BY_STATUS = {"verified": 0.97, "agreed": 0.9, "answered": 0.8, "unanswered": 0.0}
+DOUBTED = 0.4
+# The most rows that one step takes in. The first of them also show what is usual in this table.
+STUDIED = 2000
+# A step ranks the best rows again, and for each new verdict some of the others and some unseen ones.
+SHORTLISTED, REVISITED, TAKEN_IN = 700, 300, 12
 
 
 class Value(NamedTuple):
@@ -19,28 +37,112 @@ class Case(NamedTuple):
     values: tuple[Value, ...]
 
 
-BY_STATUS = {"verified": 0.95, "agreed": 0.9, "answered": 0.7}
-
-
 class Order:
+    """`describe` is called late, and for a bounded number of rows at a time."""
+
     def __init__(self, describe: Callable[[str], Case]) -> None:
         self._describe = describe
         self._confidence: dict[str, float] = {}
         self._verdicts: dict[str, Mapping[str, str]] = {}
+        self._learner: Learner | None = None
+        self._queue = _Queue()
+        self._ranked: list[str] = []
+        # What has changed since the last ranking.
+        self._added: list[str] = []
+        self._returned: list[str] = []
+        self._changes = 0
 
     def add(self, id: str, confidence: float | None, status: str) -> None:
-        self._confidence[id] = BY_STATUS.get(status, 0.3) if confidence is None else confidence
+        """Adding a row again replaces its answer."""
+        self._confidence[id] = BY_STATUS.get(status, DOUBTED) if confidence is None else confidence
+        self._added.append(id)
+        if self._learner:
+            self._learner.drop(id)
 
     def remove(self, id: str) -> None:
         self._confidence.pop(id, None)
-        self.forget(id)
+        self._verdicts.pop(id, None)
+        self._changes += 1
 
     def learn(self, id: str, corrections: Mapping[str, str]) -> None:
-        self._verdicts[id] = corrections
+        """`corrections` has the right value for each path that was wrong."""
+        if id in self._confidence and self._verdicts.get(id) != corrections:
+            self._verdicts[id] = dict(corrections)
+            self._changes += 1
 
     def forget(self, id: str) -> None:
-        self._verdicts.pop(id, None)
+        if self._verdicts.pop(id, None) is not None:
+            self._returned.append(id)
+            self._changes += 1
 
     def next(self, count: int = 1) -> list[str]:
-        unread = (id for id in self._confidence if id not in self._verdicts)
-        return heapq.nsmallest(count, unread, key=self._confidence.__getitem__)
+        """Rows with no verdict, the likeliest error first."""
+        count = min(count, len(self._confidence) - len(self._verdicts))
+        if not self._verdicts or count <= 0:
+            return heapq.nsmallest(count, self._confidence, key=self._confidence.__getitem__)
+        if self._changes or self._added or count > len(self._ranked):
+            rows = self._rows_to_rank(count)
+            self._ranked = self._informed_learner().rank(rows, self._verdicts)
+            self._added, self._returned, self._changes = [], [], 0
+        return self._ranked[:count]
+
+    def _rows_to_rank(self, count: int) -> list[str]:
+        self._queue.add({id: self._confidence[id] for id in self._added if id in self._confidence})
+        others = self._queue.revisit(REVISITED * self._changes)
+        new = self._queue.take_in(min(STUDIED, TAKEN_IN * self._changes + len(self._added)))
+        best = self._ranked[: max(SHORTLISTED, count)]
+        rows = dict.fromkeys(filter(self._is_unread, (*self._returned, *best, *others, *new)))
+        if len(rows) < count:
+            rows.update(dict.fromkeys(filter(self._is_unread, self._queue.seen)))
+        while len(rows) < count:
+            rows.update(dict.fromkeys(filter(self._is_unread, self._queue.take_in(count - len(rows)))))
+        return sorted(rows, key=self._queue.arrival.__getitem__)
+
+    def _is_unread(self, id: str) -> bool:
+        return id in self._confidence and id not in self._verdicts
+
+    def _informed_learner(self) -> "Learner":
+        """A running batch's first few rows say little of what is usual, so it is studied anew as it grows."""
+        if not self._learner or self._learner.studied < min(STUDIED, len(self._confidence)) / 1.5:
+            # scikit-learn takes over a second to import.
+            from .learning import Learner
+
+            present = (id for id in self._queue.seen if id in self._confidence)
+            self._learner = Learner(list(islice(present, STUDIED)), self._describe, self._confidence)
+        return self._learner
+
+
+class _Queue:
+    """Rows wait by confidence and also in a fixed shuffle, since confident rows can be wrong too."""
+
+    def __init__(self) -> None:
+        self.seen: deque[str] = deque()
+        # It breaks ties.
+        self.arrival: dict[str, int] = {}
+        self._is_seen: set[str] = set()
+        self._waiting: set[str] = set()
+        self._heaps: tuple[list[tuple[float, int, str]], ...] = ([], [])
+
+    def add(self, confidences: Mapping[str, float]) -> None:
+        doubtful, shuffled = self._heaps
+        self._waiting.update(confidences)
+        for id, confidence in confidences.items():
+            arrival = self.arrival.setdefault(id, len(self.arrival))
+            heapq.heappush(doubtful, (confidence, arrival, id))
+            heapq.heappush(shuffled, (zlib.crc32(id.encode(errors="surrogatepass")), arrival, id))
+
+    def take_in(self, count: int) -> list[str]:
+        taken: list[str] = []
+        while self._waiting and len(taken) < count:
+            *_, id = heapq.heappop(self._heaps[len(taken) % 2])
+            if id in self._waiting:
+                self._waiting.remove(id)
+                taken.append(id)
+        self.seen.extend(id for id in taken if id not in self._is_seen)
+        self._is_seen.update(taken)
+        return taken
+
+    def revisit(self, count: int) -> list[str]:
+        rows = list(islice(self.seen, count))
+        self.seen.rotate(-len(rows))
+        return rows

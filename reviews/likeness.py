@@ -1,0 +1,100 @@
+"""How alike rows' texts are, and whether a row's value is odd among the rows that are most like it."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_array
+
+SLOTS = 2**18
+# Runs of five bytes need no word boundaries, so they serve any language.
+RUN = 5
+BYTES_READ, RUNS_KEPT = 4000, 256
+# Oddness is in standard deviations of the agreement, which is from 0 to 1.
+LEAST_SPREAD, ODDEST = 0.1, 3.0
+
+# A field's name, and a value that it has.
+Label = tuple[str, str]
+
+
+class Vector(NamedTuple):
+    slots: np.ndarray
+    weights: np.ndarray
+
+
+def runs(text: str) -> np.ndarray:
+    """The slots of a text's runs. A long text keeps the lowest, so that like texts keep the same runs."""
+    padded = f" {text[:BYTES_READ].casefold()} ".encode(errors="replace")[:BYTES_READ]
+    octets = np.frombuffer(padded, dtype=np.uint8).astype(np.uint64)
+    count = max(len(octets) - RUN + 1, 0)
+    hashes = np.zeros(count, dtype=np.uint64)
+    for start in range(RUN):
+        hashes = (hashes + octets[start : start + count]) * np.uint64(0x9E3779B97F4A7C15)
+    return np.unique((hashes >> np.uint64(40)) % np.uint64(SLOTS))[:RUNS_KEPT].astype(np.int32)
+
+
+def _stacked(vectors: Sequence[Vector]) -> csr_array:
+    starts = np.cumsum([0, *(len(one.slots) for one in vectors)], dtype=np.int32)
+    slots, weights = (np.concatenate(parts) for parts in zip(*vectors, strict=True))
+    return csr_array((weights, slots, starts), shape=(len(vectors), SLOTS))
+
+
+class Neighbours:
+    """Some of a table's rows, with the model's own values. They need no verdict to show what is usual."""
+
+    def __init__(self, texts: Mapping[str, str], labels: Mapping[str, Sequence[Label]]) -> None:
+        self._rows = {id: row for row, id in enumerate(texts)}
+        slots = [runs(text) for text in texts.values()]
+        counts = np.bincount(np.concatenate(slots), minlength=SLOTS)
+        self._rarity = (np.log((1 + len(slots)) / (1 + counts)) + 1).astype(np.float32)
+        vectors = [self._weighed(one) for one in slots]
+        self._by_slot = _stacked(vectors).T.tocsr()
+
+        holders: dict[Label | str, list[int]] = {}
+        for id, row in self._rows.items():
+            for key in {*labels[id], *(field for field, _ in labels[id])}:
+                holders.setdefault(key, []).append(row)
+        self._holders = {key: np.array(rows) for key, rows in holders.items()}
+
+        # A common value has more agreeing neighbours, so each is held against its own mean.
+        agreements: dict[Label, list[float]] = {}
+        for id, vector in zip(texts, vectors, strict=True):
+            for label, agreement in zip(labels[id], self._agreements(id, vector, labels[id]), strict=True):
+                agreements.setdefault(label, []).append(agreement)
+        shared = {label: np.array(shares) for label, shares in agreements.items() if len(shares) > 1}
+        self._usual = {label: float(shares.mean()) for label, shares in shared.items()}
+        gaps = [shares - shares.mean() for shares in shared.values()]
+        self._spread = max(float(np.concatenate(gaps).std()) if gaps else 0.0, LEAST_SPREAD)
+
+    def vector(self, text: str) -> Vector:
+        return self._weighed(runs(text))
+
+    def count(self, label: Label) -> int:
+        return len(self._holders.get(label, ()))
+
+    def oddness(self, id: str, vector: Vector, labels: Sequence[Label]) -> list[float]:
+        """For each label, how much less often than usual the rows like this one share it."""
+        gaps = (
+            self._usual.get(label, agreement) - agreement
+            for label, agreement in zip(labels, self._agreements(id, vector, labels), strict=True)
+        )
+        return [min(max(gap / self._spread, -ODDEST), ODDEST) for gap in gaps]
+
+    def _weighed(self, slots: np.ndarray) -> Vector:
+        weights = self._rarity[slots]
+        return Vector(slots, weights / np.linalg.norm(weights))
+
+    def _agreements(self, id: str, vector: Vector, labels: Sequence[Label]) -> list[float]:
+        if all(self.count(label) < 2 for label in labels):
+            return [0.0] * len(labels)
+        nearness = (vector.weights @ self._by_slot[vector.slots]) ** 2
+        # A row like no other gets each value's share of the table.
+        nearness += 1e-3 / len(nearness)
+        if id in self._rows:
+            nearness[self._rows[id]] = 0
+        return [
+            float(nearness[self._holders[label]].sum() / nearness[self._holders[label[0]]].sum())
+            if self.count(label) > 1
+            else 0.0
+            for label in labels
+        ]
