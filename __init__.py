@@ -6,8 +6,9 @@ from .state.errors import InputError, RipienoError, ServiceError
 
 if TYPE_CHECKING:
     from .api import aask, ask, read_mcp, save_outputs
+    from .reviews.review import review
 
-__all__ = ["InputError", "RipienoError", "ServiceError", "aask", "ask", "read_mcp", "save_outputs"]
+__all__ = ["InputError", "RipienoError", "ServiceError", "aask", "ask", "read_mcp", "review", "save_outputs"]
 
 
 def __getattr__(name: str) -> Any:
@@ -16,4 +17,8 @@ def __getattr__(name: str) -> Any:
         from . import api
 
         return getattr(api, name)
+    if name == "review":
+        from .reviews.review import review
+
+        return review
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from uuid import UUID
 
 from ..answers.structured.choices import spelt_choice
-from ..answers.structured.fields import Path, depth_of, path_name, same_data
+from ..answers.structured.fields import Path, depth_of, key_of, path_name
 from ..answers.structured.json_text import MAX_DEPTH, as_json, from_json
 from ..state.errors import InputError
 from ..state.long_numbers import read_number
@@ -46,16 +46,32 @@ def valid_answer(answer: Any, settings: Entry) -> str:
     return text
 
 
+def verdict_text(answer: Any, model_answer: str | None, settings: Entry) -> str:
+    """Like `valid_answer`, but the model's own value is accepted, in the model's spelling."""
+    if model_answer is None:
+        return valid_answer(answer, settings)
+    if isinstance(answer, str) and answer == model_answer:
+        return model_answer  # Even one that says why the answer can't be told, which is no choice.
+    text = valid_answer(answer, settings)
+    # Python drops the zeros of 30.00. A person who types 3.10 for 3.1 may mean a version.
+    number = None if isinstance(answer, str) else _number(text)
+    is_same_number = number is not None and number == _number(model_answer)
+    return model_answer if is_same_number or same_answer(text, model_answer, settings) else text
+
+
 def same_answer(first: str | None, second: str | None, settings: Entry) -> bool:
-    """Whether a verdict leaves the model's answer as it was, apart from spacing and how JSON is spelt."""
-    if first == second or first is None or second is None:
+    """Equal, apart from outer spaces, how JSON is spelt, and null for a missing key."""
+    if first is None or second is None:
         return first == second
-    if settings.get("schema") is not None:
-        return same_data(from_json(first), from_json(second))
-    if settings.get("choices"):
-        return False
-    numbers = [_number(text) for text in (first, second)]
-    return first.split() == second.split() or (numbers[0] is not None and numbers[0] == numbers[1])
+    if settings.get("schema") is None:
+        return first.strip() == second.strip()
+    return key_of(_without_nulls(from_json(first))) == key_of(_without_nulls(from_json(second)))
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
 def corrected(answer: str | None, typed: Mapping[str, Any], schema: dict[str, Any]) -> str:

@@ -46,7 +46,7 @@ def read_log(path: Path) -> Iterator[tuple[int, Entry]]:
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
             if line.strip() and (not is_torn(line)):
-                yield offset, _decode(line, f"{path}, line {number}")
+                yield offset, decode(line, f"{path}, line {number}")
             offset += len(line)
 
 
@@ -98,7 +98,7 @@ def _is_json(line: bytes) -> bool:
     return True
 
 
-def _decode(line: bytes, place: str) -> Entry:
+def decode(line: bytes, place: str) -> Entry:
     try:
         entry = json.loads(line)
         if entry.get("format", FORMAT) != FORMAT:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from ripieno import InputError
 from ripieno.answers.structured.fields import leaves, path_name
-from ripieno.runs.corrections import corrected, same_answer, valid_answer
+from ripieno.runs.corrections import corrected, valid_answer, verdict_text
 
 LABELS = {"choices": ["billing", "bug", "3", "True"]}
 ITEM = {"type": "object", "properties": {"name": {"type": "string"}, "price": {"type": "number"}}}
@@ -126,8 +126,16 @@ def test_typing_each_field_as_it_is_shown_changes_nothing():
         assert json.loads(corrected(json.dumps(value), typed, SCHEMA)) == value
 
 
-def test_the_same_value_in_another_spelling_is_no_correction():
-    assert same_answer('{"a": 1.0, "b": null}', '{"a":1}', {"schema": {}})
-    assert same_answer("30.0", "30", {})
-    assert not same_answer("007", "7", {})
-    assert not same_answer(None, "7", {})
+@pytest.mark.parametrize(
+    ("given", "model_answer", "settings", "stored"),
+    [
+        ({"b": None, "a": 1.0}, '{"a": 1}', {"schema": {}}, '{"a": 1}'),
+        ({"a": "x y"}, '{"a": "x  y"}', {"schema": {}}, '{"a": "x y"}'),
+        (30, "30.00", {}, "30.00"),
+        ("3.10", "3.1", {}, "3.10"),
+        ("if x:\n  go()", "if x:\ngo()", {}, "if x:\n  go()"),
+        ("It can't be told.", "It can't be told.", LABELS, "It can't be told."),
+    ],
+)
+def test_only_the_models_own_value_is_stored_in_its_spelling(given, model_answer, settings, stored):
+    assert verdict_text(given, model_answer, settings) == stored
