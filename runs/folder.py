@@ -9,8 +9,6 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from ..state.errors import InputError
-from ..state.settings import Settings
-from .check_faults import check_needs_mending
 from .drafts import PRIVATE, written_whole
 from .log import FORMAT, SAMPLES, SETBACKS, Entry, read_log
 
@@ -37,6 +35,8 @@ def writing(folder: Path) -> Iterator[None]:
 
 def lasting_settings(settings: dict[str, Any], **inputs: Any) -> Entry:
     """The settings and inputs that shape every answer, and so must stay the same for a folder."""
+    from ..state.settings import Settings  # It loads LangChain, which a review has no need of.
+
     checked = Settings(**settings)
     dumped = checked.model_dump(
         mode="json", exclude={"concurrency", "check", "data_class", "on_words", "mcp"}
@@ -59,6 +59,8 @@ def read_settings(folder: Path) -> Entry:
 
 def merge_settings(folder: Path, settings: Entry) -> Entry:
     """The folder's settings with these added. Refuses any that would change what its samples mean."""
+    from .check_faults import check_needs_mending  # It loads LangGraph.
+
     stored = read_settings(folder)
     if not stored and (any(read_log(folder / SAMPLES)) or (folder / REPORT).exists()):
         raise InputError(

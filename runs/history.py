@@ -1,11 +1,14 @@
 """What a folder's logs already say of its jobs."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..state.errors import InputError
 from ..state.result import Usage, add_usage, no_usage
-from .jobs import SampleJob
 from .log import SAMPLES, SETBACKS, Entry, Key, key_of, read_entry, read_log
+
+if TYPE_CHECKING:
+    from .jobs import SampleJob
 
 
 class History:
@@ -37,7 +40,7 @@ class History:
             if key not in self.finished:
                 self.spent_unfinished[key] = add_usage(self.spent_unfinished.get(key, no_usage()), usage)
 
-    def require_unchanged(self, job: SampleJob) -> None:
+    def require_unchanged(self, job: "SampleJob") -> None:
         stored = self._fingerprints.get((job.task, job.id))
         if stored and stored != job.fingerprint() and stored != job.fingerprint(job.target):
             raise InputError(

@@ -8,16 +8,18 @@ from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ...state.errors import InputError
 from ..drafts import PRIVATE, written_whole
-from ..jobs import SampleJob
 from ..log import FORMAT, encode
 from ..tables.records import Record
 from ..tables.row_files import RowFile
-from ..tables.source import RowSource
 from ..tables.writing import Shape, shape_of
+
+if TYPE_CHECKING:  # These load LangGraph, which a review has no need of.
+    from ..jobs import SampleJob
+    from ..tables.source import RowSource
 
 ROWS = "rows.jsonl"
 """The layout, and then a line for each row."""
@@ -57,12 +59,12 @@ class StoredRow(NamedTuple):
     """The path of the picture that its `image` column gave the model."""
 
 
-def layout_of(source: RowSource, rows_from: str | None, mode: int) -> Layout:
+def layout_of(source: "RowSource", rows_from: str | None, mode: int) -> Layout:
     has_files = bool(source.file_column)
     return Layout(shape_of(source.table), list(dict.fromkeys(source.asked)), has_files, rows_from, mode)
 
 
-def stored_row(record: Record, job: SampleJob | None) -> dict[str, Any]:
+def stored_row(record: Record, job: "SampleJob | None") -> dict[str, Any]:
     """A row's line. One with no job has nothing to ask."""
     row, file = record.row, job and job.file
     line = {
