@@ -16,6 +16,7 @@ OWN = (
 )
 ADDED_BY_ALL = frozenset(OWN) - {"item", DISPUTED, "reviewed", "model_answer"}
 PREFIX = "ripieno_"
+TAGS = "ripieno_id"
 
 
 class AddedColumns:
@@ -50,6 +51,8 @@ class AddedColumns:
             if has_files
         }
         """The columns of each field's quote and page. With no fields, they are the whole answer's."""
+        self.tags = self._unused(TAGS)
+        """In a workbook, the column that tells which row a line is."""
         self._names: list[str] = []
         self.showing(errors=True, reviews=True)
 
@@ -63,10 +66,22 @@ class AddedColumns:
     def names(self) -> list[str]:
         return self._names
 
+    def typed_in(self) -> dict[str, Field]:
+        """The columns of a workbook in which a person corrects or confirms, each with its field."""
+        whole = dict.fromkeys((self.own["answer"], self.own["reviewed"]), ())
+        return {column: field for field, column in self.fields.items()} | whole
+
+    def types_by_column(self) -> dict[str, set[str]]:
+        texts = {self.own["answer"]: {"string"}}
+        return {column: self.types[field] for field, column in self.fields.items()} | texts
+
+    def _unused(self, name: str) -> str:
+        while folded(name) in self._taken:
+            name = PREFIX + name
+        return name
+
     def _claim(self, name: str) -> str:
-        column = name
-        while folded(column) in self._taken:
-            column = PREFIX + column
+        column = self._unused(name)
         self._taken.add(folded(column))
         if column != name:
             self.renamed[column] = name

@@ -11,6 +11,7 @@ import pyarrow.parquet
 
 from ...state.attachment import Attachment
 from ...state.errors import InputError
+from . import cell_types
 from .arrow import Texts, pa, pc, texts
 from .clean_files import as_csv, file_name
 from .layout import Layout
@@ -37,15 +38,26 @@ def attach_parquet(name: str, data: bytes, large: int) -> Attachment:
     return attachment
 
 
-def read_parquet(name: str, data: bytes) -> tuple[list[str], list[tuple[Any, ...]]]:
-    """The columns' names, and the rows."""
+def read_parquet(name: str, data: bytes) -> tuple[list[str], list[tuple[Any, ...]], list[str]]:
+    """The columns' names, the rows, and the type of each column that JSON has to hold as text."""
     rows: list[tuple[Any, ...]] = []
     with _opened(name, data, MAX_BATCH_CELLS) as (names, batches):
-        size = 0
+        size, types = 0, [""] * len(names)
         for batch in batches:
             _require_size(name, size := size + batch.nbytes)
+            types = list(map(_cell_type, batch.schema.types))
             rows += zip(*map(_as_values, batch.columns), strict=True)
-    return names, rows
+    return names, rows, types
+
+
+def _cell_type(kind: Any) -> str:
+    tests = {
+        cell_types.DATE: pa.types.is_date,
+        cell_types.DATE_AND_TIME: pa.types.is_timestamp,
+        cell_types.TIME: pa.types.is_time,
+        cell_types.GENERAL: pa.types.is_decimal,
+    }
+    return next((name for name, test in tests.items() if test(kind)), "")
 
 
 @contextmanager

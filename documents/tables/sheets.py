@@ -13,6 +13,7 @@ from ...state.errors import InputError
 from ...state.file_names import suffix_of
 from ..archives import require_archive
 from ..markings import linked, struck
+from .cell_types import BY_TYPE, GENERAL
 from .number_formats import formatter
 from .package import Package
 from .survey import Area, Place, Room, Survey, pairs
@@ -34,6 +35,8 @@ class Sheet(NamedTuple):
     merges: list[Area] = []  # noqa: RUF012
     decimals_as_text: frozenset[Place] = frozenset()
     """The cells that hold a text such as `1.202`, which `rows` can't tell from the number."""
+    types: Rows = []  # noqa: RUF012
+    """Each cell's, as in `cell_types`, where they were asked for. Rows with the same types share a list."""
 
     def with_links(self) -> Rows:
         """The shown rows, with the address of each link."""
@@ -46,7 +49,7 @@ class Sheet(NamedTuple):
         return rows
 
 
-def read_sheets(name: str, data: bytes) -> list[Sheet]:
+def read_sheets(name: str, data: bytes, with_types: bool = False) -> list[Sheet]:
     try:
         # The survey of a zip archive comes first, since it refuses what would end the process.
         surveys = None if _is_xls(name, data) else _survey_archive(name, data)
@@ -55,7 +58,7 @@ def read_sheets(name: str, data: bytes) -> list[Sheet]:
                 from .xls import survey_xls
 
                 surveys = survey_xls(data)
-            return list(_sheets(name, book, surveys))
+            return list(_sheets(name, book, surveys, with_types))
     except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except PasswordError:
@@ -84,18 +87,20 @@ def _survey_archive(name: str, data: bytes) -> dict[str, Survey]:
         return survey_xlsb(package) if package.main.endswith(".bin") else survey_xlsx(name, package)
 
 
-def _sheets(name: str, book: CalamineWorkbook, surveys: dict[str, Survey]) -> Iterator[Sheet]:
+def _sheets(
+    name: str, book: CalamineWorkbook, surveys: dict[str, Survey], with_types: bool
+) -> Iterator[Sheet]:
     room = Room(name, len(book.sheets_metadata))
     for about in book.sheets_metadata:
         survey = surveys.get(about.name, Survey())
         sheet = Sheet(about.name, about.visible != SheetVisibleEnum.Visible, survey)
         if about.typ == SheetTypeEnum.WorkSheet:
             source = book.get_sheet_by_name(about.name, load_merged_cells=survey.merges is None)
-            sheet = _with_cells(sheet, source, room)
+            sheet = _with_cells(sheet, source, room, with_types)
         yield sheet
 
 
-def _with_cells(sheet: Sheet, source: CalamineSheet, room: Room) -> Sheet:
+def _with_cells(sheet: Sheet, source: CalamineSheet, room: Room, with_types: bool) -> Sheet:
     survey = sheet.survey
     # A formula with no value may lie outside the rectangle that the reader returns.
     corners = [*survey.uncalculated, *(corner for corner in (source.start, source.end) if corner)]
@@ -123,6 +128,7 @@ def _with_cells(sheet: Sheet, source: CalamineSheet, room: Room) -> Sheet:
         for area in merged
         if top <= area.top <= bottom and left <= area.left <= right
     ]
+    types = _types(values, survey, top, left) if with_types else []
     shown = _shown(values, rows, survey, top, left)
     decimals = frozenset(
         (row, column)
@@ -131,8 +137,22 @@ def _with_cells(sheet: Sheet, source: CalamineSheet, room: Room) -> Sheet:
         if type(value) is str and "." in value and _DECIMAL.fullmatch(value)
     )
     return sheet._replace(
-        origin=(top, left), rows=rows, shown=shown, merges=merges, decimals_as_text=decimals
+        origin=(top, left), rows=rows, shown=shown, merges=merges, decimals_as_text=decimals, types=types
     )
+
+
+def _types(values: list[list[Any]], survey: Survey, top: int, left: int) -> Rows:
+    types = [[BY_TYPE.get(type(value), "") for value in row] for row in values]
+    for style, cells in survey.styled.items():
+        for row, column in pairs(cells):
+            row, column = row - top, column - left
+            if 0 <= row < len(types) and 0 <= column < len(types[0]):
+                if style.is_struck:  # Only its text has the marks for that.
+                    types[row][column] = ""
+                elif types[row][column] == GENERAL:
+                    types[row][column] = style.number_format
+    shared: dict[tuple[str, ...], list[str]] = {}
+    return [shared.setdefault(tuple(row), row) for row in types]
 
 
 def _shown(values: list[list[Any]], rows: Rows, survey: Survey, top: int, left: int) -> Rows:

@@ -15,7 +15,6 @@ from ...answers.structured.fields import Path, key_of, path_name, same_data
 from ...answers.structured.json_text import as_json, from_json
 from ...state.result import Result
 from ...state.steps import Doubt, Source
-from ..corrections import same_answer
 from ..log import Entry
 from ..tables.fields import value_at
 
@@ -41,7 +40,7 @@ class FieldFinding(TypedDict):
 
 class Findings:
     """`verdict` is the right answer as a person gave it. What was found of a value that they replaced is left
-    out. A row that is not answered has `{}` for its sample.
+    out. A row that is not answered has at most a heading for its sample.
     """
 
     def __init__(self, sample: Entry, has_schema: bool, verdict: str | None = None) -> None:
@@ -51,10 +50,10 @@ class Findings:
         said = None if self.model_answer is None else answer_as_read(cast(Result, sample))
         # The logged `data` has lost the digits that a float can't hold.
         self.model_data = from_json(said) if has_schema and said is not None else None
-        settings = {"schema": {} if has_schema else None}
-        self.is_corrected = verdict is not None and not same_answer(verdict, said, settings)
-        self.data = from_json(verdict) if has_schema and verdict and self.is_corrected else self.model_data
-        self.answer = verdict if self.is_corrected else self.model_answer
+        self.data = from_json(verdict) if has_schema and verdict is not None else self.model_data
+        is_same = same_data(self.data, self.model_data) if has_schema else verdict == said
+        self.is_corrected = self.is_reviewed and not (is_same and said is not None)
+        self.answer = self.model_answer if verdict in (None, said) else verdict
         """As it now stands."""
         self.confidence: float | None = None if self.is_corrected else sample.get("confidence")
         self.remarks: list[str] = sample.get("remarks", [])

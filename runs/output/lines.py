@@ -1,10 +1,12 @@
 """The output's lines for one row of the input: one, or with `--rows-from` one for each item."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ...answers.structured.fields import Path, path_name
 from ...state.result import total_tokens
+from ...state.steps import Doubt
 from ..columns import AddedColumns
 from ..tables.fields import EACH, Field, value_at
 from .findings import Findings
@@ -20,6 +22,8 @@ class Line(NamedTuple):
     """By added column."""
     findings: Findings
     item: Item
+    lines: int
+    """How many the row has."""
 
 
 def lines_of(
@@ -40,24 +44,27 @@ def lines_of(
     if usage:
         cost = usage["cost"] and round(usage["cost"], 10)
         once |= {"calls": usage["calls"], "tokens": total_tokens(usage), "cost": cost}
-    for item in items_of(found.data, added.opened):
+    items = list(_items_of(found.data, added.opened))
+    for item in items:
         own = shared | once | (_doubts(found, added.opened, item, as_json) if usage else {})
         if added.opened and item:
-            own["item"] = path_name(path_of(added.opened, item) or _enclosing(added.opened, item))
+            own["item"] = path_name(_enclosing(added.opened, item))
         values = _fields(found, added, item)
         values |= {
             column: own.get(name) for name, column in added.own.items() if name != "error" or name in own
         }
-        yield Line(row, {name: values[name] for name in added.names() if name in values}, found, item)
+        yield Line(
+            row, {name: values[name] for name in added.names() if name in values}, found, item, len(items)
+        )
         once = {}
 
 
-def items_of(data: Any, opened: Field, item: Item = ()) -> Iterator[Item]:
+def _items_of(data: Any, opened: Field, item: Item = ()) -> Iterator[Item]:
     if len(item) < opened.count(EACH):
         listed = value_at(data, _list_at(opened, item))
         if isinstance(listed, list) and listed:
             for place in range(len(listed)):
-                yield from items_of(data, opened, (*item, place))
+                yield from _items_of(data, opened, (*item, place))
             return
     yield item
 
@@ -97,18 +104,27 @@ def _fields(found: Findings, added: AddedColumns, item: Item) -> dict[str, Any]:
     return values
 
 
-def _doubts(found: Findings, opened: Field, item: Item, as_json: bool) -> dict[str, Any]:
+def doubts_on(found: Findings, opened: Field, item: Item) -> list[Doubt]:
     """Without those about the items on other lines."""
-    lists = [f"{path_name(_list_at(opened, item[:depth]))}[".removeprefix("$") for depth in range(len(item))]
+    return [doubt for doubt in found.doubts if _is_on_line(doubt["about"], opened, item)]
 
-    def is_here(about: str) -> bool:
-        return all(
-            not about.startswith(start) or about.startswith(f"{start}{place}]")
-            for start, place in zip(lists, item, strict=True)
-        )
 
-    doubts = [doubt for doubt in found.doubts if is_here(doubt["about"])]
-    disputed = list(filter(is_here, found.disputed_fields))
+def _is_on_line(about: str, opened: Field, item: Item) -> bool:
+    return all(
+        not about.startswith(start) or about.startswith(own) for start, own in _beginnings(opened, item)
+    )
+
+
+@lru_cache(maxsize=1000)
+def _beginnings(opened: Field, item: Item) -> list[tuple[str, str]]:
+    """For each opened list, how the paths of all its items begin, and how those of this line's item do."""
+    names = (path_name(_enclosing(opened, item[: depth + 1])) for depth in range(len(item)))
+    return [(name[: name.rindex("[") + 1], name) for name in names]
+
+
+def _doubts(found: Findings, opened: Field, item: Item, as_json: bool) -> dict[str, Any]:
+    doubts = doubts_on(found, opened, item)
+    disputed = [name for name in found.disputed_fields if _is_on_line(name, opened, item)]
     if as_json:
         return {"doubts": doubts, "disputed_fields": disputed}
     return {"doubts": " ".join(found.in_words(doubts)), "disputed_fields": ", ".join(disputed)}

@@ -1,15 +1,19 @@
 """Whether an output is as its batch wrote it. Only such a file is replaced unread."""
 
 import os
-from hashlib import file_digest
+from datetime import datetime
+from hashlib import file_digest, sha256
 from pathlib import Path
 
 from ...state.errors import InputError
+from ..drafts import written_whole
 from ..log import SAMPLES, SETBACKS
 from ..review_log import REVIEWS
 
 WRITTEN = "written.txt"
 """The digest of each output that this batch wrote, and the progress that it showed."""
+SAVED = "saved"
+"""The workbooks that the user saved, and that were then written again."""
 
 
 def digest_of(path: Path) -> str:
@@ -42,6 +46,14 @@ def is_edited(output: Path, folder: Path) -> bool:
     if not ((folder / WRITTEN).exists() and output.is_file()):
         raise InputError(f"{output} holds other work. Move it, or choose another --out.")
     return digest_of(output) not in (folder / WRITTEN).read_text(encoding="utf-8").split()
+
+
+def keep_copy(data: bytes, output: Path, folder: Path) -> Path:
+    """A saved workbook may hold work that we can't see, such as colours."""
+    copy = folder / SAVED / f"{datetime.now():%Y-%m-%d-%H%M%S}-{sha256(data).hexdigest()[:6]}{output.suffix}"
+    with written_whole(copy, "Make room for it, and run the command again.") as draft:
+        draft.write_bytes(data)
+    return copy
 
 
 def require_own(output: Path, folder: Path) -> None:

@@ -16,7 +16,7 @@ from .table import Row, Table, column_places
 
 
 def read_workbook(path: Path, title: str | None, wanted: Sequence[str], header_row: int | None) -> Table:
-    sheets = contained(read_sheets, str(path), read_bytes(path))
+    sheets = contained(read_sheets, str(path), read_bytes(path), True)
     sheet = _chosen(path, [sheet for sheet in sheets if sheet.rows], title)
     numbers = range(sheet.origin[0] + 1, sheet.origin[0] + 1 + len(sheet.rows))
     given = None if header_row is None else header_row - numbers.start
@@ -25,23 +25,25 @@ def read_workbook(path: Path, title: str | None, wanted: Sequence[str], header_r
     clean = tidy(sheet.rows, sheet.merges, expected_names(wanted), given)
     require_one_header(path, "row", clean.start, numbers, wanted)
     stored, formatted, shown = map(clean.cells, (sheet.rows, sheet.shown, sheet.with_links()))
+    types = clean.cells(sheet.types)
     places = column_places(path, clean.header or stored[0], stored, wanted)
 
     def by_name(cells: list[str]) -> dict[str, str]:
         return {name: cells[place] for name, place in places.items()}
 
     def rows() -> Iterator[Row]:
-        for row, plain, cells, seen in zip(clean.rows, stored, formatted, shown, strict=True):
+        for row, plain, cells, seen, kinds in zip(clean.rows, stored, formatted, shown, types, strict=True):
+            typed = {name: (plain[place], kinds[place]) for name, place in places.items() if kinds[place]}
             as_text = frozenset(
                 name
                 for name, place in places.items()
                 if (row, clean.columns[place]) in sheet.decimals_as_text
             )
             if seen == plain:
-                yield Row(numbers[row], by_name(plain), decimals_as_text=as_text)
+                yield Row(numbers[row], by_name(plain), decimals_as_text=as_text, typed=typed)
             else:
                 exact = list(map(with_all_digits, cells, plain))
-                yield Row(numbers[row], by_name(exact), None, by_name(seen), by_name(plain), as_text)
+                yield Row(numbers[row], by_name(exact), None, by_name(seen), by_name(plain), as_text, typed)
 
     titles = [" ".join(filled(row)) for row in sheet.rows[: clean.start.row] if given is None and filled(row)]
     doubts = {numbers[row]: doubt for row, doubt in clean.doubts.items()}

@@ -107,7 +107,7 @@ async def test_rows_beyond_a_total_are_pending():
     ("content", "arguments", "message"),
     [
         ("question\na\n", {"output": SOURCE}, "is the input"),
-        ("question\na\n", {"output": Path("out.xlsx")}, r"End it with \.csv"),
+        ("question\na\n", {"output": Path("out.xls")}, r"End it with \.csv"),
         ("text\na\n", {}, "needs a column named question"),
         ("question,id\na,1\n ,2\n", {}, r"in\.csv, line 3: there is no question"),
         ('{"question": "a"}\n{"question": "\\ud83d"}', {}, "line 2: .* half a character"),
