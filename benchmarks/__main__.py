@@ -9,6 +9,7 @@ NAMES = [
     "answers",
     "debates",
     "batches",
+    "reviews",
     "saved_runs",
     "long_runs",
     "scoring",

@@ -160,7 +160,8 @@ class Review:
     def _current(self, writing: bool = False) -> Iterator[ReviewedTable]:
         with self._lock, self._log.held() if writing else nullcontext():
             self._log.refresh()
-            if self._table.samples.is_outdated():
+            # Until a batch has an answer, it may start again with other settings.
+            if self._table.samples.is_outdated() or not self._table.samples.offsets:
                 self._table = ReviewedTable(Output(self.path), self._log, self._seed)
             self._table.refresh()
             yield self._table

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, is_dataclass
-from datetime import date, time
+from datetime import date, datetime, time
 from decimal import Decimal
 from difflib import get_close_matches
 from enum import Enum
@@ -15,7 +15,7 @@ from ..answers.structured.choices import spelt_choice
 from ..answers.structured.fields import Path, depth_of, key_of, path_name
 from ..answers.structured.json_text import MAX_DEPTH, as_json, from_json
 from ..state.errors import InputError
-from ..state.long_numbers import read_number
+from ..state.long_numbers import exact_json, read_number
 from .log import Entry
 
 if TYPE_CHECKING:
@@ -50,8 +50,11 @@ def verdict_text(answer: Any, model_answer: str | None, settings: Entry) -> str:
     """Like `valid_answer`, but the model's own value is accepted, in the model's spelling."""
     if model_answer is None:
         return valid_answer(answer, settings)
-    if isinstance(answer, str) and answer == model_answer:
-        return model_answer  # Even one that says why the answer can't be told, which is no choice.
+    if hasattr(answer, "model_validate_json"):
+        # A Pydantic class fills in defaults, and respells dates and decimals.
+        with suppress(ValueError):
+            if answer.model_validate_json(model_answer) == answer:
+                return model_answer
     text = valid_answer(answer, settings)
     # Python drops the zeros of 30.00. A person who types 3.10 for 3.1 may mean a version.
     number = None if isinstance(answer, str) else _number(text)
@@ -84,7 +87,7 @@ def corrected(answer: str | None, typed: Mapping[str, Any], schema: dict[str, An
     value = None if answer is None else from_json(answer)
     for name, entered in typed.items():
         path = _path_of(name, value, loaded)
-        options = [_with(value, path, one) for one in _readings(_plain(entered), loaded.takes_texts(path))]
+        options = [_with(value, path, one) for one in _readings(entered, loaded.takes_texts(path))]
         # Other fields may still be wrong or missing, so only this one's own faults count.
         value = min(options, key=lambda option: loaded.faults_at(option, path))
     return valid_answer(as_json(value) if isinstance(value, str) else value, {"schema": schema})
@@ -120,7 +123,9 @@ def _plain(value: Any) -> Any:
         return value
     if isinstance(value, UUID) or type(value).__module__.startswith("pydantic"):  # Such as its URLs.
         return str(value)
-    raise InputError(f"An answer can't hold a {type(value).__name__}. Give a text, a number or a dictionary.")
+    raise InputError(
+        f"An answer can't hold {type(value).__name__!r} objects. Give a text, a number or a dictionary."
+    )
 
 
 def _as_text(value: Any) -> str:
@@ -178,9 +183,12 @@ def _readings(entered: Any, takes_texts: bool) -> Iterator[Any]:
         text = entered.strip()
         spelt = _as_json_value(text) or _as_json_value(text.lower() if text.isalpha() else "")
         yield from [text, *spelt] if takes_texts else [*spelt, text]
+    elif isinstance(entered, datetime) and entered.time() == time() and not entered.tzinfo:
+        # A spreadsheet gives a date as its midnight.
+        yield from (entered.date().isoformat(), entered.isoformat())
     else:
         # A spreadsheet makes a number of a code that is typed into it.
-        yield from (entered, as_json(entered))
+        yield from (plain := _plain(entered), exact_json(plain))
 
 
 def _path_of(name: str, value: Any, schema: "Schema") -> Path:

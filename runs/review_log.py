@@ -131,7 +131,9 @@ class ReviewLog:
                     f"Another program holds {self.path}. Nothing was saved: try again."
                 ) from None
             except OSError as error:
-                raise InputError(f"Can't write {self.path}: {error.strerror}. Nothing was saved.") from None
+                raise InputError(
+                    f"Can't save to {self.path}: {error.strerror}. Mend that, and try again."
+                ) from None
 
     def refresh(self) -> None:
         with self._thread_lock:

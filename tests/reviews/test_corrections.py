@@ -1,6 +1,6 @@
 import json
 import random
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 
 import numpy as np
@@ -26,6 +26,7 @@ SCHEMA = {
     "required": ["number", "total"],
     "additionalProperties": False,
 }
+PRICED = '{"number": "1", "total": "12.50", "due": "2026-01-31"}'
 ANSWER = '{"number": "1", "total": 30, "paid": true, "items": [{"name": "nut", "price": 2}]}'
 
 
@@ -59,7 +60,7 @@ def test_a_choice_is_stored_as_the_batch_spells_it(given, stored):
         (" ", {}, "empty"),
         (float("nan"), {}, "NaN"),
         ("\ud800", {}, "half a character"),
-        (object(), {}, "can't hold a object"),
+        (object(), {}, "can't hold 'object'"),
         ({"number": "1"}, {"schema": SCHEMA}, "'total' is a required property"),
         ('{"number": "1", "total": "x"}', {"schema": SCHEMA}, "total: 'x' is not of type 'number'"),
         ({"number": "1", "total": float("inf")}, {"schema": SCHEMA}, "infinite"),
@@ -90,6 +91,7 @@ def test_a_text_under_a_schema_for_texts_needs_no_quotation_marks():
         ({"number": "007", "total": " 31.5"}, {"number": "007", "total": 31.5}),
         ({"number": 12, "paid": "FALSE"}, {"number": "12", "paid": False}),
         ({"due": date(2026, 1, 31), "a.b": "4"}, {"due": "2026-01-31", "a.b": 4}),
+        ({"due": datetime(2026, 1, 31)}, {"due": "2026-01-31"}),
         ({"due": "", "number": ""}, {"due": None, "number": ""}),
         ({"items[0].price": "3"}, {"items": [{"name": "nut", "price": 3}]}),
         ({"items[1].name": "4"}, {"items": [{"name": "nut", "price": 2}, {"name": "4"}]}),
@@ -131,10 +133,10 @@ def test_typing_each_field_as_it_is_shown_changes_nothing():
     [
         ({"b": None, "a": 1.0}, '{"a": 1}', {"schema": {}}, '{"a": 1}'),
         ({"a": "x y"}, '{"a": "x  y"}', {"schema": {}}, '{"a": "x y"}'),
+        (Invoice.model_validate_json(PRICED), PRICED, {"schema": {}}, PRICED),
         (30, "30.00", {}, "30.00"),
         ("3.10", "3.1", {}, "3.10"),
         ("if x:\n  go()", "if x:\ngo()", {}, "if x:\n  go()"),
-        ("It can't be told.", "It can't be told.", LABELS, "It can't be told."),
     ],
 )
 def test_only_the_models_own_value_is_stored_in_its_spelling(given, model_answer, settings, stored):

@@ -7,6 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pytest
 
 import ripieno
@@ -185,8 +186,28 @@ def test_an_edited_output_is_left_alone_and_no_correction_is_lost():
     assert column("answer") == ["other", "bug"]
 
 
-def run_python(code):
-    program = f"import os, sys, ripieno; review = ripieno.review('out.csv'); {code}"
+def typed_into_a_workbook():
+    output = make_batch(Path("out.xlsx"), [{"text": "Ticket", "answer": "bug"}] * 3, choices=LABELS)
+    Output(output).write()
+    book = openpyxl.load_workbook(output)
+    answer_cells(book)[1].value = "Billing"
+    book.save(output)
+    return output
+
+
+def answer_cells(book):
+    return next(cells[1:] for cells in book.active.columns if cells[0].value == "answer")
+
+
+def test_a_workbooks_corrections_are_taken_in_when_the_review_opens():
+    review = ripieno.review(typed_into_a_workbook())
+    assert [review.row(row)["answer"] for row in range(3)] == ["bug", "billing", "bug"]
+    review.undo(1)
+    assert ripieno.review("out.xlsx").progress()["reviewed"] == 0
+
+
+def run_python(code, output=OUT):
+    program = f"import os, sys, ripieno; review = ripieno.review('{output}'); {code}"
     return subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
 
 
@@ -207,3 +228,33 @@ def test_a_kill_loses_no_correction_and_the_next_review_writes_it():
     with ripieno.review(OUT):
         assert column("answer") == ["bug", "bug"]
     assert column("answer") == ["bug", "other"]
+
+
+@pytest.mark.slow
+def test_the_same_verdicts_give_the_same_order_in_any_process():
+    tickets(60)
+    reader = "[review.record(row, ['bug', 'other'][row % 2]) for row in range(0, 30, 3)]"
+    orders = {
+        run_python(f"{reader}; print([row['row'] for row in review.next(50)])").stdout for _ in range(2)
+    }
+    assert orders == {f"{numbers(ripieno.review(OUT).next(50))}\n"}
+
+
+@pytest.mark.slow
+def test_processes_that_review_at_once_lose_nothing():
+    tickets(90)
+    with ThreadPoolExecutor(3) as pool:
+        codes = (f"[review.record(row, 'other') for row in range({first}, 90, 3)]" for first in range(3))
+        assert [done.stderr for done in pool.map(run_python, codes)] == [""] * 3
+    assert column("answer") == ["other"] * 90
+
+
+@pytest.mark.slow
+def test_the_end_of_the_process_writes_a_workbook_too():
+    done = run_python("review.record(2, 'other')", typed_into_a_workbook())
+    assert "as you saved it is kept" in done.stderr
+    assert [cell.value for cell in answer_cells(openpyxl.load_workbook("out.xlsx"))] == [
+        "bug",
+        "billing",
+        "other",
+    ]
