@@ -1,6 +1,7 @@
 """Surveys an .xlsx workbook: its styles, shared texts and comments, and then each sheet."""
 
 import re
+from itertools import islice
 from xml.etree.ElementTree import Element, iterparse
 
 from .number_formats import BUILT_IN
@@ -27,12 +28,20 @@ def survey_xlsx(name: str, package: Package) -> dict[str, Survey]:
         for other in package.links(part).values():
             if other in package.parts and re.search(r"/comments?\d*\.xml$", other):
                 scanner.survey.comments += _comments(package.xml(other))
+            elif other in package.parts and re.search(r"/drawing\d*\.xml$", other):
+                # LibreOffice gives an empty drawing to every sheet that has comments.
+                scanner.survey.has_drawing &= _has_content(package, other)
     # Some libraries store 0 for every formula, and ask Excel to calculate them on opening.
     asks_to_calculate = any(is_on(item.get("fullCalcOnLoad")) for item in book.findall("{*}calcPr"))
     if asks_to_calculate and not any(scanner.has_results for scanner in scanners.values()):
         for scanner in scanners.values():
             scanner.survey.uncalculated |= scanner.zeros
     return {title: scanner.survey for title, scanner in scanners.items()}
+
+
+def _has_content(package: Package, part: str) -> bool:
+    with package.open(part) as xml:
+        return any(islice(iterparse(xml, ["start"]), 1, None))
 
 
 def _shared(package: Package) -> Shared:

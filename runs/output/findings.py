@@ -93,9 +93,14 @@ class Findings:
         """A list or an object has the doubts and quotes of all within it, and their lowest confidence."""
         name, value = path_name(path), value_at(self.data, path)
         is_ours = not self.is_changed(path)
-        sources = self._sources.get(name, []) if path else self.sources
-        around = (doubt for outer in _outer(name)[1:-1] for doubt in self._doubts.get(outer, ()))
-        doubts = [*self._doubts.get(name, ()), *(one for one in around if one["about"] in _outer(name))]
+        # What is said of a list or an object as a whole is also about each field within it.
+        holders = _outer(name)[-2:0:-1]
+        sources = self._sources.get(name) if path else self.sources
+        sources = sources or [one for outer in holders for one in self._sources_about.get(outer, ())]
+        doubts = [
+            *self._doubts.get(name, ()),
+            *(one for outer in holders for one in self._doubts_about.get(outer, ())),
+        ]
         page = _PAGE.search(sources[0]["place"]) if sources else None
         return FieldFinding(
             path=name,
@@ -130,6 +135,14 @@ class Findings:
     @cached_property
     def _sources(self) -> dict[str, list[Source]]:
         return _by_field((source.get("about", ""), source) for source in self.sources)
+
+    @cached_property
+    def _doubts_about(self) -> dict[str, list[Doubt]]:
+        return _grouped((doubt["about"], doubt) for doubt in self.doubts)
+
+    @cached_property
+    def _sources_about(self) -> dict[str, list[Source]]:
+        return _grouped((source.get("about", ""), source) for source in self.sources)
 
     @cached_property
     def _confidences(self) -> dict[str, list[float]]:
@@ -171,10 +184,13 @@ def _outer(name: str) -> list[str]:
 
 def _by_field(items: Iterable[tuple[str, Item]]) -> dict[str, list[Item]]:
     """Each item under its own field, and under all that hold that field."""
+    return _grouped((outer, item) for name, item in items for outer in dict.fromkeys(_outer(name)))
+
+
+def _grouped(items: Iterable[tuple[str, Item]]) -> dict[str, list[Item]]:
     found: dict[str, list[Item]] = defaultdict(list)
     for name, item in items:
-        for outer in dict.fromkeys(_outer(name)):
-            found[outer].append(item)
+        found[name].append(item)
     return found
 
 

@@ -95,7 +95,7 @@ def test_saving_in_libreoffice_is_no_edit(tmp_path):
         "=1+1",
         " a\r\nb\n",
         "a\x01\tb",
-        "_x0041_x0042_",
+        "_x0041__x0042_",
         "_x000D_",
         "a  b\u00a0",
         "'a",
@@ -233,6 +233,17 @@ def test_an_edit_that_does_not_fit_is_refused_with_its_cell(column, text, messag
     type_in(OUT, "answer", {0: "other"})
     type_in(OUT, column, {1: text})
     assert_refused(f"Answers!{message}", {"1": "other"})
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("a" * 40_000, "only the beginning"), ("_x0041_x0042_", "Merely")],
+    ids=["long", "escapes"],
+)
+def test_a_text_that_a_cell_cannot_hold_is_not_corrected_there(text, message):
+    run_batch({"a": text}, OUT)
+    type_in(OUT, "answer", {0: "_x0041B"})
+    assert_refused(message)
 
 
 def test_an_edit_beside_a_changed_question_is_refused():

@@ -4,6 +4,7 @@ import re
 from base64 import urlsafe_b64encode
 from contextlib import suppress
 from datetime import date, datetime, time
+from functools import lru_cache
 from hashlib import blake2b
 from math import isfinite
 from typing import Any, NamedTuple
@@ -86,8 +87,16 @@ def comparable(text: str) -> str:
 
 
 def digest(text: str, length: int = DIGEST_LENGTH) -> str:
+    return _short_digest(text, length) if len(text) < 50 else _digest(text, length)
+
+
+def _digest(text: str, length: int) -> str:
     hashed = blake2b(comparable(text).encode(errors="backslashreplace"), digest_size=length // 4 * 3)
     return urlsafe_b64encode(hashed.digest()).decode()
+
+
+_short_digest = lru_cache(maxsize=4096)(_digest)
+"""Most cells hold a label, a status or a count that many others hold too."""
 
 
 def name_of_long_text(text: str) -> str:

@@ -1,5 +1,6 @@
 """Merges what was typed into one row's cells with that row's answer, which may have changed meanwhile."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -21,6 +22,8 @@ from .reading import SavedLine
 from .tags import question_digest
 
 _MARKS = {"true": True, "x": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
+_GARBLED_BY_SAVING = re.compile(r"_x[0-9A-Fa-f]{4}_x[0-9A-Fa-f]{4}_")
+"""LibreOffice saves `_x0041_x0042_` as `_x0041B`."""
 _USE_THE_REVIEW = "Change it in `ripieno review`."
 
 
@@ -124,8 +127,10 @@ class RowEdit:
             for name in self._rests_on(edit)
         ):
             raise edit.refused(f"The answer has changed since this workbook was written. {_USE_THE_REVIEW}")
-        if self._now[line.tag.item][column].whole:
+        if (cell := self._now[line.tag.item][column]).whole:
             raise edit.refused(f"The cell holds only the beginning of a long text. {_USE_THE_REVIEW}")
+        if _GARBLED_BY_SAVING.search(cell.text()):
+            raise edit.refused(f"Merely saving the workbook can change such a text. {_USE_THE_REVIEW}")
 
     def _rests_on(self, edit: _Edit) -> list[str]:
         """The columns that must still be as the person saw them."""
