@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
 SLOTS = 2**18
 # Runs of five bytes need no word boundaries, so they serve any language.
@@ -33,12 +32,6 @@ def runs(text: str) -> np.ndarray:
     return np.unique((hashes >> np.uint64(40)) % np.uint64(SLOTS))[:RUNS_KEPT].astype(np.int32)
 
 
-def _stacked(vectors: Sequence[Vector]) -> csr_array:
-    starts = np.cumsum([0, *(len(one.slots) for one in vectors)], dtype=np.int32)
-    slots, weights = (np.concatenate(parts) for parts in zip(*vectors, strict=True))
-    return csr_array((weights, slots, starts), shape=(len(vectors), SLOTS))
-
-
 class Neighbours:
     """Some of a table's rows, with the model's own values. They need no verdict to show what is usual."""
 
@@ -48,7 +41,12 @@ class Neighbours:
         counts = np.bincount(np.concatenate(slots), minlength=SLOTS)
         self._rarity = (np.log((1 + len(slots)) / (1 + counts)) + 1).astype(np.float32)
         vectors = [self._weighed(one) for one in slots]
-        self._by_slot = _stacked(vectors).T.tocsr()
+
+        # For each slot, from its start on, the rows that have it and its weights in them.
+        by_slot = np.argsort(np.concatenate(slots), kind="stable")
+        self._starts = np.concatenate([[0], counts.cumsum()])
+        self._slot_rows = np.repeat(np.arange(len(slots)), list(map(len, slots)))[by_slot]
+        self._slot_weights = np.concatenate([one.weights for one in vectors])[by_slot]
 
         holders: dict[Label | str, list[int]] = {}
         for id, row in self._rows.items():
@@ -87,9 +85,8 @@ class Neighbours:
     def _agreements(self, id: str, vector: Vector, labels: Sequence[Label]) -> list[float]:
         if all(self.count(label) < 2 for label in labels):
             return [0.0] * len(labels)
-        nearness = (vector.weights @ self._by_slot[vector.slots]) ** 2
-        # A row like no other gets each value's share of the table.
-        nearness += 1e-3 / len(nearness)
+        # The small addition gives a row that is like no other each value's share of the table.
+        nearness = self._cosines(vector) ** 2 + 1e-3 / len(self._rows)
         if id in self._rows:
             nearness[self._rows[id]] = 0
         return [
@@ -98,3 +95,11 @@ class Neighbours:
             else 0.0
             for label in labels
         ]
+
+    def _cosines(self, vector: Vector) -> np.ndarray:
+        """With each row. SciPy's sparse product takes several times as long for one vector."""
+        starts = self._starts[vector.slots]
+        lengths = self._starts[vector.slots + 1] - starts
+        entries = np.repeat(starts - (lengths.cumsum() - lengths), lengths) + np.arange(lengths.sum())
+        products = self._slot_weights[entries] * np.repeat(vector.weights, lengths)
+        return np.bincount(self._slot_rows[entries], products, minlength=len(self._rows))

@@ -20,7 +20,7 @@ DOUBTED = 0.4
 # The most rows that one step takes in. The first of them also show what is usual in this table.
 STUDIED = 2000
 # A step ranks the best rows again, and for each new verdict some of the others and some unseen ones.
-SHORTLISTED, REVISITED, TAKEN_IN = 700, 300, 12
+SHORTLISTED, REVISITED, TAKEN_IN = 800, 200, 6
 
 
 class Value(NamedTuple):
