@@ -15,7 +15,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
-from .likeness import RUNS_KEPT, SLOTS, Label, Neighbours, Vector
+from .likeness import RUNS_KEPT, SLOTS, Label, Likeness, Neighbours, Vector
 from .order import Case, Value
 
 # What one unit of oddness adds to the first guess, in log-odds.
@@ -47,14 +47,13 @@ class Learner:
     ) -> None:
         self.studied = len(studied)
         self._describe, self._confidence = describe, confidence
-        self._examples: dict[str, Example] = {}
         cases = {id: self._case(id) for id in studied}
         self._neighbours = Neighbours(
             {id: case.text for id, case in cases.items()},
             {id: list(map(_label, case.values)) for id, case in cases.items()},
         )
         self._usual_doubt = float(np.mean([_doubt(one) for case in cases.values() for one in case.values]))
-        self._examples.update((id, self._featured(id, case)) for id, case in cases.items())
+        self._examples = {id: self._featured(case, self._neighbours.own[id]) for id, case in cases.items()}
 
     def drop(self, id: str) -> None:
         self._examples.pop(id, None)
@@ -93,7 +92,9 @@ class Learner:
 
     def _example(self, id: str) -> Example:
         if id not in self._examples:
-            self._examples[id] = self._featured(id, self._case(id))
+            case = self._case(id)
+            likeness = self._neighbours.likeness(id, case.text, list(map(_label, case.values)))
+            self._examples[id] = self._featured(case, likeness)
         return self._examples[id]
 
     def _case(self, id: str) -> Case:
@@ -104,9 +105,8 @@ class Learner:
         lowest = max(lowest, lowest._replace(confidence=of_row), key=_doubt)
         return Case(case.text[:MOST_CHARACTERS], (lowest, *others[: MOST_VALUES - 1]))
 
-    def _featured(self, id: str, case: Case) -> Example:
-        text, labels = self._neighbours.vector(case.text), list(map(_label, case.values))
-        oddness = self._neighbours.oddness(id, text, labels)
+    def _featured(self, case: Case, likeness: Likeness) -> Example:
+        (text, oddness), labels = likeness, list(map(_label, case.values))
         # The values share the room for the text, so that a row of many fields costs little more than a label.
         kept = max(RUNS_KEPT // len(labels), 16)
         text_weights = TEXT * text.weights[:kept] / np.linalg.norm(text.weights[:kept])

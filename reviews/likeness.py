@@ -21,7 +21,14 @@ class Vector(NamedTuple):
     weights: np.ndarray
 
 
-def runs(text: str) -> np.ndarray:
+class Likeness(NamedTuple):
+    """A row's text, and for each of its labels how much less often than usual the rows like it share that."""
+
+    text: Vector
+    oddness: list[float]
+
+
+def _runs(text: str) -> np.ndarray:
     """The slots of a text's runs. A long text keeps the lowest, so that like texts keep the same runs."""
     padded = f" {text[:BYTES_READ].casefold()} ".encode(errors="replace")[:BYTES_READ]
     octets = np.frombuffer(padded, dtype=np.uint8).astype(np.uint64)
@@ -37,7 +44,7 @@ class Neighbours:
 
     def __init__(self, texts: Mapping[str, str], labels: Mapping[str, Sequence[Label]]) -> None:
         self._rows = {id: row for row, id in enumerate(texts)}
-        slots = [runs(text) for text in texts.values()]
+        slots = [_runs(text) for text in texts.values()]
         counts = np.bincount(np.concatenate(slots), minlength=SLOTS)
         self._rarity = (np.log((1 + len(slots)) / (1 + counts)) + 1).astype(np.float32)
         vectors = [self._weighed(one) for one in slots]
@@ -55,27 +62,29 @@ class Neighbours:
         self._holders = {key: np.array(rows) for key, rows in holders.items()}
 
         # A common value has more agreeing neighbours, so each is held against its own mean.
-        agreements: dict[Label, list[float]] = {}
-        for id, vector in zip(texts, vectors, strict=True):
-            for label, agreement in zip(labels[id], self._agreements(id, vector, labels[id]), strict=True):
-                agreements.setdefault(label, []).append(agreement)
-        shared = {label: np.array(shares) for label, shares in agreements.items() if len(shares) > 1}
+        agreements = {id: self._agreements(id, vectors[row], labels[id]) for id, row in self._rows.items()}
+        by_label: dict[Label, list[float]] = {}
+        for id, shares in agreements.items():
+            for label, share in zip(labels[id], shares, strict=True):
+                by_label.setdefault(label, []).append(share)
+        shared = {label: np.array(shares) for label, shares in by_label.items() if len(shares) > 1}
         self._usual = {label: float(shares.mean()) for label, shares in shared.items()}
         gaps = [shares - shares.mean() for shares in shared.values()]
         self._spread = max(float(np.concatenate(gaps).std()) if gaps else 0.0, LEAST_SPREAD)
+        self.own = {
+            id: Likeness(vectors[row], self._oddness(labels[id], agreements[id]))
+            for id, row in self._rows.items()
+        }
 
-    def vector(self, text: str) -> Vector:
-        return self._weighed(runs(text))
+    def likeness(self, id: str, text: str, labels: Sequence[Label]) -> Likeness:
+        vector = self._weighed(_runs(text))
+        return Likeness(vector, self._oddness(labels, self._agreements(id, vector, labels)))
 
     def count(self, label: Label) -> int:
         return len(self._holders.get(label, ()))
 
-    def oddness(self, id: str, vector: Vector, labels: Sequence[Label]) -> list[float]:
-        """For each label, how much less often than usual the rows like this one share it."""
-        gaps = (
-            self._usual.get(label, agreement) - agreement
-            for label, agreement in zip(labels, self._agreements(id, vector, labels), strict=True)
-        )
+    def _oddness(self, labels: Sequence[Label], agreements: Sequence[float]) -> list[float]:
+        gaps = (self._usual.get(label, one) - one for label, one in zip(labels, agreements, strict=True))
         return [min(max(gap / self._spread, -ODDEST), ODDEST) for gap in gaps]
 
     def _weighed(self, slots: np.ndarray) -> Vector:

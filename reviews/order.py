@@ -8,7 +8,7 @@ import heapq
 import zlib
 from collections import deque
 from collections.abc import Callable, Mapping
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ class Order:
         self._ranked: list[str] = []
         # What has changed since the last ranking.
         self._added: list[str] = []
-        self._returned: list[str] = []
+        self._due: list[str] = []
         self._changes = 0
 
     def add(self, id: str, confidence: float | None, status: str) -> None:
@@ -72,7 +72,7 @@ class Order:
 
     def forget(self, id: str) -> None:
         if self._verdicts.pop(id, None) is not None:
-            self._returned.append(id)
+            self._due.append(id)
             self._changes += 1
 
     def next(self, count: int = 1) -> list[str]:
@@ -80,36 +80,45 @@ class Order:
         count = min(count, len(self._confidence) - len(self._verdicts))
         if not self._verdicts or count <= 0:
             return heapq.nsmallest(count, self._confidence, key=self._confidence.__getitem__)
-        if self._changes or self._added or count > len(self._ranked):
-            rows = self._rows_to_rank(count)
-            self._ranked = self._informed_learner().rank(rows, self._verdicts)
-            self._added, self._returned, self._changes = [], [], 0
+        if self._changes or self._added or self._due or count > len(self._ranked):
+            learner = self._take_in()
+            self._ranked = learner.rank(self._rows_to_rank(count), self._verdicts)
+            self._due, self._changes = [], 0
         return self._ranked[:count]
 
-    def _rows_to_rank(self, count: int) -> list[str]:
+    def prepare(self) -> None:
+        """Does now the seconds of work that the first verdict would bring."""
+        if self._confidence and not self._learner:
+            self._take_in()
+
+    def _take_in(self) -> "Learner":
+        """Makes some unseen rows due to be ranked, and gives a learner that knows the table."""
         self._queue.add({id: self._confidence[id] for id in self._added if id in self._confidence})
-        others = self._queue.revisit(REVISITED * self._changes)
-        new = self._queue.take_in(min(STUDIED, TAKEN_IN * self._changes + len(self._added)))
-        best = self._ranked[: max(SHORTLISTED, count)]
-        rows = dict.fromkeys(filter(self._is_unread, (*self._returned, *best, *others, *new)))
-        if len(rows) < count:
-            rows.update(dict.fromkeys(filter(self._is_unread, self._queue.seen)))
-        while len(rows) < count:
-            rows.update(dict.fromkeys(filter(self._is_unread, self._queue.take_in(count - len(rows)))))
-        return sorted(rows, key=self._queue.arrival.__getitem__)
-
-    def _is_unread(self, id: str) -> bool:
-        return id in self._confidence and id not in self._verdicts
-
-    def _informed_learner(self) -> "Learner":
-        """A running batch's first few rows say little of what is usual, so it is studied anew as it grows."""
+        allowed = min(STUDIED - len(self._due), TAKEN_IN * self._changes + len(self._added))
+        self._due += self._queue.take_in(allowed)
+        self._added = []
+        # A running batch's first few rows say little of what is usual, so it is studied anew as it grows.
         if not self._learner or self._learner.studied < min(STUDIED, len(self._confidence)) / 1.5:
             # scikit-learn takes over a second to import.
             from .learning import Learner
 
-            present = (id for id in self._queue.seen if id in self._confidence)
-            self._learner = Learner(list(islice(present, STUDIED)), self._describe, self._confidence)
+            present = (id for id in chain(self._queue.seen, self._confidence) if id in self._confidence)
+            studied = list(dict.fromkeys(islice(present, STUDIED)))
+            self._learner = Learner(studied, self._describe, self._confidence)
         return self._learner
+
+    def _rows_to_rank(self, count: int) -> list[str]:
+        best = self._ranked[: max(SHORTLISTED, count)]
+        others = self._queue.revisit(REVISITED * self._changes)
+        rows = set(filter(self._is_unread, chain(self._due, best, others)))
+        if len(rows) < count:
+            rows.update(filter(self._is_unread, self._queue.seen))
+        while len(rows) < count:
+            rows.update(filter(self._is_unread, self._queue.take_in(count - len(rows))))
+        return sorted(rows, key=self._queue.arrival.__getitem__)
+
+    def _is_unread(self, id: str) -> bool:
+        return id in self._confidence and id not in self._verdicts
 
 
 class _Queue:

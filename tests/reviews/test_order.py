@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+from unittest.mock import Mock
 
 import pytest
 
@@ -175,3 +176,40 @@ def test_the_same_verdicts_give_the_same_order():
     first, second = ordered(cases), ordered(cases)
     assert read(first, 8, range(0, 60, 3)) == read(second, 8, range(0, 60, 3))
     assert first.next(5) == first.next(20)[:5] == second.next(5)
+
+
+def test_preparing_does_the_first_steps_reading_and_leaves_the_order_alone(small_steps):
+    cases = [label("abc"[row % 3], f"text {row % 7} {row}") for row in range(200)]
+    prepared, plain = ordered(cases), ordered(cases)
+    prepared.prepare()
+    assert read(prepared, 10, range(0, 200, 3)) == read(plain, 10, range(0, 200, 3))
+
+    describe = Mock(return_value=label("a"))
+    order = Order(describe)
+    order.prepare()
+    order.add("0", 0.5, "agreed")
+    order.add("1", 0.5, "agreed")
+    order.prepare()
+    assert describe.call_count == 2
+    assert read(order, 2, ()) == [0, 1]
+    assert describe.call_count == 2
+
+
+def test_any_run_of_changes_keeps_offering_just_the_unread_rows(small_steps):
+    chance, order, unread = random.Random(0), Order(lambda id: label(id[-1], id)), {}
+    for _ in range(60):
+        for id in map(str, chance.sample(range(80), chance.choice([1, 1, 50]))):
+            step = chance.choice(["add", "add", "learn", "learn", "forget", "remove"])
+            if step == "add":
+                order.add(id, chance.random(), "agreed")
+                unread.setdefault(id, True)
+            elif step == "remove":
+                order.remove(id)
+                unread.pop(id, None)
+            elif id in unread:
+                order.learn(id, {}) if step == "learn" else order.forget(id)
+                unread[id] = step == "forget"
+        count = chance.choice([1, 5, 99])
+        rows = order.next(count)
+        assert len(set(rows)) == min(count, sum(unread.values()))
+        assert all(unread[id] for id in rows)
