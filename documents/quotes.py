@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from ..state.attachment import Attachment
@@ -46,11 +46,27 @@ _CUT_AT_END = re.compile(rf"(?<={_LETTER})(?:[{_HYPHENS}]\n?|['\u2019](?!s\b)){_
 def find_quote(quote: str, files: Mapping[str, Attachment], *, even_struck: bool = False) -> Source | None:
     """The first place that has it, with the file's own wording. What is struck out is no part of that."""
     live = without_strikes if even_struck else without_struck
-    quote, texts = without_addresses(live(quote)), {name: live(file["text"]) for name, file in files.items()}
-    texts = {name: without_addresses(text) for name, text in texts.items()}
+    texts = {name: without_addresses(live(file["text"])) for name, file in files.items()}
+    for pattern in _patterns(without_addresses(live(quote))):
+        for name, file in files.items():
+            for start, end in _spans(pattern, texts[name]):
+                words = " ".join(texts[name][start:end].split())
+                return Source(file=name, place=place_of(file, start, start), quote=words)
+    return None
+
+
+def spans_of(quote: str, text: str) -> list[tuple[int, int]]:
+    """The start and end of each place that has it, struck out or not."""
+    text = without_addresses(without_strikes(text))
+    patterns = _patterns(without_addresses(without_strikes(quote)))
+    return next(filter(None, (list(_spans(pattern, text)) for pattern in patterns)), [])
+
+
+def _patterns(quote: str) -> Iterator[re.Pattern[str]]:
+    """One for each way in which a file may spell it."""
     pieces = [piece.strip(" .,;:") for piece in _ELLIPSIS.split(quote[:LONGEST_QUOTE])]
     if not (pieces := [piece for piece in pieces if any(map(str.isalnum, piece))]):
-        return None
+        return
     spellings = (tuple(unicodedata.normalize(form, piece) for piece in pieces) for form in ("NFC", "NFD"))
     with_ligatures = tuple(
         re.sub("|".join(_LIGATURES), lambda found: _LIGATURES[found[0]], piece) for piece in pieces
@@ -59,18 +75,17 @@ def find_quote(quote: str, files: Mapping[str, Attachment], *, even_struck: bool
         # Atomic groups, so that many ellipses can't make the search try every way to place them.
         first, *others = map(_pattern, spelling)
         later = "".join(f"(?>.{{0,{LONGEST_OMISSION}}}?{other})" for other in others)
-        pattern = re.compile(first + later, re.IGNORECASE | re.DOTALL)
-        for name, file in files.items():
-            text = texts[name]
-            if found := next((one for one in pattern.finditer(text) if _is_whole(text, *one.span())), None):
-                start, end = found.span()
-                # A figure is shown with its currency or its percent sign.
-                start -= text.endswith(_SIGNS, 0, start) and text[start].isdigit()
-                end += text.startswith(_SIGNS, end) and text[end - 1].isdigit()
-                return Source(
-                    file=name, place=place_of(file, start, start), quote=" ".join(text[start:end].split())
-                )
-    return None
+        yield re.compile(first + later, re.IGNORECASE | re.DOTALL)
+
+
+def _spans(pattern: re.Pattern[str], text: str) -> Iterator[tuple[int, int]]:
+    for found in pattern.finditer(text):
+        start, end = found.span()
+        if _is_whole(text, start, end):
+            # A figure is shown with its currency or its percent sign.
+            start -= text.endswith(_SIGNS, 0, start) and text[start].isdigit()
+            end += text.startswith(_SIGNS, end) and text[end - 1].isdigit()
+            yield start, end
 
 
 def _is_whole(text: str, start: int, end: int) -> bool:

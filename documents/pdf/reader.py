@@ -1,7 +1,8 @@
 """A PDF as the text of its pages, and pictures of those that a model should see."""
 
 import threading
-from contextlib import closing
+from collections.abc import Generator
+from contextlib import closing, contextmanager
 from itertools import accumulate
 
 import pypdfium2 as pdfium
@@ -25,10 +26,17 @@ _LOCK = threading.Lock()
 
 
 def read_pdf(name: str, data: bytes) -> Attachment:
+    with opened(name, data) as document:
+        return _read(name, document)
+
+
+@contextmanager
+def opened(name: str, data: bytes) -> Generator[pdfium.PdfDocument]:
     with _LOCK:
         try:
             with closing(pdfium.PdfDocument(data)) as document:
-                return _read(name, document)
+                _prepare(name, document)
+                yield document
         except pdfium.PdfiumError as error:
             if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
                 raise InputError(f"{name} is protected by a password. Save a copy without one.") from None
@@ -36,7 +44,6 @@ def read_pdf(name: str, data: bytes) -> Attachment:
 
 
 def _read(name: str, document: pdfium.PdfDocument) -> Attachment:
-    _prepare(name, document)
     pages: list[Page] = []
     shown: dict[int, str] = {}
     size = only_pictures = 0
