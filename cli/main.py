@@ -15,6 +15,7 @@ from .batch import batch
 from .eval import evaluate
 from .garbage import collect_less
 from .report import report
+from .review import review
 from .runs import forget, runs, show
 from .score import score
 from .serve import serve
@@ -75,6 +76,7 @@ for command in (
     resume,
     forget,
     batch,
+    review,
     evaluate,
     score,
     report,

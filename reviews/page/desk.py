@@ -1,0 +1,116 @@
+"""What the page can ask of a review. Each public method is a request, with its arguments as JSON."""
+
+from functools import cache
+from importlib import import_module
+from typing import Any, Literal
+
+from pydantic import NonNegativeInt
+
+from ...answers.structured.json_text import as_json
+from ...answers.structured.schemas import load_schema
+from ...state.errors import InputError
+from ..index import ChangedError
+from ..review import Review
+from ..rows import ReviewRow
+from .files import viewer_of
+from .marks import marks_of
+from .outline import ABSENT, Edited, edited_answer, outline
+from .showing import shown_row
+from .updating import Updater
+
+How = Literal["doubtful", "random"]
+Reply = dict[str, Any]
+
+
+class ConflictError(Exception):
+    """The row changed after the page was given it."""
+
+    def __init__(self, row: Reply) -> None:
+        self.row = row
+
+
+class Desk:
+    def __init__(self, review: Review, updater: Updater) -> None:
+        self._review, self._updater = review, updater
+        self._schema = None if review.schema is None else load_schema(as_json(review.schema))
+
+    def batch(self) -> Reply:
+        return {"name": self._review.path.name, "choices": self._review.choices}
+
+    def prepare(self) -> None:
+        """Does what the order needs after the first verdict, while the reader looks at the first row."""
+        import_module("..learning", __package__)
+
+    def progress(self) -> Reply:
+        return {"progress": self._review.progress(), "fault": self._updater.fault}
+
+    def accuracy(self, by_field: bool = False) -> Reply:
+        fields = {name: self._review.accuracy(name) for name in self._review.fields if by_field}
+        return {"table": self._review.accuracy(), "fields": fields}
+
+    def next(self, how: How, put_off: dict[How, set[str]]) -> Reply:
+        """A row that was put off as doubtful may still be drawn at random."""
+        passed = put_off.get("random", set()) | put_off.get(how, set())
+        rows = (self._review.next if how == "doubtful" else self._review.sample)(len(passed) + 1)
+        if row := next((row for row in rows if row["id"] not in passed), None):
+            return {"row": self._shown(row), "how": how}
+        # A row with no answer is never drawn.
+        if how == "random":
+            return self.next("doubtful", put_off)
+        return {"row": None, "progress": self._review.progress()}
+
+    def row(self, id: str) -> Reply:
+        return self._shown(self._row(id))
+
+    def row_numbered(self, number: int) -> Reply:
+        """From 1, as the page counts."""
+        if not 0 < number <= (rows := self._review.progress()["rows"]):
+            raise InputError(f"There is no row {number:,}. The rows go from 1 to {rows:,}.")
+        return self._shown(self._review.row(number - 1))
+
+    def verdict(self, id: str, revision: str, answer: str | None = None, tree: Edited | None = None) -> Reply:
+        """With neither an answer nor a tree, it accepts the row. It is on disk when this returns."""
+        if tree and self._review.schema is not None and self._schema:
+            answer = edited_answer(tree, self._review.schema, self._schema)
+        try:
+            if answer is None:
+                row = self._review.accept({"id": id}, revision)
+            else:
+                row = self._review.record({"id": id}, answer, revision)
+        except ChangedError:
+            raise ConflictError(self.row(id)) from None
+        self._updater.note_change()
+        return {"revision": row["revision"], "answer": row["answer"]}
+
+    def undo(self, id: str, revision: str) -> Reply:
+        try:
+            row = self._review.undo({"id": id}, revision)
+        except ChangedError:
+            raise ConflictError(self.row(id)) from None
+        self._updater.note_change()
+        return self._shown(row)
+
+    def blank(self, path: tuple[str | NonNegativeInt, ...]) -> Reply:
+        """The outline of a new item at this place in a list."""
+        if not self._schema:
+            raise InputError("This batch's answers have no fields.")
+        return outline(ABSENT, path, self._schema, {})
+
+    def pages(self, id: str) -> Reply:
+        """How many pages the row's file has, and on which of them each of its marks is, if that is known."""
+        viewer = viewer_of(row := self._row(id))
+        page_of = cache(viewer.page_of)
+        pages = [page_of(mark["anchor"], mark["file"], mark["place"]) for mark in marks_of(row)]
+        return {"count": len(viewer), "pages": pages}
+
+    def page(self, id: str, index: NonNegativeInt) -> Reply:
+        viewer = viewer_of(row := self._row(id))
+        if index >= len(viewer):
+            raise InputError(f"The file has no page {index + 1:,}.")
+        return viewer.shown(index, {mark["quote"] for mark in marks_of(row)})
+
+    def _row(self, id: str) -> ReviewRow:
+        return self._review.row({"id": id})
+
+    def _shown(self, row: ReviewRow) -> Reply:
+        return shown_row(row, self._schema)
