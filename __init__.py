@@ -7,8 +7,19 @@ from .state.errors import InputError, RipienoError, ServiceError
 if TYPE_CHECKING:
     from .api import aask, ask, read_mcp, save_outputs
     from .reviews.review import review
+    from .runs.python.function import batch
 
-__all__ = ["InputError", "RipienoError", "ServiceError", "aask", "ask", "read_mcp", "review", "save_outputs"]
+__all__ = [
+    "InputError",
+    "RipienoError",
+    "ServiceError",
+    "aask",
+    "ask",
+    "batch",
+    "read_mcp",
+    "review",
+    "save_outputs",
+]
 
 
 def __getattr__(name: str) -> Any:
@@ -21,4 +32,8 @@ def __getattr__(name: str) -> Any:
         from .reviews.review import review
 
         return review
+    if name == "batch":
+        from .runs.python.function import batch
+
+        return batch
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

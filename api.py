@@ -59,7 +59,7 @@ def ask(question: str | None = None, *, strategy: str = "auto", **keywords: Unpa
     `choices`, `draft`, `examples`), any settings, and a `checkpointer` with a `thread_id` to keep the
     conversation.
     """
-    graph, given, config, settings = _prepare(question, strategy, **keywords)
+    graph, given, config, settings = prepare(question, strategy, **keywords)
     return _completed(graph.invoke(given, config, context=settings), settings)
 
 
@@ -71,7 +71,7 @@ async def aask(
         keywords["files"] = await asyncio.to_thread(_opened, files, keywords.get("checkpointer"))
     if keywords.get("mcp"):
         keywords = cast(Keywords, await asyncio.to_thread(with_mcp, keywords))
-    graph, given, config, settings = _prepare(question, strategy, **keywords)
+    graph, given, config, settings = prepare(question, strategy, **keywords)
     return _completed(await graph.ainvoke(given, config, context=settings), settings)
 
 
@@ -79,11 +79,11 @@ async def preflight(
     question: str | None = None, *, strategy: str = "auto", **keywords: Unpack[Keywords]
 ) -> int:
     """Raise the `InputError` that `aask` would, without calling a model. Gives the fewest calls needed."""
-    _, given, _, settings = _prepare(question, strategy, **keywords)
+    _, given, _, settings = prepare(question, strategy, **keywords)
     return (await admit(find_strategy(strategy).needs, given, settings)).calls
 
 
-def _prepare(
+def prepare(
     question: str | None,
     strategy: str,
     *,

@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
@@ -53,6 +54,27 @@ def wait_for(work: Coroutine[Any, Any, T]) -> T:
         return future.result()
     finally:
         future.cancel()
+
+
+def run_to_its_end(work: Coroutine[Any, Any, T]) -> T:
+    """Like `wait_for`, but on a loop of its own, and Ctrl-C is raised only once `work` has tidied up."""
+    loop, ended = asyncio.new_event_loop(), threading.Event()
+    task = loop.create_task(work)
+
+    def run() -> None:
+        with asyncio.Runner(loop_factory=lambda: loop) as runner:
+            runner.run(asyncio.wait([task]))
+            ended.set()
+
+    threading.Thread(target=run, daemon=True).start()
+    try:
+        ended.wait()
+    except BaseException:
+        with suppress(RuntimeError):  # The loop has just closed.
+            loop.call_soon_threadsafe(task.cancel)
+        ended.wait()
+        raise
+    return task.result()
 
 
 async def call_user_function(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:

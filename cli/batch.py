@@ -2,17 +2,26 @@
 
 from __future__ import annotations
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from .options import check_options, complete_strategy, instruction_options, settings_options, with_model
-from .progress import conclude, progress, runner_options, spending
+from .options import (
+    check_options,
+    complete_strategy,
+    examples_option,
+    instruction_options,
+    settings_options,
+    with_model,
+)
+from .progress import conclude, progress, runner_options
 from .tables import table_options
-from .terminal import note
+from .terminal import note, plain
 
 if TYPE_CHECKING:
+    from ..runs.jobs import SampleTally
     from ..runs.tables.source import TableOptions
     from ..runs.totals import Amounts
 
@@ -29,8 +38,7 @@ Example:
     "--out",
     "output",
     type=click.Path(dir_okay=False, path_type=Path),
-    required=True,
-    help="The file for the answers: .csv, .tsv or .jsonl.",
+    help="The file for the answers: .csv, .tsv, .jsonl or .xlsx.",
 )
 @click.option(
     "--rows-from",
@@ -46,17 +54,25 @@ Example:
     shell_complete=complete_strategy,
     help="How to answer.",
 )
+@click.option("--dry-run", is_flag=True, help="Show the first prompt and the expected cost, with no call.")
+@click.option(
+    "--limit", type=click.IntRange(1), metavar="N", help="Answer the first N rows, and project the rest."
+)
 @table_options
+@examples_option
 @instruction_options
 @check_options
 @runner_options
 @settings_options
 def batch(
     source: Path,
-    output: Path,
+    output: Path | None,
     rows_from: str | None,
     strategy: str,
+    dry_run: bool,
+    limit: int | None,
     options: TableOptions,
+    examples: Path | None,
     inputs: dict[str, Any],
     check: str | None,
     workers: int,
@@ -70,25 +86,42 @@ def batch(
     doubts and remarks.
     Run the same command again to continue after any interruption.
     """
+    if output is None and not dry_run:
+        raise click.UsageError("Missing option '--out'.")
     import asyncio
 
     from ..runs.batch import Batch
+    from ..runs.estimates.wording import describe_dry_run, describe_prompts, describe_rest
     from ..runs.runner import Runner
-    from ..state.result import Status
+    from ..runs.wording import spending
 
-    work = Batch(source, output, strategy, with_model(settings), check, inputs, options, rows_from)
-    for remark in work.source.remarks:
+    work = Batch(source, output, strategy, with_model(settings), check, inputs, options, rows_from, examples)
+    for remark in [*work.source.remarks, *([work.examples.remark] if work.examples else [])]:
         note(remark)
     for column, name in work.added.renamed.items():
         if name not in ("error", "reviewed", "model_answer"):
             note(f"There is already a column {name}, so the new one is {column}.")
+    if dry_run:
+        dry = asyncio.run(work.dry_run(limit))
+        click.echo(plain(f"{describe_prompts(dry)}\n{describe_dry_run(dry)}".strip()))
+        return
     with progress(spending) as watch:
-        tally = asyncio.run(work.run(Runner(workers, totals, watch)))
+        tally = asyncio.run(work.run(Runner(workers, totals, watch, limit=limit)))
+    _count_statuses(tally, work.skipped)
+    if work.remark:
+        note(work.remark)
+    review = f" To review it, likeliest errors first: ripieno review {shlex.quote(str(output))}"
+    note(f"Wrote {output}.{review * bool(tally.finished)}")
+    conclude(tally)
+    if tally.held_back:
+        note(describe_rest(asyncio.run(work.estimate()), tally, workers), style="")
+
+
+def _count_statuses(tally: SampleTally, skipped: int) -> None:
+    from ..state.result import Status
+
     counts = {status: tally.statuses[status] for status in get_args(Status)}
     counts |= {"failed": tally.failed, "pending": tally.wanted - tally.finished - tally.failed}
-    counts["skipped"] = work.skipped
-    for status, count in counts.items():
+    for status, count in (counts | {"skipped": skipped}).items():
         if count:
             click.echo(f"{status:<10} {count:>7,}")
-    note(f"Wrote {output}.")
-    conclude(tally)

@@ -9,7 +9,7 @@ import click
 
 from ..state.errors import InputError
 from .options import complete_strategy, examples_option, instruction_options, settings_options, with_model
-from .progress import conclude, progress, runner_options, spending
+from .progress import conclude, progress, runner_options
 from .report import show_report
 from .tables import table_options
 from .terminal import note
@@ -146,5 +146,7 @@ def evaluate(
 
 
 def _describe(tally: SampleTally) -> str:
+    from ..runs.wording import spending
+
     accuracy = f"{tally.correct / tally.finished:.0%} right, " if tally.finished else ""
     return accuracy + spending(tally)

@@ -3,7 +3,6 @@
 import os
 from typing import Any
 
-from ..state.errors import InputError
 from .terminal import note
 
 
@@ -12,18 +11,13 @@ def lasting_path(path: str) -> str:
     return os.path.join(os.getcwd(), os.path.expanduser(path))  # noqa: PTH109, PTH111, PTH118
 
 
-def started(settings: dict[str, Any], *, has_totals: bool) -> dict[str, Any]:
+def started(settings: dict[str, Any]) -> dict[str, Any]:
     """For a command that answers many questions: reads the file once, and shows at once what will fail."""
     from ..background import wait_for
     from ..tools.mcp.config import with_mcp
     from ..tools.mcp.tools import describe_withheld, list_tools
 
     settings = with_mcp(settings)
-    if settings["mcp"].allow_tools and has_totals:
-        raise InputError(
-            "Under a total, a question that runs short is asked again, and its tools would act twice. "
-            "With --allow-tool, limit each question instead, as with --max-cost."
-        )
     if withheld := describe_withheld(wait_for(list_tools(settings["mcp"], settings.get("experts", ())))):
         note(withheld, style="yellow")
     return settings

@@ -73,7 +73,7 @@ def settings_options(command: Command) -> Command:
     @wraps(command)
     def with_servers(settings: dict[str, Any], **values: Any) -> Any:
         if settings.keys() & {"mcp", "allow_tools", "tool_seconds"}:
-            settings = started(settings, has_totals=bool(values.get("totals")))
+            settings = started(settings)
         return command(settings=settings, **values)
 
     return saved_settings_options(with_servers)

@@ -4,18 +4,14 @@ import json
 from functools import cache
 from typing import TYPE_CHECKING
 
-from ..evals.report.wording import dollars
 from ..state.characters import ACTIVE
+from ..state.characters import plain as plain
+from ..state.money import dollars
 
 if TYPE_CHECKING:
     from rich.console import Console
 
     from ..state.result import Usage
-
-
-def plain(text: str) -> str:
-    """The text with each character that a terminal would act on spelled out, as in `\\x1b`."""
-    return ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def plain_json(value: object) -> str:

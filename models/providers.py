@@ -133,7 +133,7 @@ def _gemini(name: str, access: Access) -> BaseChatModel:
 
     return ChatGoogleGenerativeAI(
         model=name,
-        api_key=access.key,
+        api_key=access.key or "no-key",  # Without one, it still tells the model's window.
         base_url=access.endpoint,
         max_retries=1,  # This client counts attempts.
         disable_streaming=True,

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from hashlib import blake2b
 from pathlib import Path
+from time import monotonic
 
 from ..runtime.journal import Journal, Line
 from ..state.errors import InputError
@@ -26,6 +27,8 @@ class Account:
         self._history, self._heading, self._path = history, heading, _path_of(history.folder, key)
         self._logged = history.spent_unfinished.get(key, no_usage())
         self._is_closed = False
+        self.began: float | None = None
+        """When its first call went out, which may be long after a client began to load."""
         log.mend(self._path)
         lines = [line for _, line in log.read_log(self._path)]
         # A journal begins with what the logs already count, so that the two can be compared.
@@ -60,6 +63,7 @@ class Account:
 
     def _write(self, line: Line) -> None:
         if not self._is_closed:
+            self.began = self.began or monotonic()
             self._append(self._path, *self._opening, line)
             self._opening = []
 

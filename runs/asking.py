@@ -1,5 +1,6 @@
 """Asks a question in this process, and knows what was spent even if the run fails."""
 
+import json
 from functools import reduce
 from typing import Any, cast
 
@@ -21,9 +22,12 @@ async def ask_here(question: str, *, strategy: str, thread: Thread | None = None
                 return await _resume(thread, strategy, arguments)
             if thread:
                 arguments |= {"checkpointer": thread.saver, "thread_id": thread.id}
-            return await api.aask(question, strategy=strategy, **arguments)
+            result = await api.aask(question, strategy=strategy, **arguments)
         except ServiceError as error:
             raise SpentBeforeFailing(str(error), reduce(add_usage, spent, no_usage())) from error
+    if arguments.get("data_class") and result["answer"] is not None:
+        result["data"] = json.loads(result["candidates"][0]["answer"])  # A log holds JSON, and no object.
+    return result
 
 
 async def _resume(thread: Thread, strategy: str, arguments: dict[str, Any]) -> Result:

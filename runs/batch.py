@@ -1,83 +1,143 @@
 """A batch: a table of questions with no known answers, written out again with an answer in each row."""
 
+import inspect
+import json
 import os
-from collections.abc import Iterator
-from functools import cached_property
+import shutil
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property, partial
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
+from ..state.attachment import Attachment
+from ..state.environment import home
 from ..state.errors import InputError
+from ..state.request import Example
 from . import log
+from .accounts import JOURNALS
 from .columns import AddedColumns
 from .drafts import PRIVATE
+from .estimates.estimate import DryRun, Estimate, dry_run, estimate
+from .examples import Case, Examples
 from .folder import lasting_settings, merge_settings, read_settings, writing
 from .history import History
 from .jobs import SampleJob, SampleTally
 from .output.output import TASK, Output, folder_of, prepare_to_replace, require_format
+from .output.ownership import is_edited
 from .output.rows import layout_of, store_rows, stored_row
 from .runner import Runner
 from .tables.records import Record
 from .tables.source import RowSource, TableOptions
+from .tables.table import Row, Table
 from .upgrades.cells import answered_with_stored_cells
 from .upgrades.checks import check_digests
 from .variants import parse_variant
+
+TEMPORARY = "batches"
+"""In Ripieno's home, the folder of the batches that have no output."""
 
 
 class Batch:
     def __init__(
         self,
-        source: Path,
-        output: Path,
+        source: Path | Table,
+        output: Path | None,
         strategy: str,
         settings: dict[str, Any],
-        check: str | None = None,
+        check: str | Callable[..., Any] | None = None,
         inputs: dict[str, Any] | None = None,
         options: TableOptions | None = None,
         rows_from: str | None = None,
+        examples: Path | Table | None = None,
     ) -> None:
-        require_format(output)
-        if Path(os.path.realpath(source)) in Path(os.path.realpath(output)).parents:
-            raise InputError(f"{output} is inside {source}, and would become a row. Choose another --out.")
+        """With no `output`, the answers are kept in a folder of Ripieno's until they are forgotten."""
+        if output:
+            _require_apart(output, source)
         self.options, self.inputs = options or TableOptions(), inputs or {}
         self.source = RowSource(source, self.options)
         self.table = self.source.table
-        if _exists(output) and output.samefile(source):
-            raise InputError(f"{output} is the input. Choose another --out.")
-        self.output = output
-        self.folder = folder_of(output)
         # A new output is no more open than the input.
-        self.layout = layout_of(self.source, rows_from, source.stat().st_mode & 0o666 | PRIVATE)
+        mode = source.stat().st_mode & 0o666 | PRIVATE if isinstance(source, Path) else PRIVATE
+        self.layout = layout_of(self.source, rows_from, mode)
         self.variant = parse_variant(strategy, settings)
         self.check = check
         self.added = AddedColumns(
             self.table.columns, self.inputs.get("schema"), self.layout.has_files, rows_from
         )
+        self.examples = None if examples is None else Examples(examples, self.options, self.inputs)
+        self._learns_from_itself = bool(output and isinstance(examples, Path) and _is_same(examples, output))
+        self.is_temporary = output is None
+        self.output = output or home() / TEMPORARY / self._digest() / "answers.jsonl"
+        self.folder = folder_of(self.output)
         self.skipped = 0
         """The rows that have nothing to ask. It is known once the batch has run."""
+        self.remark: str | None = None
+        """What the user should hear of the output, once that is written."""
 
     async def run(self, runner: Runner) -> SampleTally:
         prepare_to_replace(self.output)
-        lasting = {
+        if self.is_temporary:
+            with suppress(OSError):  # `writing` then says what is wrong.
+                home().mkdir(0o700, parents=True, exist_ok=True)
+        with writing(self.folder):
+            self.folder.chmod(0o700)  # An older Ripieno left it open to all.
+            lasting = self._lasting(read_settings(self.folder))
+            self._require_the_same_work(lasting)
+            store_rows(self.folder, self.layout, self._rows_to_store())
+            tally = await runner.run(self._jobs, self.folder, lasting)
+            if not self.is_temporary:
+                self.remark = Output(self.output).write()
+        return tally
+
+    async def dry_run(self, limit: int | None) -> DryRun:
+        """Refuses what `run` would, but calls no model and writes nothing."""
+        is_edited(self.output, self.folder)  # It refuses a file that holds other work.
+        if stored := read_settings(self.folder):
+            self._require_the_same_work(self._lasting(stored))
+        return await dry_run(self._jobs(), History(self.folder), limit)
+
+    async def estimate(self) -> Estimate:
+        return await estimate(self._jobs(), History(self.folder))
+
+    def has_paid(self) -> bool:
+        return bool(History(self.folder).spent["calls"]) or (self.folder / JOURNALS).exists()
+
+    def forget_if_temporary(self) -> None:
+        if self.is_temporary and self.folder.exists():
+            with suppress(InputError), writing(self.folder):  # Unless another run has it.
+                shutil.rmtree(self.output.parent, ignore_errors=True)
+
+    def _lasting(self, stored: log.Entry) -> log.Entry:
+        """The settings that must stay the same, given those that the folder has `stored`."""
+        # A batch may go on with its own review as examples, and that grows between runs.
+        examples = (
+            stored.get("examples") if self._learns_from_itself else self.examples and self.examples.digest
+        )
+        return {
             **lasting_settings(self.variant.settings, template=self.options.template, **self.inputs),
             "draft_column": self.source.draft_column,
             "strategy": self.variant.label,
-            "check": self._check_digest(),
+            "check": self._check_digest(stored.get("check")),
+            "examples": examples,
         }
-        with writing(self.folder):
-            self.folder.chmod(0o700)  # An older Ripieno left it open to all.
-            merge_settings(self.folder, lasting)  # Another template is the likelier cause of other rows.
-            self._require_every_answered_row()
-            store_rows(self.folder, self.layout, self._rows_to_store())
-            tally = await runner.run(self._jobs, self.folder, lasting)
-            Output(self.output).write()
-        return tally
 
-    def _check_digest(self) -> str | None:
+    def _check_digest(self, stored: str | None) -> str | None:
         """The check's digest. If an older Ripieno began the batch with this check, its digest is kept."""
         if self.check is None:
             return None
-        digests, stored = check_digests(self.check), read_settings(self.folder).get("check")
+        digests = check_digests(self.check if isinstance(self.check, str) else _source_of(self.check))
         return stored if stored in digests else digests[0]
+
+    def _digest(self) -> str:
+        """Of the settings and every question. It leaves out the check, which may have to be mended."""
+        lasting = self._lasting({}) | {"check": self.check is not None}
+        digest = blake2b(json.dumps(lasting, sort_keys=True).encode(), digest_size=8)
+        for job in filter(None, map(self._new_job, self.source.records())):
+            digest.update(f"{job.id} {job.fingerprint()} ".encode(errors="replace"))
+        return digest.hexdigest()
 
     def _jobs(self) -> Iterator[SampleJob]:
         return filter(None, map(self._job, self.source.records()))
@@ -111,17 +171,23 @@ class Batch:
             check=self.check,
             file=question.file,
             draft=draft,
+            examples=self.examples and partial(self._nearest, self.examples, record),
             inputs=self.inputs,
         )
+
+    def _nearest(self, examples: Examples, record: Record, files: Mapping[str, Attachment]) -> list[Example]:
+        return examples.nearest(Case.of(self.source, record), files, but_its_own=False)
 
     def _rows_to_store(self) -> Iterator[dict[str, Any]]:
         history = History(self.folder)
         for record in self.source.records():
             if job := self._job(record):
                 history.require_unchanged(job)
-            yield stored_row(record, job)
+            # The caller of a temporary batch has the cells, so no copy of them is left on the disk.
+            yield stored_row(replace(record, row=Row(0, {})) if self.is_temporary else record, job)
 
-    def _require_every_answered_row(self) -> None:
+    def _require_the_same_work(self, lasting: log.Entry) -> None:
+        merge_settings(self.folder, lasting)  # Another template is the likelier cause of other rows.
         missing = {str(sample["id"]) for _, sample in log.read_log(self.folder / log.SAMPLES)}
         rows = self.skipped = 0
         for record in self.source.records():
@@ -131,7 +197,7 @@ class Batch:
                     self.skipped += 1
                 else:
                     missing.discard(record.id)
-        if rows == self.skipped:
+        if rows == self.skipped and self.table.kind != "memory":
             raise InputError(f"{self.table.path} has a header, but no questions.")
         if missing:
             row = min(missing, key=lambda id: (len(id), id))
@@ -141,5 +207,27 @@ class Batch:
             )
 
 
-def _exists(path: Path) -> bool:
-    return os.path.exists(path)  # noqa: PTH110 (Path raises for a long name)
+def _require_apart(output: Path, source: Path | Table) -> None:
+    require_format(output)
+    if isinstance(source, Table):
+        return
+    if Path(os.path.realpath(source)) in Path(os.path.realpath(output)).parents:
+        raise InputError(f"{output} is inside {source}, and would become a row. Choose another --out.")
+    if _is_same(output, source):
+        raise InputError(f"{output} is the input. Choose another --out.")
+
+
+def _is_same(first: Path, second: Path) -> bool:
+    with suppress(OSError):
+        return first.samefile(second)
+    return False
+
+
+def _source_of(check: Callable[..., Any]) -> str:
+    # A lambda's source is its whole line, which may also hold the call's other arguments.
+    if inspect.isfunction(check) and check.__name__ == "<lambda>":
+        code = check.__code__
+        return repr([code.co_code, code.co_names, [one for one in code.co_consts if not inspect.iscode(one)]])
+    with suppress(OSError, TypeError):
+        return inspect.getsource(check)
+    return getattr(check, "__qualname__", type(check).__name__)

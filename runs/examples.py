@@ -18,7 +18,7 @@ from .tables.cell_values import parsed
 from .tables.fields import Field, value_at
 from .tables.records import Record
 from .tables.source import RowSource, TableOptions
-from .tables.table import folded
+from .tables.table import Table, folded
 from .tables.target_columns import TARGET_COLUMNS, describe_columns, has_target_columns
 from .tables.targets import Targets
 
@@ -44,7 +44,7 @@ class Examples:
     """Reading them may take a while, since each one's file is converted."""
 
     def __init__(
-        self, path: Path, options: TableOptions, inputs: Mapping[str, Any], column: str | None = None
+        self, path: Path | Table, options: TableOptions, inputs: Mapping[str, Any], column: str | None = None
     ) -> None:
         """`options` are those of the rows that will be asked. `column` holds the answers, if it is there."""
         try:
@@ -56,13 +56,12 @@ class Examples:
         except InputError as error:
             raise InputError(f"In the examples: {error}") from None
         if not self._by_identity:
-            raise InputError(f"{path} has no row with an answer, so there are no examples.")
+            raise InputError(f"{source.table.path} has no row with an answer, so there are no examples.")
         require_few_enough(count := len(self._by_identity))
         self.all = list(self._by_identity.values())
         where = describe_columns(targets.columns.values())
-        self.remark = (
-            f"The examples are {count:,} row{'s' * (count > 1)} of {path.name}, answered in {where}."
-        )
+        name = source.table.path.name
+        self.remark = f"The examples are {count:,} row{'s' * (count > 1)} of {name}, answered in {where}."
 
     @cached_property
     def digest(self) -> str:

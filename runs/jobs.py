@@ -110,6 +110,8 @@ class SampleTally:
 
     wanted: int = 0
     finished: int = 0
+    held_back: int = 0
+    """The unfinished jobs that lie beyond the runner's limit."""
     correct: int = 0
     failed: int = 0
     rescored: int = 0
@@ -121,6 +123,9 @@ class SampleTally:
     """What the finished samples cost."""
     spent: Usage = field(default_factory=no_usage)
     """What everything in the folder cost, setbacks and graders too."""
+    timed: int = 0
+    seconds: float = 0
+    """What that many of this run's samples took together, each from its first call."""
     stopped: str | None = None
     """Why the run ended early: a total's name, "failures" or "check"."""
     last_error: str | None = None

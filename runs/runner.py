@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 from .. import api
@@ -41,13 +43,20 @@ class Runner:
     ask: Callable[..., Awaitable[Result]] = ask_here
     preflight: Callable[..., Awaitable[int | None]] = api.preflight
     """Refuses what would fail, and may tell the fewest calls that a question needs."""
+    limit: int | None = None
+    """Only so many of the jobs are run, counting from the first, whether or not that is finished."""
 
     async def run(self, jobs: Jobs, folder: Path, settings: log.Entry) -> SampleTally:
         """Runs the jobs that `folder` lacks. The caller holds it with `writing`."""
+        if self.totals and settings.get("allow_tools"):
+            raise InputError(
+                "Under a total, a question that runs short is asked again, and its tools would act twice. "
+                "With --allow-tool, limit each question instead, as with --max-cost."
+            )
         settings = merge_settings(folder, settings)
         await adopt_mended_check(jobs(), folder, settings, self.workers)
         history, faults = History(folder), CheckFaults()
-        tally, examples = await asyncio.to_thread(_survey, jobs(), history)
+        tally, examples = await asyncio.to_thread(_survey, jobs(), history, self.limit)
         fewest_calls: dict[str, int] = {}
         for job in examples:
             calls = await self._preflight(job) or 1
@@ -63,7 +72,9 @@ class Runner:
         with keeping_journals(folder):
             async with open_unfinished(history) if settings.get("mcp") else nullcontext() as unfinished:
                 await _Run(self, history, tally, totals, unfinished).finish(
-                    job for job in faults.watching(jobs()) if job.key not in history.finished
+                    job
+                    for job in faults.watching(islice(jobs(), self.limit))
+                    if job.key not in history.finished
                 )
         faults.settle(folder, tally)
         return tally
@@ -81,7 +92,9 @@ def _located(error: InputError, job: SampleJob) -> InputError:
     return InputError(f"{error} (Found for {job.variant.label} on {job.place}.)")
 
 
-def _survey(jobs: Iterator[SampleJob], history: History) -> tuple[SampleTally, list[SampleJob]]:
+def _survey(
+    jobs: Iterator[SampleJob], history: History, limit: int | None
+) -> tuple[SampleTally, list[SampleJob]]:
     """Reads every job, and keeps the longest of each kind that is still to do."""
     tally = SampleTally(spent=history.spent)
     longest: dict[tuple[str, str, bool, bool], SampleJob] = {}
@@ -91,6 +104,7 @@ def _survey(jobs: Iterator[SampleJob], history: History) -> tuple[SampleTally, l
         if sample := history.sample(job.key):
             tally.count(sample)
         else:
+            tally.held_back += limit is not None and tally.wanted > limit
             kind = (job.task, job.variant.label, bool(job.images), job.draft is None)
             longest[kind] = max(longest.get(kind, job), job, key=lambda job: len(job.question))
     return tally, list(longest.values())
@@ -137,7 +151,7 @@ class _Run:
             except InputError as error:
                 self._fail(job, account, UnusableFileError(str(error)))
                 return
-        # Under a total, a job that runs short starts again, so the commands allow no tool that acts.
+        # Under a total, a job that runs short starts again, so `run` allows no tool that acts.
         thread = await self.unfinished.thread(job) if self.unfinished and not self.runner.totals else None
         label, journal = job.variant.label, account.journal
         while True:
@@ -235,6 +249,9 @@ class _Run:
         sample = {"version": version, "question": job.question, "target": job.target, **marks, **result}
         account.finish(sample, add_usage(unlogged, grading))
         self.tally.count(sample)
+        if account.began:
+            self.tally.timed += 1
+            self.tally.seconds += monotonic() - account.began
         self.failures_in_a_row.clear()
 
     def _fail(

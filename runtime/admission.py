@@ -13,6 +13,7 @@ from ..state.settings import Settings
 from ..state.state import Aside, Input
 from ..tools.checks import require_check
 from ..tools.sandbox import require_sandbox
+from .journal import current_journal
 from .needs import NeedsOf, needs_within_budget
 from .request import read_request
 from .showing import with_showing
@@ -30,7 +31,8 @@ async def admit(needs_of: NeedsOf, given: Input, settings: Settings) -> Admitted
     request, aside = await read_request(given, settings)
     needs = needs_within_budget(needs_of, request, settings)
     for model in needs.models:
-        await require_model(model, images=bool(request["images"]))
+        if not current_journal().is_rehearsal:
+            await require_model(model, images=bool(request["images"]))
         if settings.max_cost is not None and await asyncio.to_thread(price, model, 1, 1) is None:
             raise InputError(f"No price is known for {label(model)}, so max_cost can't hold. Use max_tokens.")
     if request["files"]:

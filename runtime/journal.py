@@ -108,6 +108,9 @@ class Errand(TypedDict):
 
 
 class Journal:
+    is_rehearsal = False
+    """Whether it makes up every reply, so that no model need be at hand."""
+
     def __init__(self, lines: Iterable[Line], write: Callable[[Line], None], longest: dict[str, int]) -> None:
         """`longest` has each role's longest reply, in tokens. Journals of like questions share it."""
         self.spent = no_usage()

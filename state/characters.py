@@ -11,3 +11,8 @@ _BREAK = re.compile(r"[\t\n\u2028\u2029]")
 def is_plain_line(text: str) -> bool:
     """Unlike `str.isprintable`, this allows no-break spaces, and the joiners that Persian and emoji need."""
     return not (ACTIVE.search(text) or _BREAK.search(text))
+
+
+def plain(text: str) -> str:
+    """The text with each character that a terminal would act on spelled out, as in `\\x1b`."""
+    return ACTIVE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))

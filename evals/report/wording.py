@@ -1,7 +1,8 @@
 """Figures as the terminal and the page both write them."""
 
-from math import floor, log10
 from typing import TYPE_CHECKING
+
+from ...state.money import dollars as dollars
 
 if TYPE_CHECKING:
     from .outcomes import Accuracy
@@ -14,13 +15,6 @@ def percent(share: float) -> str:
 def interval(accuracy: "Accuracy") -> str:
     low, high = accuracy.interval
     return f"{100 * low:.1f}\N{EN DASH}{100 * high:.1f}"
-
-
-def dollars(cost: float | None) -> str:
-    """To the cent, or to three significant digits where that is finer."""
-    if cost is None:
-        return "unknown"
-    return f"${cost:,.{max(2, 2 - floor(log10(cost or 1)))}f}"
 
 
 def listed(names: list[str]) -> str:

@@ -23,9 +23,8 @@ class Record:
 
     def value(self, *names: str) -> Any:
         """The cell under the first of these columns that the table has, if any."""
-        if not any(map(self.table.has, names)):
+        if (column := self.table.found(*names)) is None:
             return None
-        column = self.table.column(*names)
         stored = (self.row.stored or self.row.cells).get(column)
         if self.table.kind == "workbook" and str(stored).startswith(UNCALCULATED):
             raise InputError(f"the formula in {column!r} has no value. Open the file in Excel, and save it.")

@@ -1,5 +1,6 @@
 """The file that a row names. Only its hash is kept until the row is asked."""
 
+from collections.abc import Container
 from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
@@ -28,8 +29,8 @@ class RowFile(NamedTuple):
         return take_in({self.name: data})
 
 
-def find_row_file(folder: Path, cell: str) -> RowFile:
-    path = path_in_cell(folder, cell)
+def find_row_file(folder: Path, cell: str, own_paths: Container[str] = ()) -> RowFile:
+    path = Path(cell) if cell in own_paths else path_in_cell(folder, cell)
     return RowFile(str(path), path.name, sha256(read_bytes(path)).hexdigest())
 
 

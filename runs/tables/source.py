@@ -28,7 +28,7 @@ class TableOptions:
 
 
 class RowSource:
-    def __init__(self, path: Path, options: TableOptions) -> None:
+    def __init__(self, given: Path | Table, options: TableOptions) -> None:
         self.template = None if options.template is None else Template(options.template)
         self._listed: dict[str, RowFile] = {}
         """A folder's files."""
@@ -36,11 +36,12 @@ class RowSource:
             raise InputError("--template is empty. Give the question, with {column} for a row's cells.")
         names = self.template.names if self.template else []
         # Where the question is the same for all, only a file can tell the rows apart.
-        by_file = bool(self.template and not names) or os.path.isdir(path)  # noqa: PTH112 (Path may raise)
+        is_folder = isinstance(given, Path) and os.path.isdir(given)  # noqa: PTH112 (Path may raise)
+        by_file = bool(self.template and not names) or is_folder
         file_column = options.file_column or (FILE if by_file else None)
         try:
             self.table = self._read(
-                path, options, [*names, *filter(None, [file_column, options.draft_column])]
+                given, options, [*names, *filter(None, [file_column, options.draft_column])]
             )
             self.file_column = file_column and self.table.column(file_column)
             self.draft_column = (
@@ -55,7 +56,7 @@ class RowSource:
                 f"The column {self.draft_column!r} is part of the question, so no attempt would be "
                 "independent of its drafts. Take it out of --template, or correct --draft-column."
             )
-        self._file = cache(partial(find_row_file, path.parent))
+        self._file = cache(partial(find_row_file, self.table.path.parent, own_paths=self.table.own_paths))
         """Each file is hashed once, so that one which changes during a run fails only its own row."""
         self.remarks = list(self.table.remarks)
         """What the user should hear before the run."""
@@ -72,9 +73,10 @@ class RowSource:
             yield Record(self.table.path, self.table, row, id)
 
     def is_blank(self, record: Record) -> bool:
-        """Whether a row has nothing to ask, and may be so: under a template, or as a note or a total."""
+        """Whether a row has nothing to ask, and may be so: under a template, in memory, or as a note."""
         if self.template is None:
-            return record.row.line in self.table.doubtful and not any(map(record.optional_text, self.asked))
+            may_be = self.table.kind == "memory" or record.row.line in self.table.doubtful
+            return may_be and not any(map(record.optional_text, self.asked))
         columns = [*self.asked, *filter(None, [self.file_column])]
         return not self._listed and not any(map(record.optional_text, columns))
 
@@ -112,7 +114,11 @@ class RowSource:
         rows = "1 row has" if without == 1 else f"{without:,} rows have"
         return [f"{rows} no draft in the column {column}, and will get a new answer."] * bool(without)
 
-    def _read(self, path: Path, options: TableOptions, wanted: list[str]) -> Table:
+    def _read(self, path: Path | Table, options: TableOptions, wanted: list[str]) -> Table:
+        if isinstance(path, Table):
+            if options.sheet is not None or options.header_row is not None:
+                raise InputError("--sheet and --header-row are for a file. Leave them out.")
+            return path
         if not os.path.isdir(path):  # noqa: PTH112 (Path raises for a long name)
             return read_table(path, options.sheet, wanted, options.header_row)
         if not self.template:

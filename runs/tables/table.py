@@ -42,7 +42,7 @@ class MissingColumnError(InputError):
 @dataclass(frozen=True)
 class Table:
     path: Path
-    kind: Literal["csv", "json", "workbook", "parquet", "folder"]
+    kind: Literal["csv", "json", "workbook", "parquet", "folder", "memory"]
     columns: list[str]
     rows: Callable[[], Iterator[Row]]
     """Reads a snapshot of the file again, a row at a time, leaving out empty rows."""
@@ -53,6 +53,8 @@ class Table:
     """The lines of the rows that may be notes or totals."""
     remarks: tuple[str, ...] = ()
     """What was guessed or left out."""
+    own_paths: frozenset[str] = frozenset()
+    """The cells that a program gave as `Path` objects. Unlike a table's text, they may lead anywhere."""
 
     def has(self, name: str) -> bool:
         return folded(name) in self._spellings
@@ -65,6 +67,12 @@ class Table:
                 raise InputError(f"{self.path} has more than one column named {name!r}. Rename the others.")
             return first
         raise MissingColumnError(self.path, names, self.columns)
+
+    def found(self, *names: str) -> str | None:
+        """Like `column`, but None if there is none. It is quick, since every row asks."""
+        if names not in self._found:
+            self._found[names] = self.column(*names) if any(map(self.has, names)) else None
+        return self._found[names]
 
     def question_column(self) -> str:
         """An instruction goes before the question, and is the question only where there is no other."""
@@ -80,9 +88,15 @@ class Table:
         """Where a user finds the row."""
         if self.kind in ("workbook", "parquet"):
             return f"{self.path}, row {row.line}"
+        if self.kind == "memory":
+            return f"{self.path}[{row.line}]"
         if self.kind == "folder":
             return str(self.path / row.cells[self.columns[0]])
         return f"{self.path}, line {row.line}"
+
+    @cached_property
+    def _found(self) -> dict[tuple[str, ...], str | None]:
+        return {}
 
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:

@@ -1,0 +1,1 @@
+"""`ripieno.batch`: the command's batch, on rows that a program holds."""
