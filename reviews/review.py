@@ -5,6 +5,7 @@ import os
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
+from importlib import import_module
 from pathlib import Path
 from threading import RLock
 from typing import Any, Self, SupportsIndex, cast
@@ -136,6 +137,13 @@ class Review:
                 reviewed=len(table.outcomes),
                 corrected=table.corrected,
             )
+
+    def prepare(self) -> None:
+        """Does now the seconds of work that the first verdict would bring. A page calls it from a thread."""
+        # Outside the lock, since scikit-learn takes over a second to import.
+        import_module(".learning", __package__)
+        with self._current() as table:
+            table.order.prepare()
 
     def write(self) -> str | None:
         """Brings the output file up to date, while other threads may go on. Gives any remark for the user."""
