@@ -25,7 +25,8 @@ def summary(result: Result) -> str:
         stop = "nothing settled it"
     if result["stop"] == "rounds" and telling.draft_failure(result):
         stop = None
-    return f"{result['status']}{f' ({stop})' if stop else ''}: {describe_usage(result['usage'])}"
+    line = f"{result['status']}{f' ({stop})' if stop else ''}: {describe_usage(result['usage'])}"
+    return line if (confidence := result.get("confidence")) is None else f"{line}; confidence {confidence}"
 
 
 def sides(result: Result) -> list[str]:
@@ -60,7 +61,7 @@ def _has_rivals(result: Result) -> bool:
 
 def sources(result: Result) -> list[str]:
     """A line for each quote. A run that 0.1.0 finished has none."""
-    return [telling.source_line(one) for one in result.get("sources", [])]
+    return telling.source_lines(result.get("sources", []))
 
 
 def outcome(step: Step) -> str:

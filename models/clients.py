@@ -49,6 +49,7 @@ class SharedClient:
             call.reply_tokens,
             call.reasoning_effort,
             call.schema,
+            call.probabilities,
             repr(call.sampling),
             quirks,
         )

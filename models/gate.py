@@ -53,6 +53,7 @@ async def call(
     allowance: int | None = None,
     sample: int = 0,
     schema: str | None = None,
+    probabilities: bool = False,
     sampling: Mapping[str, Any] | None = None,
     tools: Mapping[str, Any] | None = None,
     metadata: Mapping[str, str] | None = None,
@@ -70,6 +71,7 @@ async def call(
     with the same prompt. A provider that can holds its reply to `schema`, a JSON text. `tools` holds the
     keywords of `bind_tools`. Callbacks see `metadata`. A model that rejects images is asked again
     without the `spare_images`.
+    With `probabilities`, a provider that can gives those of the values in a JSON reply.
     `on_words` is given the whole text piece by piece on this loop, or none of it.
     `on_wait` is called whenever the call joins the queue, and `on_turn` when it leaves it. Its `seconds`
     stand still in between. Each try that fails or is refused gives `on_failed_try` the usage so far.
@@ -90,6 +92,7 @@ async def call(
         tools,
         metadata or {},
         spare_images,
+        probabilities,
     )
     caller, context = asyncio.get_running_loop(), copy_context()
     turns: Turns | None = None

@@ -1,4 +1,4 @@
-"""What a model's replies so far have shown of how it ends them, and of how it marks its thinking."""
+"""What a model's replies so far have shown of how it ends them, and of what else they hold."""
 
 import re
 from dataclasses import dataclass, field
@@ -78,3 +78,5 @@ class Thinking:
 class Habits:
     finishing: Finishing = field(default_factory=Finishing)
     thinking: Thinking = field(default_factory=Thinking)
+    gives_probabilities: bool | None = None
+    """None until a call that asked for them has shown it."""

@@ -9,6 +9,7 @@ from typing import Any, cast, get_args
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage, HumanMessage, merge_message_runs
 
+from .probabilities import can_give_probabilities
 from .providers import is_openai, speaks_openai
 from .sampling import sampled_with
 from .structured import holding_to
@@ -46,6 +47,7 @@ class Call:
     metadata: Mapping[str, str] = field(default_factory=dict)
     spare_images: frozenset[str] = frozenset()
     """The URLs of those that a model which takes none can do without."""
+    probabilities: bool = False
 
 
 _REFUSED = re.compile(
@@ -137,6 +139,8 @@ def fit_model(chat: BaseChatModel, call: Call, quirks: Quirk) -> BaseChatModel:
         changes |= sampled_with(chat.model_copy(update=changes), sampling)
     if call.schema:
         changes |= holding_to(chat.model_copy(update=changes), call.schema)
+    if call.probabilities and can_give_probabilities(chat) and not _reasons(chat.model_copy(update=changes)):
+        changes["logprobs"] = True
     if "streaming" in type(chat).model_fields:
         changes["streaming"] = False
     return chat.model_copy(update={**changes, "disable_streaming": True}) if changes else chat
@@ -168,6 +172,14 @@ def _route(chat: Any, quirks: Quirk) -> dict[str, Any]:
 
 def _uses_responses(chat: Any) -> bool:
     return speaks_openai(chat) and chat._use_responses_api({})
+
+
+def _reasons(chat: BaseChatModel) -> bool:
+    """Whether it is known to think first. Such models refuse `logprobs`, as the Responses API does."""
+    has_effort = getattr(chat, "reasoning_effort", None) not in (None, "none") or getattr(
+        chat, "reasoning", None
+    )
+    return bool(has_effort) or _uses_responses(chat) or not (chat.profile or {}).get("temperature", True)
 
 
 def _effort(chat: BaseChatModel, effort: str | None, quirks: Quirk) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 from uuid import uuid4
 
@@ -39,6 +39,8 @@ class Reply:
     tool_calls: tuple[ToolCall, ...] = ()
     left_images_out: bool = False
     """Whether the model was asked without the images that its prompt could spare."""
+    probabilities: dict[str, float] = field(default_factory=dict)
+    """Of the tokens of each value of a JSON reply, by its path, where they were asked for and given."""
 
 
 def read_text(message: AIMessage) -> str:

@@ -16,6 +16,7 @@ from .clients import SharedClient
 from .faults import Fault, classify
 from .names import label
 from .nulls import inviting_nulls
+from .probabilities import can_give_probabilities
 from .providers import call_seconds, is_local, local_client
 from .quirks import Call, Quirk, fit_messages, fit_to_stream, in_effect
 from .samples import came_from_cache, is_cached, numbered
@@ -28,7 +29,7 @@ class Sending:
         self, model: Model, shared: SharedClient, call: Call, quirks: Quirk, words: WordRelay | None
     ) -> None:
         self.model, self.shared, self.call, self.quirks, self.words = model, shared, call, quirks, words
-        self.streamed = self.invited_nulls = False
+        self.streamed = self.invited_nulls = self.asked_probabilities = False
         self.cached = False
         """Whether the reply came from the user's cache, and so cost nothing."""
         self._chunks: list[Any] = []
@@ -50,6 +51,7 @@ class Sending:
         try:
             self.quirks = in_effect(chat, call, self.quirks)
             fitted = numbered(self.shared.fitted(chat, call, self.quirks), call.sample, is_sound)
+            self.asked_probabilities = can_give_probabilities(chat) and not can_give_probabilities(fitted)
             sending = self._start(fitted, self._may_stream(chat, fitted))
             if chat is self.model:  # A user's own client may belong to the user's loop.
                 sending = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(sending, caller))

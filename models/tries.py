@@ -13,6 +13,7 @@ from .clients import SharedClient
 from .faults import Fault
 from .finishes import finish_of, name_unstated_cut
 from .nulls import without_added_nulls
+from .probabilities import read_probabilities, speaks_of_probabilities
 from .providers import is_local
 from .quirks import (
     Call,
@@ -59,6 +60,7 @@ class Tries:
         # A server may take a schema alone that it refuses beside tools.
         self.schema_key = hash((call.schema, bool(call.tools)))
         self.schema = None if self.schema_key in shared.refused_schemas else call.schema
+        self.wants_probabilities = call.probabilities
         self.lacked_reason = False
         self.glitches = 0
         self.left_images_out = bool(call.spare_images) and not sees(model)
@@ -116,7 +118,9 @@ class Tries:
                 advice = "" if affordable else " Another try needs a larger budget."
                 raise Fault(f"{fault}{advice}", "lasting")
             out_of_budget = self.glitches < GLITCHES
-        return Reply(text, self.usage, flaw, out_of_budget)
+        if probabilities := read_probabilities(message) if self.call.probabilities else {}:
+            self.shared.habits.gives_probabilities = True
+        return Reply(text, self.usage, flaw, out_of_budget, probabilities=probabilities)
 
     def _count(self, message: AIMessage) -> None:
         self.usage = add_usage(self.usage, read_usage(self.model, self._messages, message))
@@ -176,6 +180,8 @@ class Tries:
                 reply_tokens=cap,
                 schema=self.schema,
                 sampling=self.sampling,
+                probabilities=self.wants_probabilities
+                and self.shared.habits.gives_probabilities is not False,
             )
             sent = Sending(self.model, self.shared, call, self.quirks, self.words)
             try:
@@ -192,7 +198,9 @@ class Tries:
     def _adapt(self, fault: Fault, sent: Sending) -> bool:
         """Whether the fault showed something else to try."""
         cap = sent.call.reply_tokens
-        if cap and fault.kind == "overflow" and (self._is_allowance(cap) or self._may_count_cap(fault)):
+        if sent.asked_probabilities and speaks_of_probabilities(str(fault)):
+            self.wants_probabilities, self.shared.habits.gives_probabilities = False, False
+        elif cap and fault.kind == "overflow" and (self._is_allowance(cap) or self._may_count_cap(fault)):
             self.overflowing_cap = cap
         elif cap and fault.kind in ("refused", "lasting") and refuses_cap(str(fault)):
             self.refused_cap = cap
@@ -202,6 +210,8 @@ class Tries:
             self.quirks |= suspected
         elif fault.status in (404, 405) and _sent_tools_by_responses(sent.quirks):
             self.quirks |= Quirk.TOOLS_BY_RESPONSES | Quirk.NO_RESPONSES
+        elif sent.asked_probabilities and _may_be_over_probabilities(fault):
+            self.wants_probabilities = False
         elif self.schema and self._may_refuse_schema(fault):
             self.schema = None  # The prompt asks for the same in words.
         elif self.call.spare_images and not self._is_blind and fault.kind == "refused":
@@ -230,12 +240,21 @@ class Tries:
         shared.refused_cap = min(shared.refused_cap, self.refused_cap)
         if self.schema != self.call.schema and self.schema_key not in shared.refused_schemas:
             shared.refused_schemas.append(self.schema_key)
+        # A model that has given them before has failed for another reason.
+        if self.wants_probabilities != self.call.probabilities and not shared.habits.gives_probabilities:
+            shared.habits.gives_probabilities = False
         dropped = (
             identity(name, one) for name, one in self.call.sampling.items() if name not in self.sampling
         )
         shared.refused_sampling.extend([one for one in dropped if one not in shared.refused_sampling])
         if Quirk.NO_TEMPERATURE in self.quirks and temperature not in shared.refused_temperatures:
             shared.refused_temperatures.append(temperature)
+
+
+def _may_be_over_probabilities(fault: Fault) -> bool:
+    """Some servers refuse them in words of their own, or crash on a probability of zero."""
+    is_about_prompt = fault.kind in ("overflow", "filtered") or speaks_of_schema(str(fault))
+    return fault.status in (400, 403, 404, 422, 500, 501) and not is_about_prompt
 
 
 def _may_refuse_stream(fault: Fault) -> bool:

@@ -112,9 +112,12 @@ async def _speak(hearing: Hearing, agent: Agent, *, preparing: bool) -> tuple[st
         "preparation" if preparing else method,
     )
     prompts, schema = _prompts(hearing, agent, preparing)
+    probabilities = bool(schema and hearing.invited.certainty) and run.form.has_short_replies()
     try:
         model = agent["model"] or run.model
-        return speaker, await run.ask(role, speaker, model, prompts, sampled=repeated, schema=schema)
+        return speaker, await run.ask(
+            role, speaker, model, prompts, sampled=repeated, schema=schema, probabilities=probabilities
+        )
     except ServiceError as error:
         alone = len(run.state["panel"]) == 1 and not run.outlasts_a_refused_round
         if _refusal(error) is None or alone:

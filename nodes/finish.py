@@ -1,6 +1,7 @@
 """The last node: gives the answer that stands, with how far to trust it and why."""
 
 from dataclasses import replace
+from typing import cast
 
 from ..answers.evidence import trust
 from ..answers.evidence.candidates import Candidate
@@ -8,12 +9,13 @@ from ..answers.evidence.explanation import explain, programs_behind
 from ..answers.evidence.rating import rate
 from ..answers.evidence.record import Evidence
 from ..answers.evidence.sources import has_document
+from ..answers.evidence.telling import draft_failure
 from ..answers.evidence.wording import brief
 from ..methods.context import paragraphs
 from ..methods.history import working_of
 from ..runtime.pictures import unseen_remarks
 from ..runtime.run import Run, Update
-from ..state.result import Tally
+from ..state.result import Result, Tally
 from ..state.state import Aside
 from .testing import test_files
 
@@ -47,8 +49,8 @@ def _result(run: Run, evidence: Evidence) -> Update:
     rating = rate(answer, evidence, doubts)
     if rating.by_field:
         extras["field_confidence"] = rating.by_field
-    if has_document(run.state["request"]["files"]):
-        extras["sources"] = trust.sources(answer, evidence)
+    if has_document(files := run.state["request"]["files"]):
+        extras["sources"] = trust.sources(answer, evidence, files)
     if answer is not None and (outputs := _outputs(run, basis) | test_files(run)):
         extras["outputs"] = outputs
     others = (one for one in evidence.candidates if one is not chosen and one.support)
@@ -91,11 +93,10 @@ def _as_a_turn(run: Run, result: Update) -> Update:
     """The answer as the chat's next message or, on a thread with no chat, as a turn for follow-ups."""
     reasons = (doubt["text"] for doubt in result["doubts"])
     lack = f"No answer was reached within the limit on {result['stop']}."
-    text = result["answer"] or paragraphs(
-        "The draft did not pass." if result["stop"] == "done" else lack, *reasons
-    )
+    with_steps = cast(Result, result | {"steps": run.state["steps"]})
+    text = result["answer"] or paragraphs(draft_failure(with_steps) or lack, *reasons)
     metadata = {name: result[name] for name in _METADATA if name in result} | {"usage": run.state["usage"]}
-    if working := working_of(result | {"steps": run.state["steps"]}):
+    if working := working_of(with_steps):
         metadata["working"] = working
     message = run.audience.conclude(text, metadata, run.state.get("streamed_as"))
     if "messages" in run.state:

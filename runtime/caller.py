@@ -96,11 +96,12 @@ class Caller(ABC):
         sampled: bool = False,
         schema: str | None = None,
         aloud: bool = False,
+        probabilities: bool = False,
     ) -> gate.Reply:
         """Make one call within the budget, with the first of `prompts` that fits the model's window.
 
         The call's metadata has the `speaker`, and their `role`: a method's name, or a job such as `judge`.
-        With `aloud`, the audience hears the reply as it is written.
+        With `aloud`, the audience hears the reply as it is written. `probabilities` is the gate's.
         """
         self.speaking(speaker)
         if (temperature := self.settings.temperature) is None:
@@ -109,7 +110,8 @@ class Caller(ABC):
         for prompt in prompts:
             try:
                 if prompt != refused:
-                    return await self._call(Call(role, speaker, model, prompt, temperature, schema, aloud))
+                    call = Call(role, speaker, model, prompt, temperature, schema, aloud, probabilities)
+                    return await self._call(call)
             except ContextOverflowError as error:
                 refused, overflow = prompt, error
         advice = "Ask a shorter question" + ", attach less" * bool(self.state["request"]["files"])
@@ -170,6 +172,7 @@ class Caller(ABC):
                 concurrency=settings.concurrency,
                 sample=self.branch["seat"],
                 schema=call.schema,
+                probabilities=call.probabilities,
                 metadata={"ripieno_role": call.role, "ripieno_speaker": call.speaker},
                 spare_images=spare_images(self.state["request"], call.prompt),
                 sampling=for_call(settings.sampling, self.state["usage"]["calls"] + self.branch["place"]),

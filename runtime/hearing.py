@@ -37,7 +37,9 @@ class Hearing:
         return [] if was_read else self.context.described
 
     def taken_apart(self, reply: gate.Reply) -> Statement:
-        return Statement(transcribe(reply)) if reply.flaw else take_apart(reply.text, self.invited)
+        if reply.flaw:
+            return Statement(transcribe(reply))
+        return replace(take_apart(reply.text, self.invited), probabilities=reply.probabilities)
 
     async def read(self, said: Statement, marked: str | None = None) -> Statement:
         """`marked` is the text that a conductor gave as final."""

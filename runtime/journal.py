@@ -33,7 +33,7 @@ Line = dict[str, Any]
 
 UNSEEN_REPLY_TOKENS = 2000
 """The guess at a reply's length, until one of its role has been seen."""
-_KEPT_FIELDS = ("text", "usage", "flaw", "left_images_out")
+_KEPT_FIELDS = ("text", "usage", "flaw", "left_images_out", "probabilities")
 # Working out a price takes longer than all else here, so prompts of about the same length share one.
 _PRICED_TOKENS = 64
 _named_price = lru_cache(maxsize=1024)(price)
@@ -47,6 +47,7 @@ class Call(NamedTuple):
     temperature: float | None
     schema: str | None
     aloud: bool
+    probabilities: bool = False
 
     def name(self, facts: list[object]) -> str:
         prompt = [(message.type, message.content) for message in self.prompt]

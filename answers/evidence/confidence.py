@@ -8,9 +8,9 @@ from math import exp, log, log1p
 from statistics import fmean
 from typing import NamedTuple
 
-ONE_VOTE = 1.4
+ONE_VOTE = 1.6
 """The log-odds of an answer of which nothing else is known."""
-AGREEMENT, DISSENT = 1.0, 2.0
+AGREEMENT, DISSENT = 0.55, 1.7
 """For the log of the votes for it, and for that of one more than the votes against it."""
 DOUBT = 3.0
 """For the log of one more than the doubts."""
@@ -19,20 +19,24 @@ DIGITS = 3
 
 
 class Scale(NamedTuple):
-    """How a figure from 0 to 1 counts. Models crowd near 1, so what matters is the log of the gap to it."""
+    """How a figure from 0 to 1 counts. Models crowd near 1, so what matters is the log of its odds."""
 
     usual: float
     """The figure that counts for as much as giving none."""
-    highest: float
+    margin: float
+    """A figure that is nearer than this to 0 or 1 says no more."""
     weight: float
 
     def worth(self, figures: Sequence[float | None]) -> float:
-        gaps = [1 - min(one, self.highest) for one in figures if one is not None]
-        return self.weight * fmean(log((1 - self.usual) / gap) for gap in gaps) if gaps else 0.0
+        given = [self._log_odds(one) for one in figures if one is not None]
+        return self.weight * (fmean(given) - self._log_odds(self.usual)) if given else 0.0
+
+    def _log_odds(self, figure: float) -> float:
+        return log(max(figure, self.margin) / max(1 - figure, self.margin))
 
 
-STATED = Scale(usual=0.85, highest=0.995, weight=0.8)
-TOKENS = Scale(usual=0.999, highest=1 - 1e-8, weight=0.15)
+STATED = Scale(usual=0.85, margin=0.005, weight=0.55)
+TOKENS = Scale(usual=0.999, margin=1e-8, weight=0.15)
 
 
 class Opinion(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from ...state.steps import ProgramRun, Step
+from ..forms.envelope import without_envelope
 from ..replies.marks import without_final_block
 from .candidates import CONDUCTOR, Candidate, Vote
 from .record import since_last_plan, standing
@@ -20,7 +21,7 @@ def explain(candidate: Candidate, steps: Sequence[Step]) -> str:
     parts = conducted[-1:]
     for step in standing(steps):
         if step["kind"] in ("preparation", "agent") and _is_behind(step, reasoned):
-            parts.append(without_final_block(step["text"]))
+            parts.append(without_envelope(without_final_block(step["text"])))
         elif step["kind"] == "program" and _is_behind(step, program):
             parts.append(_program_and_result(step))
     # Where the answer is the whole reply, as with a text, the explanation must not repeat it.

@@ -1,7 +1,7 @@
 """Looks up the figures and codes of an extracted value in the files, field by field."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from decimal import Decimal
 from typing import TYPE_CHECKING, Any
 
@@ -27,12 +27,11 @@ _ISO_DATE = re.compile(r"\d{4}-(?:0[1-9]|1[0-2])(?:-\d\d(?:T.*)?)?")
 def unfounded_fields(
     value: Any, schema: "Schema", own: Sequence[str], grounds: Grounds, sources: Sequence[Source]
 ) -> Iterator[Doubt]:
-    worked_out = set(map(_keys_in, own))
+    worked_out = set(map(keys_in, own))
     quotes = {source.get("about"): source["quote"] for source in sources}
     for path, leaf in leaves(value):
         name = path_name(path)
-        keys = _keys_in(name)
-        if any(keys[:length] in worked_out for length in range(len(keys) + 1)):
+        if is_worked_out(name, worked_out):
             continue
         for figure in _taken_from_files(leaf, schema, path, grounds):
             if not grounds.figures.has(figure):
@@ -45,7 +44,12 @@ def unfounded_fields(
                 break
 
 
-def _keys_in(path: str) -> tuple[str, ...]:
+def is_worked_out(name: str, worked_out: Container[tuple[str, ...]]) -> bool:
+    keys = keys_in(name)
+    return any(keys[:length] in worked_out for length in range(len(keys) + 1))
+
+
+def keys_in(path: str) -> tuple[str, ...]:
     """However it is spelt. Rows' numbers are left out, so a mark on one row's field holds for all of them."""
     return tuple(key for key in re.split(r"[./\[\]*$`\"]", path) if key and not key.isdecimal())
 

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ...state.steps import Doubt
-from ..structured.fields import enclosing
+from ..structured.fields import enclosing, names_for
 from .candidates import Vote
 from .confidence import STATED, Opinion, confidence
 from .record import Evidence
@@ -45,9 +45,9 @@ def rate(answer: str | None, evidence: Evidence, doubts: Sequence[Doubt]) -> Rat
         return Rating(score(opinions, held.total()), {})
     by_field = {}
     for name in dict.fromkeys(filter(None, [*(name for one in shared for name in one), *held])):
-        sides, around = zip(shared, votes, strict=True), enclosing(name)
-        opinions = tuple(_on_field(vote, one.get(name, True), around) for one, own in sides for vote in own)
-        if (figure := score(opinions, sum(held[path] for path in ("", *around)))) is not None:
+        sides = zip(shared, votes, strict=True)
+        opinions = tuple(_on_field(vote, one.get(name, True), name) for one, own in sides for vote in own)
+        if (figure := score(opinions, sum(held[path] for path in ("", *enclosing(name))))) is not None:
             by_field[name] = figure
     return Rating(min(by_field.values(), default=None), by_field)
 
@@ -58,11 +58,12 @@ def _opinion(vote: Vote, agrees: bool) -> Opinion:
     return Opinion(agrees, weight, step.get("certainty"), step.get("probabilities", {}).get("$"))
 
 
-def _on_field(vote: Vote, agrees: bool, around: Sequence[str]) -> Opinion:
-    """`around` are the field's path, and those of all that hold it."""
+def _on_field(vote: Vote, agrees: bool, name: str) -> Opinion:
     certainty = vote.step.get("certainty")
     if unsure := vote.step.get("unsure"):
-        is_named = any(path in unsure for path in around)
-        certainty = min(certainty or UNSURE, UNSURE) if is_named else max(certainty or 0, STATED.usual)
-    probability = vote.step.get("probabilities", {}).get(around[0])
+        # What lowered its certainty is then known to lie in these fields.
+        stated = STATED.usual if certainty is None else certainty
+        is_named = not names_for(name).isdisjoint(unsure)
+        certainty = min(stated, UNSURE) if is_named else max(stated, STATED.usual)
+    probability = vote.step.get("probabilities", {}).get(name)
     return _opinion(vote, agrees)._replace(certainty=certainty, probability=probability)

@@ -24,7 +24,11 @@ _PLACE = re.compile(r"^\[[^\[\]]{1,80}\]:?|\([^()]{1,80}\)$|\[[^\[\]]{1,80}\]$")
 
 def has_document(files: Mapping[str, Attachment]) -> bool:
     """Whether there is anything to quote. What is found in a table is computed."""
-    return any(file["kind"] in ("text", "pages") and file["text"].strip() for file in files.values())
+    return any(map(is_document, files.values()))
+
+
+def is_document(file: Attachment) -> bool:
+    return file["kind"] in ("text", "pages") and bool(file["text"].strip())
 
 
 def look_up(quotes: Sequence[Quote], files: Mapping[str, Attachment]) -> tuple[list[Source], list[Quote]]:

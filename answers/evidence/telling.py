@@ -43,10 +43,17 @@ def backers(candidates: Sequence[Tally]) -> list[str]:
     ]
 
 
-def source_line(source: Source) -> str:
-    quote, about = brief(source["quote"], 300), brief(source.get("about", ""), 100)
-    purpose = f' (for "{about}")' if about and about.rstrip(".") != quote.rstrip(".") else ""
-    return f'{source["file"]}, {source["place"]}: "{quote}"{purpose}'
+def source_lines(sources: Sequence[Source]) -> list[str]:
+    """One for each quote, though it may be for all the fields of a line item."""
+    purposes: dict[tuple[str, str, str], list[str]] = {}
+    for one in sources:
+        quote, about = brief(one["quote"], 300), brief(one.get("about", ""), 100)
+        named = purposes.setdefault((one["file"], one["place"], quote), [])
+        named += [f'"{about}"'] * (about.rstrip(".") not in ("", quote.rstrip(".")))
+    return [
+        f'{file}, {place}: "{quote}"' + f" (for {brief(', '.join(named), 200)})" * bool(named)
+        for (file, place, quote), named in purposes.items()
+    ]
 
 
 def is_silent(step: Step) -> bool:

@@ -1,7 +1,9 @@
 """What the user is told beside an answer: how far to trust it, and why. These are pure functions."""
 
 import re
+from collections.abc import Mapping
 
+from ...state.attachment import Attachment
 from ...state.result import Status
 from ...state.steps import Doubt, Review, Source
 from ..values.spelling import adds_a_caveat
@@ -70,12 +72,16 @@ def remarks(answer: str | None, evidence: Evidence) -> list[str]:
     return kept
 
 
-def sources(answer: str | None, evidence: Evidence) -> list[Source]:
+def sources(answer: str | None, evidence: Evidence, files: Mapping[str, Attachment]) -> list[Source]:
     unknown = [step for step in evidence.voting if step.get("cannot_tell", False) == answer]
     # Unlike the author's own quotes, an examiner's say which passage each supports.
     examined = [review for review in _reviews(answer, evidence) if review.get("sources")]
     steps = unknown or examined or [vote.step for vote in votes_behind(answer, evidence)]
-    return distinct([source for step in steps for source in step.get("sources", ())])
+    quoted = distinct([source for step in steps for source in step.get("sources", ())])
+    if (chosen := evidence.candidate(answer)) is None:
+        return quoted
+    own = [name for step in steps for name in step.get("worked_out", ())]
+    return evidence.form.sources(chosen, quoted, own, files)
 
 
 def votes_behind(answer: str | None, evidence: Evidence) -> tuple[Vote, ...]:

@@ -16,6 +16,7 @@ from .sources import look_up
 from .wording import brief
 
 DOUBTED_WEIGHT = 0.5
+CERTAINTY_OF_A_GUESS = 0.5
 MOST_DOUBTS = 20
 MOST_REMARKS = 5
 LONGEST_REMARK = 500
@@ -59,6 +60,8 @@ def weigh(
         testimony["worked_out"] = list(said.own)
     if said.cannot_tell is not None:
         testimony["cannot_tell"] = said.cannot_tell
+    if said.answer is not None:
+        testimony |= _sureness(said)
     if opinion and grounds.hearsay and not _is_borne_out(said, testimony, grounds):
         opinion = SECOND_HAND
     remarks = [*said.remarks, *[GUESSED] * said.is_guess]
@@ -108,6 +111,19 @@ def rows_unseen(described: Sequence[str]) -> list[Doubt]:
 def not_attached(sought: Sequence[str]) -> str:
     paths = ", ".join("files in its folder" if path == "." else path for path in sought)
     return f"The program looked for {brief(paths)}, but it can read only what is attached."
+
+
+def _sureness(said: Statement) -> Testimony:
+    sureness = Testimony()
+    if stated := [
+        one for one in (said.certainty, *[CERTAINTY_OF_A_GUESS] * said.is_guess) if one is not None
+    ]:
+        sureness["certainty"] = min(stated)
+    if said.unsure:
+        sureness["unsure"] = list(said.unsure)
+    if said.probabilities:
+        sureness["probabilities"] = dict(said.probabilities)
+    return sureness
 
 
 def _counted(testimony: Testimony, opinion: str | None, doubts: list[Doubt], remarks: list[str]) -> Testimony:

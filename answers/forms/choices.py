@@ -8,7 +8,7 @@ from ...state.attachment import Attachment
 from ..replies.marks import YOUR_ANSWER, after_final_block, final_block, read_answer
 from ..replies.statement import Invitation, Statement
 from ..structured.choices import read_choice, spelt_choice
-from ..structured.json_text import as_json, read_json
+from ..structured.json_text import as_json
 from . import envelope
 from .form import Form, Manner
 
@@ -46,10 +46,13 @@ class Choices(Form):
         # Providers take only an object.
         return as_json(envelope.around({"type": "string", "enum": [*self.choices]}, _in_envelope(invited)))
 
+    def has_short_replies(self) -> bool:
+        return True
+
     def read_marked(self, said: Statement, marked: str, invited: Invitation) -> Statement:
         if envelope.VALUE in marked:
             with suppress(ValueError):
-                said, value = envelope.opened(said, read_json(marked), Invitation(remarks=True))
+                said, value = envelope.opened(said, envelope.read(marked), Invitation(remarks=True))
                 marked = value if isinstance(value, str) else marked
         if marked not in self.choices:
             said = said.remarking(after_final_block(marked) * invited.remarks)
@@ -70,4 +73,4 @@ class Choices(Form):
 
 
 def _in_envelope(invited: Invitation) -> Invitation:
-    return Invitation(remarks=invited.remarks)
+    return Invitation(remarks=invited.remarks, certainty=invited.certainty)

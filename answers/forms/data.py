@@ -15,6 +15,7 @@ from ...state.steps import DRAFT, Doubt, Source
 from ..evidence.candidates import Candidate, Vote, shared_doubts
 from ..evidence.comparer import Comparer
 from ..evidence.field_lookup import unfounded_fields
+from ..evidence.field_sources import with_found_sources
 from ..evidence.grounds import Grounds
 from ..evidence.wording import brief
 from ..replies.statement import Invitation, Statement
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from ..structured.schemas import Schema
 
 MOST_VALUES_TOLD = 5
+FIELDS_OF_A_SHORT_REPLY = 20
 _OWN_WANTED = (
     "List any fields that you worked out, and did not copy from the files, between <own> and </own>."
 )
@@ -39,6 +41,7 @@ class Data(Form):
     name = "exact"
     voted_on = True
     is_validated = True
+    certainty = "by field"
 
     def __init__(self, schema: str, data_class: type[BaseModel] | None = None) -> None:
         self.schema_text, self.data_class = schema, data_class
@@ -78,10 +81,13 @@ class Data(Form):
             return self.schema_text
         return as_json(envelope.around(json.loads(self.schema_text), invited))
 
+    def has_short_replies(self) -> bool:
+        return not self.schema.has_lists and len(self.schema.names) <= FIELDS_OF_A_SHORT_REPLY
+
     def read_marked(self, said: Statement, marked: str, invited: Invitation) -> Statement:
         said = said.answering(marked, invited)
         try:
-            value = read_json(said.answer or "")
+            value = (envelope.read if self._has_envelope(invited) else read_json)(said.answer or "")
             if self._has_envelope(invited):
                 said, value = envelope.opened(
                     said.remarking(after_json(marked) * invited.remarks), value, invited
@@ -151,6 +157,15 @@ class Data(Form):
         if len(candidates) > 1 and not disputed:
             return [*doubts, *super().held_against(chosen, candidates)]
         return [*doubts, *(_differing(path, values, chosen) for path, values in disputed.items())]
+
+    def sources(
+        self, chosen: Candidate, quoted: list[Source], own: Sequence[str], files: Mapping[str, Attachment]
+    ) -> list[Source]:
+        if (
+            chosen.by_field and not chosen.support
+        ):  # The closest attempt's quote may be for a value that lost.
+            quoted = [one for one in quoted if one.get("about") not in chosen.by_field.disputed]
+        return with_found_sources(from_json(chosen.answer), self.schema, own, files, quoted)
 
     def shared_fields(self, chosen: Candidate, other: Candidate) -> dict[str, bool]:
         ours = from_json(chosen.answer)

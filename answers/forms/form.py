@@ -11,7 +11,8 @@ from ..evidence.comparer import Comparer
 from ..evidence.grounds import Grounds
 from ..evidence.sources import has_document
 from ..evidence.wording import brief
-from ..replies.statement import QUOTES_WANTED, REMARKS_WANTED, Invitation, Statement
+from ..replies.certainty import CERTAINTY_WANTED
+from ..replies.statement import QUOTES_WANTED, REMARKS_WANTED, Certainty, Invitation, Statement
 
 Manner = Literal["reasoned", "direct", "program", "conducted", "written"]
 """How the answer is given: after reasoning, alone, by a program, by the conductor, or by `auto`'s writer."""
@@ -37,6 +38,8 @@ class Form:
     is_whole_reply = False
     is_tested = False
     """Whether it can be parsed, run and tested."""
+    certainty: Certainty = "whole"
+    """What `auto`'s attempts are asked to say of theirs, where they are voted on."""
     runs_programs = True
     """False where a program is itself the answer."""
 
@@ -54,6 +57,7 @@ class Form:
             cannot_tell=remarks and self.is_short and not request["checked"],
             quotes=quotes,
             own=quotes or (self.rests_on_files and is_auto and (calculated or bool(request["files"]))),
+            certainty=self.certainty if remarks else None,
         )
 
     def shape(self) -> str:
@@ -68,11 +72,19 @@ class Form:
         """How to say what is invited beside it."""
         if manner == "program":
             return [QUOTES_WANTED] * invited.quotes + [_FILES_UNNEEDED] * (invited.own and invited.remarks)
-        return [QUOTES_WANTED] * invited.quotes + [REMARKS_WANTED] * invited.remarks
+        return (
+            [QUOTES_WANTED] * invited.quotes
+            + [REMARKS_WANTED] * invited.remarks
+            + [CERTAINTY_WANTED] * (invited.certainty == "whole")
+        )
 
     def response_schema(self, invited: Invitation) -> str | None:
         """What a provider can hold a direct reply to."""
         return None
+
+    def has_short_replies(self) -> bool:
+        """Whether a direct reply is a few tokens, whose probabilities are then worth asking for."""
+        return False
 
     def read(self, said: Statement, invited: Invitation) -> Statement:
         """The statement with its answer. It may block if the form is validated."""
@@ -109,6 +121,12 @@ class Form:
         rivals = [one for one in candidates if one is not chosen] if self.voted_on else []
         reviewed = (doubt for review in chosen.reviews for doubt in review.get("doubts", ()))
         return [*shared_doubts(chosen.support), *reviewed, *(_rival(one, chosen) for one in rivals)]
+
+    def sources(
+        self, chosen: Candidate, quoted: list[Source], own: Sequence[str], files: Mapping[str, Attachment]
+    ) -> list[Source]:
+        """Its authors' quotes, and those that code can add. `own` is what they worked out."""
+        return quoted
 
     def shared_fields(self, chosen: Candidate, other: Candidate) -> dict[str, bool]:
         """For each field's path, whether the other has the same value. Empty where there are no fields."""

@@ -1,9 +1,11 @@
 """All that a reply says: its answer, and what its author was invited to say beside it."""
 
 import re
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
 
+from .certainty import without_certainty
 from .markdown import fences, without_bullet
 from .marks import FINAL_MARKER
 
@@ -29,6 +31,8 @@ REMARKS_WANTED = (
 _END_OF_UNCLOSED = re.compile(rf"(?<=\S)\n\s*\n|(?={re.escape(FINAL_MARKER)})|\Z")
 _GUESS = re.compile(r"[*_]{0,2}GUESS[*_]{0,2}:[*_]{0,2}\s*+(.+)", re.IGNORECASE | re.DOTALL)
 
+Certainty = Literal["whole", "by field"]
+
 
 class Invitation(NamedTuple):
     """What a reply may hold beside its answer. What was not invited is not looked for."""
@@ -39,6 +43,8 @@ class Invitation(NamedTuple):
     quotes: bool = False
     own: bool = False
     """What the author did not take from the files. The rest is then looked up."""
+    certainty: Certainty | None = None
+    """How sure the author is: of the answer, or in an envelope also which fields are in doubt."""
 
 
 class Quote(NamedTuple):
@@ -56,6 +62,11 @@ class Statement:
     """Why there is no answer that fits the schema or the choices."""
     cannot_tell: str | None = None
     is_guess: bool = False
+    certainty: float | None = None
+    unsure: tuple[str, ...] = ()
+    """The paths of the fields that its author doubts."""
+    probabilities: Mapping[str, float] = field(default_factory=dict)
+    """Of the tokens of each field's value."""
     remarks: tuple[str, ...] = ()
     quotes: tuple[Quote, ...] | None = None
     own: tuple[str, ...] = ()
@@ -76,11 +87,14 @@ class Statement:
 
 def take_apart(reply: str, invited: Invitation) -> Statement:
     """The reply's lists. Its form reads the answer."""
+    reply, certainty = without_certainty(reply) if invited.certainty == "whole" else (reply, None)
     reply, quotes = _take_out(reply, "sources") if invited.quotes else (reply, None)
     reply, remarks = _take_out(reply, "remarks") if invited.remarks else (reply, None)
     reply, own = _take_out(reply, "own") if invited.own else (reply, None)
     listed = None if quotes is None else tuple(Quote("", line.strip()) for line in quotes.splitlines())
-    return Statement(reply, remarks=_lines(remarks or ""), quotes=listed, own=_lines(own or ""))
+    return Statement(
+        reply, certainty=certainty, remarks=_lines(remarks or ""), quotes=listed, own=_lines(own or "")
+    )
 
 
 def _take_out(reply: str, tag: str) -> tuple[str, str | None]:

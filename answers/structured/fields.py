@@ -1,5 +1,6 @@
 """Votes among JSON values, field by field."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -81,6 +82,11 @@ def path_name(path: Iterable[str | int]) -> str:
 def enclosing(name: str) -> list[str]:
     """A field's path, and then those of all that hold it."""
     return [name, *(name[:at] for at in reversed(range(1, len(name))) if name[at] in ".[")]
+
+
+def names_for(name: str) -> set[str]:
+    """The paths by which a model may speak of a field, such as `items[].price` for `items[2].price`."""
+    return {*enclosing(name), *enclosing(re.sub(r"\[\d+\]", "[]", name))}
 
 
 def leaves(value: Any, path: Path = ()) -> Iterator[tuple[Path, Any]]:

@@ -40,6 +40,7 @@ class Schema:
             raise InputError("The schema can't have both patternProperties and unevaluatedProperties.")
         self.names = frozenset(name for part in parts for name in part.get("properties", ()))
         """The names of the fields that the schema declares, at any level."""
+        self.has_lists = any("array" in part.get("type", ()) or "items" in part for part in parts)
         references = (part[keyword] for part in parts for keyword in _REFERENCES if keyword in part)
         self.can_be_nested = all(one.startswith(("#/$defs/", "#/definitions/")) for one in references)
         """Whether its references still hold inside another schema that has its definitions."""

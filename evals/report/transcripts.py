@@ -67,7 +67,7 @@ def _evidence(result: Result) -> Entry:
         ],
         "marks": [{**span._asdict(), "doubts": [doubt["text"] for doubt in held]} for span, held in marks],
         "doubts": [doubt["text"] for doubt in unplaced],
-        "sources": [telling.source_line(source) for source in result.get("sources", [])],
+        "sources": telling.source_lines(result.get("sources", [])),
     }
     return {name: entries for name, entries in evidence.items() if entries}
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from heapq import nsmallest
 from typing import Any
 
 from mcp.types import CallToolResult, TextContent
@@ -9,7 +10,7 @@ from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
 
 from ...answers.evidence.placing import doubts_in_context
-from ...answers.evidence.telling import source_line
+from ...answers.evidence.telling import source_lines
 from ...evals.report.wording import dollars
 from ...state.environment import redact
 from ...state.result import Result, Status, Stop, Usage
@@ -19,6 +20,8 @@ LONGEST_OUTPUT = 20_000
 """Characters. Clients cut a long result, and the doubts must not be lost to a table."""
 LONGEST_EXPLANATION = 2_000
 SOURCES_SHOWN = 10
+MOST_SOURCES = 100
+MOST_FIELDS = 50
 
 _MEANINGS: dict[Status, str] = {
     "verified": "It passed the check.",
@@ -45,7 +48,7 @@ class Reply(TypedDict):
     data: Any
     """With a schema, the answer's value."""
     field_confidence: dict[str, float]
-    """With a schema, the confidence of each field, by its path."""
+    """With a schema, the confidence of each field, by its path. Of many fields, only the weakest."""
     explanation: str
     sources: list[Source]
     outputs: dict[str, str]
@@ -86,6 +89,8 @@ def _reply_of(result: Result, remarks: list[str]) -> Reply:
     }
     if unsent := [name for name in outputs if name not in sent]:
         remarks = [*remarks, f"Not returned, being long or not text: {', '.join(unsent)}."]
+    if more := len(result["sources"][MOST_SOURCES:]):
+        remarks = [*remarks, f"Not returned, being too many: {more:,} more sources."]
     meaning, explanation = _MEANINGS[result["status"]], result["explanation"]
     if limit := _LIMITS.get(result["stop"]):
         meaning += f" The work was stopped early by the limit {limit}."
@@ -97,9 +102,11 @@ def _reply_of(result: Result, remarks: list[str]) -> Reply:
         remarks=[*result["remarks"], *remarks],
         answer=result["answer"],
         data=result["data"],
-        field_confidence=result["field_confidence"],
+        field_confidence=dict(
+            nsmallest(MOST_FIELDS, result["field_confidence"].items(), key=lambda one: one[1])
+        ),
         explanation="" if explanation == result["answer"] else _ending(explanation),
-        sources=result["sources"],
+        sources=result["sources"][:MOST_SOURCES],
         outputs=sent,
         stop=result["stop"],
         models=[*dict.fromkeys(model for step in result["steps"] if (model := step.get("model")))],
@@ -109,8 +116,9 @@ def _reply_of(result: Result, remarks: list[str]) -> Reply:
 
 def _readable(reply: Reply, doubts: list[str], is_draft: bool) -> str:
     """The verdict comes first, where neither a cut nor the answer's own words can take its place."""
-    sources = [*map(source_line, reply["sources"][:SOURCES_SHOWN])]
-    if more := len(reply["sources"][SOURCES_SHOWN:]):
+    quotes = source_lines(reply["sources"])
+    sources = quotes[:SOURCES_SHOWN]
+    if more := len(quotes[SOURCES_SHOWN:]):
         sources.append(f"and {more} more, in the structured result")
     parts = {
         "Doubts": _listed(doubts),
@@ -120,9 +128,10 @@ def _readable(reply: Reply, doubts: list[str], is_draft: bool) -> str:
         "Sources": _listed(sources),
     }
     models = f" ({', '.join(reply['models'])})" if reply["models"] else ""
+    confidence = "" if reply["confidence"] is None else f" Confidence, to rank by: {reply['confidence']}."
     return "\n\n".join(
         [
-            f"Status: {reply['status']}. {reply['meaning']}",
+            f"Status: {reply['status']}. {reply['meaning']}{confidence}",
             *_headed(parts),
             *_headed(reply["outputs"]),
             f"Cost: {describe_cost(reply['usage'])}{models}.",

@@ -19,6 +19,7 @@ def test_a_program_really_runs_and_its_output_reaches_the_conductor():
     model = scripted(conductor=[consult("Python", "Multiply."), final(391)], python=program("print(17 * 23)"))
     result = run(model)
     assert set(result) == {
+        "confidence",
         "answer",
         "status",
         "doubts",

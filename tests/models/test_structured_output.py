@@ -125,7 +125,11 @@ def test_a_model_need_not_invent_an_optional_value(serve, strategy):
         if not held:
             return '{"kind": "goods"}'
         value = {"kind": "goods", "count": None}
-        value = {"final_value": value, "remarks": [], "guess": False} if strategy == "auto" else value
+        value = (
+            {"final_value": value, "remarks": [], "guess": False, "certainty": 0.9, "unsure": []}
+            if strategy == "auto"
+            else value
+        )
         assert Draft202012Validator(held).is_valid(value) and "Write null" in str(body["messages"])
         return json.dumps(value)
 
