@@ -87,7 +87,7 @@ def evaluate(
 ) -> None:
     """Measure strategies on benchmarks, or on your own questions.
 
-    TASK is a benchmark's name, or a table or workbook with question and answer columns.
+    TASK is a benchmark's name, a table or workbook with question and answer columns, or a reviewed output.
     With --template any table will do, and with --schema each field is scored.
     Run the same command again to continue after any interruption.
     """
@@ -97,17 +97,21 @@ def evaluate(
     from ..evals.tasks import find_tasks
     from ..evals.tasks.own_questions import OwnQuestions
     from ..runs.examples import Examples
+    from ..runs.reviewed import Reviewed
     from ..runs.runner import Runner
     from ..runs.upgrades.cells import answered_with_stored_cells
 
+    # A column of right answers that the user names stands in every row, and so outranks a review.
+    reviews = [] if target_column else [one for name in names if (one := Reviewed.at(Path(name)))]
+    if reviews and len(names) > 1:
+        raise InputError(f"{reviews[0].output.path} brings its batch's template. Evaluate it by itself.")
+    if reviewed := next(iter(reviews), None):
+        options, inputs = reviewed.options_beside(options), reviewed.inputs_beside(inputs)
     shape = {name: inputs.get(name) for name in ("schema", "choices")}
     scoring = {"list_targets": list_targets, "grader": grader, "target_column": target_column}
     taught = examples and Examples(examples, options, inputs, target_column)
-    tasks = [
-        task
-        for name in names
-        for task in find_tasks(name, options=options, examples=taught, **scoring, **shape)
-    ]
+    reading = {"options": options, "examples": taught, "reviewed": reviewed}
+    tasks = [task for name in names for task in find_tasks(name, **reading, **scoring, **shape)]
     own = [task for task in tasks if isinstance(task, OwnQuestions)]
     for_own = {**vars(options), "grader": grader, "target_column": target_column, "examples": examples}
     for name, value in for_own.items():

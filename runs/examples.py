@@ -14,6 +14,8 @@ from ..runtime.examples import case_of, require_few_enough, with_files
 from ..state.attachment import Attachment
 from ..state.errors import InputError
 from ..state.request import Example
+from .columns import is_from_batch
+from .reviewed import ANSWER, Reviewed
 from .tables.cell_values import parsed
 from .tables.fields import Field, value_at
 from .tables.records import Record
@@ -48,9 +50,13 @@ class Examples:
     ) -> None:
         """`options` are those of the rows that will be asked. `column` holds the answers, if it is there."""
         try:
-            source = RowSource(path, TableOptions(options.template, file_column=options.file_column))
-            column = column if column and source.table.has(column) else None
-            column = column or _unnamed_column(source, inputs)
+            options = TableOptions(options.template, file_column=options.file_column)
+            if reviewed := isinstance(path, Path) and Reviewed.at(path):
+                source, column = reviewed.source(options), ANSWER
+            else:
+                source = RowSource(path, options)
+                _require_checked(source)
+                column = column if column and source.table.has(column) else _unnamed_column(source, inputs)
             targets = Targets(source, column, inputs.get("schema"), inputs.get("choices"))
             self._by_identity = dict(_read(source, targets))
         except InputError as error:
@@ -61,7 +67,8 @@ class Examples:
         self.all = list(self._by_identity.values())
         where = describe_columns(targets.columns.values())
         name = source.table.path.name
-        self.remark = f"The examples are {count:,} row{'s' * (count > 1)} of {name}, answered in {where}."
+        which = f"reviewed in {name}" if reviewed else f"from {where} of {name}"
+        self.remark = f"The examples are {count:,} answer{'s' * (count > 1)} {which}."
 
     @cached_property
     def digest(self) -> str:
@@ -98,6 +105,15 @@ def _typed(answer: Any, fields: Mapping[Field, set[str]]) -> Any:
             if isinstance(holder, dict) and field[-1] in holder:
                 holder[field[-1]] = parsed(holder[field[-1]])
     return answer
+
+
+def _require_checked(source: RowSource) -> None:
+    if source.table.has("answer") and is_from_batch(source.table, "answer", is_field=False):
+        raise InputError(
+            f"A batch wrote {source.table.path}, and no review of it was found, so its answers would teach "
+            "a model's own mistakes. Review some rows with `ripieno review`, and keep the output beside its "
+            "folder. If you have checked every row yourself, delete the column status."
+        )
 
 
 def _unnamed_column(source: RowSource, inputs: Mapping[str, Any]) -> str | None:

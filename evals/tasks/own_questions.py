@@ -15,6 +15,7 @@ from ...documents.tables.wording import listed
 from ...models.names import require_model
 from ...runs.examples import Case, Examples
 from ...runs.jobs import fingerprint
+from ...runs.reviewed import ANSWER, Reviewed
 from ...runs.tables.records import Record
 from ...runs.tables.source import RowSource, TableOptions
 from ...runs.tables.table import Row
@@ -40,6 +41,10 @@ in it.
 
 Reply with the mark alone: 1 if it is right, 0 if it is wrong."""
 
+_ONLY_REVIEWED = (
+    "Only those are asked. If they were picked for being doubtful, they are harder than the table's others."
+)
+
 # How GSM8K, and many files since, end a worked solution.
 _AFTER_WORKING = re.compile(r"(?:^|\s)#### *(.+)\Z")
 
@@ -57,12 +62,14 @@ class OwnQuestions(Task):
         schema: dict[str, Any] | None = None,
         choices: list[str] | None = None,
         examples: Examples | None = None,
+        reviewed: Reviewed | None = None,
     ) -> None:
         self.name = path.name
         self.path = path
         self.list_targets = list_targets
         self.grader, self.graded = grader, grader is not None
-        self.options, self.target_column = options or TableOptions(), target_column
+        self.options, self.reviewed = options or TableOptions(), reviewed
+        self.target_column = ANSWER if reviewed else target_column
         self.schema, self.choices, self.examples = schema, choices, examples
         self.older_answers: set[tuple[str, str | None]] = set()
         """What `answered_with_stored_cells` gives for the evaluation's folder."""
@@ -77,7 +84,7 @@ class OwnQuestions(Task):
 
     @cached_property
     def source(self) -> RowSource:
-        return RowSource(self.path, self.options)
+        return self.reviewed.source(self.options) if self.reviewed else RowSource(self.path, self.options)
 
     @cached_property
     def targets(self) -> Targets:
@@ -91,6 +98,8 @@ class OwnQuestions(Task):
         )
         left_out = f"Left out, for want of a question or an answer: {listed(places[:3], len(places), '; ')}."
         used = f"The right answers of {self.name} are in {describe_columns(self.targets.columns.values())}."
+        if self.reviewed:
+            used = f"{self.reviewed.remark} {_ONLY_REVIEWED}"
         return [*self.source.remarks, used, *[left_out] * bool(places)]
 
     def _is_no_problem(self, row: Row) -> bool:

@@ -28,10 +28,12 @@ class TableOptions:
 
 
 class RowSource:
-    def __init__(self, given: Path | Table, options: TableOptions) -> None:
+    def __init__(
+        self, given: Path | Table, options: TableOptions, files: dict[str, RowFile] | None = None
+    ) -> None:
         self.template = None if options.template is None else Template(options.template)
-        self._listed: dict[str, RowFile] = {}
-        """A folder's files."""
+        self._listed = files or {}
+        """By id, the rows' files where no cell names them: a folder's, or those of an earlier batch."""
         if self.template and not self.template.text.strip():
             raise InputError("--template is empty. Give the question, with {column} for a row's cells.")
         names = self.template.names if self.template else []
