@@ -13,6 +13,7 @@ from ..models.names import label
 from ..state.errors import InputError
 from .drafts import PRIVATE, written_whole
 from .log import FORMAT, SAMPLES, SETBACKS, Entry, read_log
+from .review_log import ReviewLog
 
 SETTINGS = "settings.json"
 REPORT = "report.html"
@@ -81,6 +82,12 @@ def merge_settings(folder: Path, settings: Entry) -> Entry:
         "result" in entry for _, entry in read_log(folder / SETBACKS)
     ):
         # Nothing was answered, perhaps because a setting was wrong.
+        reshaped = [name for name in ("schema", "choices") if stored.get(name) != settings.get(name)]
+        if stored and reshaped and ReviewLog(folder).verdicts:
+            raise InputError(
+                f"{folder} has answers that a person gave under another {reshaped[0]} setting. "
+                "Use the same one to continue, or choose another --out."
+            )
         return settings
     # A setting that is newer than the folder had its default there. Nothing was cross-checked then, though,
     # so the folder may go on with that or without.

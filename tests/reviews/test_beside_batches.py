@@ -9,6 +9,9 @@ import pytest
 
 import ripieno
 from ripieno.reviews.index import ChangedError
+from ripieno.runs.folder import merge_settings
+from ripieno.runs.log import SAMPLES
+from support.batch_folders import make_batch
 from support.command_line import cli
 from support.scripted import final
 
@@ -115,6 +118,17 @@ def test_failed_and_skipped_rows_are_outside_the_accuracy_but_can_be_answered_by
         "1 row that the batch has not answered (failed or pending) and 1 row with nothing" in found["words"]
     )
     assert written("answer") == [("0",), ("",), ("two",)]
+
+
+def test_an_answer_given_by_hand_fixes_the_choices_even_if_the_model_has_given_none():
+    make_batch(Path("out.csv"), [{"text": "Row 0", "answer": "a"}], choices=["a", "b"])
+    folder = Path("out.csv.ripieno")
+    (folder / SAMPLES).unlink()
+    assert merge_settings(folder, {"choices": ["c", "d"]}) == {"choices": ["c", "d"]}
+    ripieno.review("out.csv").record(0, "b")
+    assert merge_settings(folder, {"choices": ["a", "b"], "model": "another"})["model"] == "another"
+    with pytest.raises(ripieno.InputError, match="a person gave under another choices"):
+        merge_settings(folder, {"choices": ["c", "d"]})
 
 
 def test_a_batch_of_an_older_version_can_be_reviewed():
