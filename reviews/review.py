@@ -26,7 +26,7 @@ from .rows import ReviewRow
 from .table import ReviewedTable
 
 Row = SupportsIndex | Mapping[str, Any]
-"""A row's number from 0, or the dictionary that the review gave for it."""
+"""A row's number from 0, the dictionary that the review gave for it, or one with only its `id`."""
 
 
 class Progress(TypedDict):
@@ -98,10 +98,9 @@ class Review:
         """
         with self._changing(row, revision) as sample:
             said = answer_as_read(cast(Result, sample))
-            is_as_shown = isinstance(answer, str) and answer == sample["answer"]
-            self._log.record(
-                sample, verdict_text(said if is_as_shown else answer, said, self._table.settings)
-            )
+            if isinstance(answer, str) and answer == sample["answer"]:
+                answer = said  # A draft is shown as it came, perhaps in a fence.
+            self._log.record(sample, verdict_text(answer, said, self._table.settings))
         return self.row(sample)
 
     def accept(self, row: Row, revision: str | None = None) -> ReviewRow:
@@ -196,15 +195,18 @@ class Review:
         return row
 
     def _id_of(self, row: Row) -> str:
-        rows = self._table.rows
-        if isinstance(row, Mapping):
-            if (id := str(row.get("id"))) not in self._table.positions:
-                raise InputError("That dictionary is not a row of this review.")
-        elif (number := _whole(row, "row")) < len(rows.ids):
-            id = rows.ids[number]
-        else:
-            raise InputError(f"There is no row {number}. The rows go from 0 to {len(rows.ids) - 1}.")
-        return id
+        ids = self._table.rows.ids
+        if not isinstance(row, Mapping):
+            if (number := _whole(row, "row")) >= len(ids):
+                raise InputError(f"There is no row {number}. The rows go from 0 to {len(ids) - 1}.")
+            return ids[number]
+        # A row of the user's own table, or of another review, may have an `id` too.
+        id = row.get("id") if "revision" in row or len(row) == 1 else None
+        if isinstance(id, str) and id in self._table.positions:
+            question = row.get("question")
+            if not question or question == self._table.sample(id).get("question", question):
+                return id
+        raise InputError("That dictionary is not a row of this review. Give one that it gave, or a number.")
 
 
 def _whole(number: Any, name: str) -> int:
