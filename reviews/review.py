@@ -101,7 +101,7 @@ class Review:
             if isinstance(answer, str) and answer == sample["answer"]:
                 answer = said  # A draft is shown as it came, perhaps in a fence.
             self._log.record(sample, verdict_text(answer, said, self._table.settings))
-        return self.row(sample)
+            return self._give(str(sample["id"]))
 
     def accept(self, row: Row, revision: str | None = None) -> ReviewRow:
         """Says that the row is right as it now stands."""
@@ -110,7 +110,7 @@ class Review:
                 if (said := answer_as_read(cast(Result, sample))) is None:
                     raise InputError("This row has no answer to accept. Give the right one.")
                 self._log.record(sample, said)
-        return self.row(sample)
+            return self._give(str(sample["id"]))
 
     def undo(self, row: Row, revision: str | None = None) -> ReviewRow:
         """Takes back the row's latest verdict, so that the one before it holds, if there was one."""
@@ -118,7 +118,7 @@ class Review:
             if not self._log.verdict_on(sample):
                 raise InputError("This row has no verdict to undo.")
             self._log.undo(str(sample["id"]))
-        return self.row(sample)
+            return self._give(str(sample["id"]))
 
     def accuracy(self, field: str | None = None) -> TableAccuracy:
         """How many rows are right as they now stand: wholly, or in one of `fields`."""
