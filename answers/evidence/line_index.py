@@ -23,9 +23,9 @@ LONGEST_LINE = 240
 MOST_LINES = 4
 """That a wrapped value may run over."""
 
-_PIECES = re.compile(
-    rf"\S.{{0,{LONGEST_LINE}}}$|\S.{{0,{LONGEST_LINE}}}?[^\W\d]{{3}}[.!?](?=\s)|\S.{{0,{LONGEST_LINE}}}(?=\s)|\S{{1,{LONGEST_LINE}}}"
-)
+_STRETCH = rf"\S.{{0,{LONGEST_LINE}}}"
+# The rest of the line, or else a sentence, or else as many words as fit.
+_PIECES = re.compile(rf"{_STRETCH}$|{_STRETCH}?[^\W\d]{{3}}[.!?](?=\s)|{_STRETCH}(?=\s)|{_STRETCH}")
 # From Thai on, many scripts have no spaces. Elsewhere "refundable" is no word of "non-refundable".
 _RUN = r"[^\W_\u0e00-\U0010ffff]++"
 _WORDS = re.compile(rf"{_RUN}(?:(?:[-/.@]|(?<=\d)[,:](?=\d)){_RUN})*+|[^\W_]")
@@ -115,7 +115,8 @@ class LineIndex:
     def _numbers(self) -> dict[Decimal, set[int]]:
         by_spelling, index = defaultdict(list), defaultdict(set)
         for line, source in enumerate(self._lines):
-            for figure in figures_in(plain(source["quote"])):
+            # After a word, a quantity in a table's first column is not taken for the row's number.
+            for figure in figures_in(plain(f"has {source['quote']}")):
                 if not figure.is_code and len(figure.written) <= LONGEST:
                     by_spelling[figure.written].append(line)
         for written, lines in by_spelling.items():

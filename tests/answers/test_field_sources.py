@@ -5,7 +5,7 @@ from ripieno.answers.evidence.telling import source_lines
 from ripieno.answers.structured.schemas import load_schema
 
 SCHEMA = load_schema(json.dumps({"properties": {"kind": {"enum": ["Invoice"]}}}))
-HINGE, BOLT = "Brass hinge | 2 | 14.50 | 7 May 2026", "Bolt | 2 | 1.200,00 | 09.05.2026"
+HINGE, BOLT = "Brass hinge | 2 | 14.50 | 7 May 2026", "2 | Bolt | 1.200,00 | 09.05.2026"
 BILL = (
     f"Invoice GF-5521 from Gale\nFoundry Ltd\n{HINGE}\n\fNon-refundable\n{BOLT}\nNet 1,229.00\nDue 1,229.00"
 )

@@ -35,6 +35,7 @@ def test_only_the_answer_goes_to_standard_output_and_the_run_is_kept(openai):
     asked = cli("ask", "-s", "debate", "-", input="Six sevens?")
     assert (asked.exit_code, asked.stdout) == (0, "42\n")
     assert "step-back …" in asked.stderr and "agreed: 8 calls, 80 tokens in, 40 out" in asked.stderr
+    assert f"; confidence {json.loads(cli('show', '--json').stdout)['confidence']:g}" in asked.stderr
     assert "debate  agreed      Six sevens?" in cli("runs").stdout
     assert "ans = 6 * 7" in cli("show").stdout and "Round 2: Python → 42" in cli("show").stdout
     assert json.loads(cli("resume", "--json").stdout) == json.loads(cli("show", "--json").stdout)

@@ -46,7 +46,10 @@ def test_saved_runs_are_listed_and_shown_as_they_were(openai):
     listed = [run["listed"] | {"follows": []} for run in RUNS.values()]
     assert json.loads(cli("runs", "--json").stdout) == listed
     for id, run in RUNS.items():
-        assert json.loads(cli("show", id, "--json").stdout).items() >= run["shown"].items()
+        assert (
+            json.loads(cli("show", id, "--json").stdout).items()
+            >= (run["shown"] | {"confidence": None}).items()
+        )
         assert run["listed"]["question"] in cli("show", id).stdout
     assert (cli("resume", run_about("What are"), "--explain").stdout, openai.requests) == ("42\n", [])
 

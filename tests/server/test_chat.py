@@ -188,6 +188,8 @@ def test_the_official_clients_parse_works(client, openai):
     )
     parsed = client.chat.completions.parse(model="auto", messages=ASKED, response_format=Pet)
     assert parsed.choices[0].message.parsed.name == "Rex" and parsed.model_extra["disputed_fields"] == ["age"]
+    by_field = parsed.model_extra["field_confidence"]
+    assert parsed.model_extra["confidence"] == by_field["age"] < by_field["name"]
 
 
 def test_a_file_is_read_and_shown_to_the_model(ask, openai):
