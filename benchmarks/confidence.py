@@ -76,11 +76,13 @@ def replay_sample(row: Row) -> Replayed:
     given = [
         (method, one) for pair in pairs for method, one in zip(("cot", "program"), pair, strict=True) if one
     ]
-    for count in range(2, MOST_ATTEMPTS + 1):
+    count = 2
+    while True:
         evidence = counted(given[:count])
         votes = [*(one.votes for one in evidence.candidates), 0, 0]
-        if votes[0] - votes[1] >= 2 or count >= len(given):
+        if votes[0] - votes[1] >= 2 or count >= min(len(given), MOST_ATTEMPTS):
             break
+        count += 1
     answer = evidence.candidates[0].answer if evidence.candidates else None
     return Replayed(answer in row["right"], votes[1] > 0, rate(answer, evidence, []).whole)
 
