@@ -77,7 +77,7 @@ def test_a_caller_may_turn_cross_checks_off_but_not_on(connect, openai):
         ({"draft": " "}, "empty"),
         ({"draft": 13}, "draft is wrong"),
         ({"draft": "13", "model": "cot"}, "Only the strategy auto"),
-        ({"draft": "13", "tools": [{"type": "function", "function": {"name": "f"}}]}, "checks no draft"),
+        ({"draft": "13", "tools": [{"type": "function", "function": {"name": "f"}}]}, "with no draft"),
     ],
 )
 def test_a_draft_that_would_go_unchecked_is_refused(client, openai, fields, told):
