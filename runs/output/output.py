@@ -91,8 +91,10 @@ class Output:
 
         Raises InputError if the rows can't be matched, or for a cell that is refused.
         """
+        if not (self._is_workbook and self._edited()):  # Mostly so, and then it needn't wait for a writer.
+            return 0
         with self._alone():
-            return self._take_in(data).new if self._is_workbook and (data := self._edited()) else 0
+            return self._take_in(data).new if (data := self._edited()) else 0
 
     def require_replaceable(self) -> None:
         with self._alone():
@@ -149,6 +151,11 @@ class Output:
 
         return take_in(self.path, data, self.folder, self.settings)
 
-    def _alone(self) -> FileLock:
-        """Not the batch's own lock, which is held for as long as it runs."""
-        return FileLock(self.folder / ".output.lock", mode=PRIVATE)
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        """Not by the batch's own lock, which is held for as long as it runs."""
+        try:
+            with FileLock(self.folder / ".output.lock", mode=PRIVATE):
+                yield
+        except OSError as error:
+            raise InputError(f"Can't write to {self.folder}: {error.strerror}.") from None

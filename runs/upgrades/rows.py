@@ -1,14 +1,18 @@
 """Until 0.2.0, a batch's folder kept no rows. They are read back from the output that it wrote."""
 
 import csv
-import json
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from ...answers.structured.json_text import from_json
 from ...state.errors import InputError
+from ...state.long_numbers import exact_json
 from ..columns import AddedColumns
 from ..drafts import PRIVATE
+from ..jobs import fingerprint
 from ..log import SAMPLES, SETBACKS, Entry, read_log
 from ..output.ownership import is_edited
 from ..output.rows import ROWS, Layout, store_rows
@@ -16,13 +20,20 @@ from ..tables.headers import SEPARATORS
 from ..tables.row_files import RowFile, find_row_file
 from ..tables.table import QUESTION_COLUMNS, folded
 from ..tables.template import Template
-from ..tables.writing import JSON_SUFFIXES, Shape
+from ..tables.writing import JSON_SUFFIXES, SUFFIXES, Shape
+
+
+class _Heading(NamedTuple):
+    fingerprint: str | None
+    file: str | None
+    question: str
 
 
 def recover_rows(output: Path, folder: Path, settings: Entry) -> None:
     if (folder / ROWS).exists():
         return
-    if not (output.is_file() and output.stat().st_size) or is_edited(output, folder):
+    is_there = output.suffix.lower() in SUFFIXES and output.is_file() and output.stat().st_size
+    if not is_there or is_edited(output, folder):
         raise InputError(
             f"An older Ripieno began the batch in {folder}, and {output} is not as it wrote it. "
             "Move any such file away, and run the batch's command again: it repeats no call."
@@ -30,26 +41,30 @@ def recover_rows(output: Path, folder: Path, settings: Entry) -> None:
     shape, rows = _json_rows(output) if output.suffix.lower() in JSON_SUFFIXES else _csv_rows(output)
     columns, added = _split(shape.columns, settings.get("schema"))
     headings = {
-        str(entry["id"]): (entry.get("fingerprint"), entry.get("file"))
+        str(entry["id"]): _Heading(entry.get("fingerprint"), entry.get("file"), entry.get("question", ""))
         for log in (SETBACKS, SAMPLES)
         for _, entry in read_log(folder / log)
     }
     is_folder = columns == ["file"] and not all(map(str.isdigit, headings))
+    has_files = any(heading.file for heading in headings.values())
+    beside = output.parent.absolute()
+    places = [beside, *(path for path in beside.iterdir() if path.is_dir())] if has_files else []
 
     def lines() -> Iterator[dict[str, Any]]:
         for position, row in enumerate(rows, 1):
             cells = {name: row[name] for name in columns if name in row}
             id = _name_in(row["file"], headings) if is_folder else str(position)
-            fingerprint, file = headings.get(id, (None, None))
-            line = {"id": id, "cells": cells, "fingerprint": fingerprint}
-            if row[added.own["status"]] == "skipped":
-                line["is_skipped"] = True
-            yield line | ({"file": _file(output.parent, file, cells)} if file else {})
+            heading = headings.get(id, _Heading(None, None, ""))
+            line: dict[str, Any] = {"id": id, "cells": cells, "fingerprint": heading.fingerprint}
+            if shape.kind == "json":
+                line["json"] = exact_json(cells)
+            if heading.file:
+                line["file"] = _file(places, heading, heading.file, cells)
+            yield line | ({"is_skipped": True} if row[added.own["status"]] == "skipped" else {})
 
     template = settings.get("template")
     named = set(map(folded, QUESTION_COLUMNS if template is None else Template(template).names))
     asked = [column for column in columns if folded(column) in named]
-    has_files = any(file for _, file in headings.values())
     mode = output.stat().st_mode & 0o666 | PRIVATE
     store_rows(folder, Layout(shape._replace(columns=columns), asked, has_files, None, mode), lines())
 
@@ -68,7 +83,7 @@ def _csv_rows(output: Path) -> tuple[Shape, list[dict[str, Any]]]:
 
 def _json_rows(output: Path) -> tuple[Shape, list[dict[str, Any]]]:
     with output.open("rb") as file:
-        rows = list(map(json.loads, file))
+        rows = [from_json(line.decode()) for line in file]
     # The added keys end every line, but a later line may bring a new key of the input's, or an error.
     columns: list[str] = []
     for row in rows:
@@ -97,12 +112,12 @@ def _name_in(cell: str, names: dict[str, Any]) -> str:
     return cell[1:] if cell not in names and cell.startswith("'") else cell
 
 
-def _file(beside: Path, name: str, cells: dict[str, Any]) -> RowFile:
-    """The input's place wasn't recorded, so a file is only found if its path leads from the output's."""
-    for cell in cells.values():
-        if isinstance(cell, str) and cell.endswith(name):
-            try:
-                return find_row_file(beside.absolute(), cell)
-            except InputError:
-                continue
+def _file(places: list[Path], heading: _Heading, name: str, cells: dict[str, Any]) -> RowFile:
+    """The input's place wasn't recorded. A file is looked for near the output, and known by its contents."""
+    paths = [cell for cell in cells.values() if isinstance(cell, str) and cell.endswith(name)]
+    for place, path in product(places, paths):
+        with suppress(InputError):
+            file = find_row_file(place, path)
+            if fingerprint(heading.question, (), (), file, None) == heading.fingerprint:
+                return file
     return RowFile(name, name, "", f"To see {name}, run the batch's command again. It repeats no call.")

@@ -10,6 +10,7 @@ from ripieno.runs.columns import AddedColumns, is_from_batch
 from ripieno.runs.output.answers import Answers
 from ripieno.runs.output.findings import Findings
 from ripieno.runs.output.output import Output
+from ripieno.runs.output.ownership import digest_of
 from ripieno.runs.output.rows import RowIndex
 from ripieno.runs.review_log import ReviewLog
 from ripieno.runs.tables.formats import read_table
@@ -278,6 +279,18 @@ def test_recovered_rows_are_those_that_were_stored(output):
     Output(output).write()
     assert Output(output).layout().shape.columns == ["question", "status", "late"]
     assert Path(output).read_bytes() == before
+
+
+def test_a_recovered_row_finds_the_very_file_that_was_read():
+    run_on_a_folder("out.jsonl")
+    Path("out.jsonl.ripieno/rows.jsonl").unlink()
+    line = json.loads(Path("out.jsonl").read_text())
+    as_of_0_2 = ["file", "total", "items", "disputed_fields", "answer", "status", "calls", "tokens", "cost"]
+    Path("out.jsonl").write_text(json.dumps({name: line[name] for name in as_of_0_2}))
+    Path("out.jsonl.ripieno/written.txt").write_text(digest_of(Path("out.jsonl")))
+    Path("a.txt").write_text("Another file of that name.")
+    (row,) = Output("out.jsonl").rows()
+    assert (row.id, Path(row.file.path)) == ("a.txt", Path("invoices/a.txt").absolute())
 
 
 def test_rows_are_not_recovered_from_an_edited_output():

@@ -122,6 +122,8 @@ def test_rows_may_be_sorted_and_deleted_and_columns_moved():
         sheet.delete_rows(2, 3)
         sheet.move_range("B1:B13", cols=12)
         sheet.delete_cols(4)
+        for cell in sheet[1]:
+            cell.value = cell.value and cell.value.upper()
     assert "Took in your edits to 1 row." in Output(OUT).write()
     assert (verdicts(), column_of(OUT, "question")) == ({"5": "other"}, list(LABELS))
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ....answers.evidence.wording import brief
 from ....documents.isolation import contained
+from ....documents.tables.header import folded
 from ....documents.tables.sheets import Sheet, read_sheets
 from ....documents.tables.survey import cell_name
 from ....state.errors import InputError
@@ -33,6 +34,8 @@ class SavedTable:
 
     edition: Edition
     sheet: Sheet
+    header: int
+    """Its place among the sheet's rows."""
     places: dict[str, int]
     """Where each of the edition's columns now is. A deleted one is missing."""
     lines: list["SavedLine"] = field(default_factory=list)
@@ -98,11 +101,14 @@ class SavedWorkbook:
         )
 
     def _tables_in(self, sheet: Sheet) -> list[SavedTable]:
-        names = {edition.columns[-1] for edition in self.editions.values()}
+        names = {_heading(edition.columns[-1]) for edition in self.editions.values()}
         # The header may be anywhere: under a title, or sorted in among the rows.
-        header = next((row for row in sheet.rows if not names.isdisjoint(row)), None)
-        if header is None:
+        headers = (
+            number for number, row in enumerate(sheet.rows) if not names.isdisjoint(map(_heading, row))
+        )
+        if (top := next(headers, None)) is None:
             return []
+        header = list(map(_heading, sheet.rows[top]))
         place = header.index(max(names.intersection(header), key=len))
         tables: dict[str, SavedTable] = {}
         for number, cells in enumerate(sheet.rows):
@@ -112,15 +118,15 @@ class SavedWorkbook:
                 raise self.unmatched(f"{_name(sheet, number, place)} is from another batch")
             if tag.edition not in tables:
                 edition = self.editions[tag.edition]
-                tables[tag.edition] = SavedTable(edition, sheet, self._places(edition, header))
+                tables[tag.edition] = SavedTable(edition, sheet, top, self._places(edition, header))
             tables[tag.edition].lines.append(SavedLine(tables[tag.edition], tag, number, cells))
         return list(tables.values())
 
     def _places(self, edition: Edition, header: list[str]) -> dict[str, int]:
         found: dict[str, list[int]] = defaultdict(list)
         for place, name in enumerate(header):
-            found[comparable(name)].append(place)
-        headings = {column: comparable(cell_of(column).text()) for column in edition.columns}
+            found[name].append(place)
+        headings = {column: _heading(cell_of(column).text()) for column in edition.columns}
         places = {column: found[name].pop(0) for column, name in headings.items() if found[name]}
         for column, name in headings.items():
             if name and found[name]:
@@ -138,6 +144,10 @@ def sheet_digest(rows: Iterable[list[str]]) -> str:
     return digest(" ".join(digest(cell) for row in rows for cell in row if cell), 12)
 
 
+def _heading(text: str) -> str:
+    return folded(comparable(text))
+
+
 def _holds_anything(sheet: Sheet) -> bool:
     return bool(sheet.rows or sheet.survey.comments or sheet.survey.has_drawing)
 
@@ -145,8 +155,7 @@ def _holds_anything(sheet: Sheet) -> bool:
 def _additions(sheet: Sheet, tables: list[SavedTable]) -> Iterator[str]:
     columns = {place for table in tables for place in table.places.values()}
     lines = {line.number: line for table in tables for line in table.lines}
-    tags = tables[0].edition.columns[-1]
-    header = next(number for number, row in enumerate(sheet.rows) if row[tables[0].places[tags]] == tags)
+    tags, header = tables[0].edition.columns[-1], tables[0].header
     for place, name in enumerate(sheet.rows[header]):
         if place not in columns and any(row[place].strip() for row in sheet.rows):
             yield f"the column {brief(name)!r}" if name else f"the cells under {_name(sheet, header, place)}"

@@ -2,12 +2,12 @@
 
 import re
 import secrets
+import shutil
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, time
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, cast
 
 from xlsxwriter import Workbook
@@ -60,16 +60,17 @@ def write_workbook(
 
 @contextmanager
 def _new_workbook(path: Path, folder: Path) -> Iterator[Workbook]:
-    # The library's own files hold the rows too, so they stay in the batch's private folder.
-    with TemporaryDirectory(dir=folder, prefix=".sheets-", ignore_cleanup_errors=True) as scratch:
-        book = Workbook(path, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
-        try:
+    # The library's own files hold the rows too, so they stay in the batch's private folder. Under one name,
+    # those that a kill leaves go with the next writing.
+    (scratch := folder / ".sheets").mkdir(exist_ok=True)
+    book = Workbook(path, {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True})
+    try:
+        with book:
             yield book
-        finally:
-            try:
-                book.close()
-            except FileCreateError as error:
-                raise error.args[0] from None
+    except FileCreateError as error:
+        raise error.args[0] from None
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 class _Writer:
