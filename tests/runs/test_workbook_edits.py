@@ -163,6 +163,9 @@ def test_moved_cells_are_told_from_corrections(weights):
         wrong = chance.sample(range(20), 10)
         after = [labels[labels.index(one) - 1] if n in wrong else one for n, one in enumerate(before)]
         assert not is_refused(before, after)
+        # Among those corrections, cells that were deleted or inserted near the end.
+        for shifted in ([*after[:180], *after[182:], "", ""], [*after[:180], "", *after[180:-1]]):
+            assert is_refused(before, shifted) or len(set(before[180:-1])) == 1
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,8 @@ from .cells import digest
 
 BEYOND_CHANCE = 10
 """So many moved cells, in a column that looks shuffled, are no run of corrections."""
+LONGEST_SHIFT = 20
+"""In rows. A longer one is only noticed if it makes the column look shuffled."""
 
 
 class Column(NamedTuple):
@@ -42,9 +44,7 @@ def looks_displaced(column: Column, changed: Sequence[int]) -> bool:
     texts, moved = column.texts, _moved(column, changed, changed)
     if not moved:
         return False
-    # Deleting a cell empties the column's last, and inserting one leaves a gap at the first change.
-    has_gap = not texts[changed[0]] or (changed[-1] == len(texts) - 1 and not texts[-1])
-    if has_gap and moved >= len(changed) - 1:
+    if _is_shifted(column, changed):
         return True
     if 2 * moved <= len(changed):
         return False
@@ -56,6 +56,22 @@ def looks_displaced(column: Column, changed: Sequence[int]) -> bool:
 def _moved(column: Column, arrived: Sequence[int], left: Sequence[int]) -> int:
     now = Counter(digest(column.texts[at]) for at in arrived)
     return (now & Counter(column.written[at] for at in left)).total()
+
+
+def _is_shifted(column: Column, changed: Sequence[int]) -> bool:
+    """Deleting or inserting cells leaves a gap, and moves all the cells below it alike."""
+    texts, written = column
+    has_gap = any(not texts[at] for at in changed)
+    last = max((at for at in changed if texts[at]), default=0)
+
+    def is_moved_by(rows: int) -> bool:
+        """From the last cell that got another value, down to the end."""
+        return last >= rows and all(
+            digest(texts[at]) == written[at - rows] if at - rows < len(texts) else not texts[at]
+            for at in range(last, len(texts))
+        )
+
+    return has_gap and any(is_moved_by(rows) or is_moved_by(-rows) for rows in range(1, LONGEST_SHIFT + 1))
 
 
 def _is_like_a_shuffle(column: Column, changed: Sequence[int]) -> bool:
