@@ -24,6 +24,7 @@ from .runtime.node import ON_ITS_OWN
 from .runtime.shape import is_data_class
 from .state.attachment import Attachment
 from .state.errors import InputError
+from .state.request import SharedPlan
 from .state.result import Result, no_extras
 from .state.settings import SettingKeywords, Settings
 from .state.state import Input
@@ -96,6 +97,7 @@ def prepare(
     choices: Sequence[str] | None = None,
     draft: str | None = None,
     examples: Sequence[Mapping[str, Any]] | None = None,
+    shared_plan: SharedPlan | None = None,
     checkpointer: BaseCheckpointSaver[Any] | None = None,
     thread_id: str | None = None,
     **settings: Any,
@@ -116,6 +118,7 @@ def prepare(
         "choices": choices,
         "draft": draft,
         "examples": examples,
+        "shared_plan": shared_plan,
     }
     given = cast(Input, {name: value for name, value in fields.items() if value is not None})
     config = RunnableConfig(tags=[ON_ITS_OWN, TAG_NOSTREAM])

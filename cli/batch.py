@@ -16,7 +16,7 @@ from .options import (
     settings_options,
     with_model,
 )
-from .progress import conclude, progress, runner_options
+from .progress import conclude, progress, runner_options, server_option
 from .tables import table_options
 from .terminal import note, plain
 
@@ -58,6 +58,7 @@ Example:
 @click.option(
     "--limit", type=click.IntRange(1), metavar="N", help="Answer the first N rows, and project the rest."
 )
+@server_option
 @table_options
 @examples_option
 @instruction_options
@@ -71,6 +72,7 @@ def batch(
     strategy: str,
     dry_run: bool,
     limit: int | None,
+    url: str | None,
     options: TableOptions,
     examples: Path | None,
     inputs: dict[str, Any],
@@ -95,6 +97,11 @@ def batch(
     from ..runs.runner import Runner
     from ..runs.wording import spending
 
+    asking: dict[str, Any] = {}
+    if url is not None:
+        from ..runs.remote import asking_on
+
+        settings, asking = asking_on(url, settings)
     work = Batch(source, output, strategy, with_model(settings), check, inputs, options, rows_from, examples)
     for remark in [*work.source.remarks, *([work.examples.remark] if work.examples else [])]:
         note(remark)
@@ -102,12 +109,14 @@ def batch(
         if name not in ("error", "reviewed", "model_answer"):
             note(f"There is already a column {name}, so the new one is {column}.")
     if dry_run:
-        dry = asyncio.run(work.dry_run(limit))
+        dry = asyncio.run(work.dry_run(limit, is_remote=bool(asking)))
         click.echo(plain(f"{describe_prompts(dry)}\n{describe_dry_run(dry)}".strip()))
         return
     with progress(spending) as watch:
-        tally = asyncio.run(work.run(Runner(workers, totals, watch, limit=limit)))
+        tally = asyncio.run(work.run(Runner(workers, totals, watch, limit=limit, **asking)))
     _count_statuses(tally, work.skipped)
+    if tally.copies:
+        note(f"Identical rows were asked once, which saved asking {tally.copies:,}.")
     if work.remark:
         note(work.remark)
     review = f" To review it, likeliest errors first: ripieno review {shlex.quote(str(output))}"

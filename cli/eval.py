@@ -9,7 +9,7 @@ import click
 
 from ..state.errors import InputError
 from .options import complete_strategy, examples_option, instruction_options, settings_options, with_model
-from .progress import conclude, progress, runner_options
+from .progress import conclude, progress, runner_options, server_option
 from .report import show_report
 from .tables import table_options
 from .terminal import note
@@ -62,7 +62,7 @@ Example:
     help="In your own file, whether any item of a list of answers is right, or only the whole list.",
 )
 @click.option("--grader", metavar="MODEL", help="In your own file, this model marks answers in other words.")
-@click.option("--server", "url", metavar="URL", help="Let this LangGraph server's workers answer.")
+@server_option
 @click.option("--target-column", metavar="COLUMN", help="In your own file, the column of right answers.")
 @table_options
 @examples_option
@@ -131,11 +131,9 @@ def evaluate(
         selection["examples"] = taught.digest
     asking: dict[str, Any] = {}
     if url is not None:
-        from ..runs.remote import Server
-        from ..server.keys import server_keys
+        from ..runs.remote import asking_on
 
-        server = Server(url, next(iter(server_keys()), None))
-        settings, asking = server.settings() | settings, {"ask": server.ask, "preflight": server.preflight}
+        settings, asking = asking_on(url, settings)
     selection |= {"template": options.template, "draft_column": options.draft_column}
     evaluation = Evaluation(tasks, list(strategies), with_model(settings), inputs=inputs, **selection)
     if evaluation.with_check and (unchecked := [task.name for task in tasks if not task.has_check]):

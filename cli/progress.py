@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 SECONDS_BETWEEN_LINES = 30
 """Where there is no terminal to draw a bar on."""
 
+server_option = click.option(
+    "--server", "url", metavar="URL", help="Let this LangGraph server's workers answer."
+)
+
 
 def runner_options(command: Callable[..., None]) -> Callable[..., None]:
     """Adds -j and the totals, and passes them on as `workers` and `totals`."""
@@ -56,7 +60,7 @@ def progress(describe: Callable[[SampleTally], str]) -> Iterator[Callable[[Sampl
 
     def show(tally: SampleTally) -> None:
         nonlocal next_line
-        text, total = describe(tally), tally.wanted - tally.held_back
+        text, total = describe(tally), tally.goal
         bar.update(task, total=total, completed=tally.finished + tally.failed, description=text)
         if bar.disable and monotonic() >= next_line:
             next_line = monotonic() + SECONDS_BETWEEN_LINES

@@ -69,6 +69,7 @@ def builder(schema: type[Settings]) -> Builder:
             "round": "an exact answer",
             "conductor": "the user's experts",
             "decide": "out of time",
+            "finish": "a batch's template",
         },
     )
     graph.add_node("calculate", node(calculate))

@@ -15,6 +15,8 @@ from .context import Context, paragraphs, shorten
 from .files import tagged
 
 REQUEST_LENGTH = 1500
+TEMPLATE_LENGTH = 20_000
+MOST_SAMPLES = 6
 
 
 class Intent(NamedTuple):
@@ -59,6 +61,17 @@ _MARKUP = (
 )
 _DRAFTED = "The user already has this answer, and wants it checked. Sort by what it is."
 _QUESTION = "Which kind, in one word?"
+_TEMPLATE = (
+    "Many requests are made from the template below, each with other text in place of its {names}. Name a "
+    "kind only if the template's own words settle it, so that it is right for whatever may fill them. If it "
+    'depends on that text, or would be wrong for one of the samples, or you are unsure, say "varies".'
+)
+_TEMPLATES = {
+    "Reply to this briefly: {message}": "varies",
+    "Put this into German: {sentence}": "wording",
+    "Solve it, and give only the result: {task}": "varies",
+    "In which country is {town}?": "fact",
+}
 _EXAMPLES = {
     "What would the two tariffs each cost me a year, and which should I take?": "report",
     "A ferry made 1,274 trips and took 6,315 euros on each. What did it take in all?": "arithmetic",
@@ -92,19 +105,53 @@ def plan_prompt(context: Context, experts: Iterable[str]) -> list[BaseMessage]:
     return [SystemMessage(role), *examples, HumanMessage(asked)]
 
 
+def template_prompt(context: Context, experts: Iterable[str]) -> list[BaseMessage]:
+    """Asks for one plan for every request that is made from the question, which is a template."""
+    request, names = context.request, ", ".join(experts)
+    asked = paragraphs(
+        (rules := context.own_rules()) and f"Standing instructions: {shorten(rules)}",
+        tagged("template", shorten(request["question"], TEMPLATE_LENGTH)),
+        "Some of the requests:",
+        *map(_to_sort, request.get("shared_plan", {}).get("samples", [])[:MOST_SAMPLES]),
+        names and f"Experts at hand: {shorten(names, joint=' … ')}",
+        "A program will check each answer." * request["checked"],
+        _QUESTION,
+    )
+    examples = [
+        message
+        for template, kind in _TEMPLATES.items()
+        for message in (HumanMessage(paragraphs(tagged("template", template), _QUESTION)), AIMessage(kind))
+    ]
+    return [SystemMessage(paragraphs(ROLE, _FILES_TO_MAKE, _TEMPLATE)), *examples, HumanMessage(asked)]
+
+
+def read_template_plan(reply: str) -> str | None:
+    """The kind that the template settles, if it does."""
+    return None if "varies" in reply.lower() else _kind_in((read_answer(reply) or reply).lower())
+
+
+def shared_intent(request: Request) -> Intent | None:
+    """The batch's plan, unless this row has something that bears on a plan and that no template shows."""
+    files = request["files"].values()
+    is_special = request.get("draft") or any(
+        one["kind"] in ("table", "data") or "has_source" in one for one in files
+    )
+    return None if is_special else _KINDS.get(request.get("shared_plan", {}).get("kind", ""))
+
+
 def read_plan(reply: str) -> Intent | None:
     """The kind that the reply begins with, before any explanation, or else the only one that it names."""
     said = (read_answer(reply) or reply).lower()
     kind = _kind_in(said.replace("markup", ""))
-    return kind and kind._replace(markup="markup" in said)
+    return _KINDS[kind]._replace(markup="markup" in said) if kind else None
 
 
-def _kind_in(said: str) -> Intent | None:
+def _kind_in(said: str) -> str | None:
     if (first := _FIRST_WORD.match(said)) and first[1] in _KINDS:
-        return _KINDS[first[1]]
+        return first[1]
     words = set(re.findall(r"\w+", said))
     named = words & _KINDS.keys()
-    return _KINDS[named.pop()] if len(named) == 1 and "not" not in words else None
+    return named.pop() if len(named) == 1 and "not" not in words else None
 
 
 def intent_without_plan(request: Request) -> Intent:

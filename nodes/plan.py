@@ -15,6 +15,9 @@ from ..methods.plan import (
     intent_without_plan,
     plan_prompt,
     read_plan,
+    read_template_plan,
+    shared_intent,
+    template_prompt,
 )
 from ..methods.policy import LEAD
 from ..models.names import label
@@ -32,9 +35,13 @@ PLAN_SHARE = Branch(seat=0, place=1, branches=4)
 
 async def plan(run: Run) -> Command[Any]:
     request, settings = run.state["request"], run.settings
+    if "samples" in request.get("shared_plan", {}):
+        return Command(update={"steps": [await _plan_for_template(run)]}, goto="finish")
     if request["form"]:
         named = intent_without_plan(request)
         step = _step(run, named, f"The form {named.form} was asked for.")
+    elif shared := shared_intent(request):
+        step = _step(run, shared, "The batch's template settles the kind of answer.")
     else:
         step = await _ask_for_plan(run)
     calls_left = run.calls_left - run.usage["calls"]
@@ -104,6 +111,14 @@ async def _ask_for_plan(run: Run) -> Plan:
     if run.limit:
         step["hurried_by"], run.limit = run.limit, None
     return step
+
+
+async def _plan_for_template(run: Run) -> Plan:
+    run.own_prompt = True
+    reply = await run.ask("plan", "Plan", run.model, [template_prompt(run.context(), _expert_names(run))])
+    step = _step(run, intent_without_plan(run.state["request"]), transcribe(reply))
+    step["model"] = label(run.model)
+    return step if reply.flaw else {**step, "settles": read_template_plan(reply.text)}
 
 
 def _step(run: Run, intent: Intent, text: str) -> Plan:

@@ -16,11 +16,14 @@ from ..state.attachment import Attachment
 from ..state.environment import home
 from ..state.errors import InputError
 from ..state.request import Example
+from ..state.settings import Settings
+from ..tools.checks import is_from_tests
+from ..tools.experts import is_model
 from . import log
 from .accounts import JOURNALS
 from .columns import AddedColumns
 from .drafts import PRIVATE
-from .estimates.estimate import DryRun, Estimate, dry_run, estimate
+from .estimates.estimate import DryRun, Estimate, Outlook, dry_run, estimate
 from .examples import Case, Examples
 from .folder import lasting_settings, merge_settings, read_settings, writing
 from .history import History
@@ -28,6 +31,8 @@ from .jobs import SampleJob, SampleTally
 from .output.output import TASK, Output, folder_of, prepare_to_replace, require_format
 from .output.ownership import is_edited
 from .output.rows import layout_of, store_rows, stored_row
+from .planning import Planning
+from .repeats import ALL_ASKED, Repeats
 from .runner import Runner
 from .tables.records import Record
 from .tables.source import RowSource, TableOptions
@@ -87,20 +92,23 @@ class Batch:
             lasting = self._lasting(read_settings(self.folder))
             self._require_the_same_work(lasting)
             store_rows(self.folder, self.layout, self._rows_to_store())
-            tally = await runner.run(self._jobs, self.folder, lasting)
+            tally = await runner.run(
+                self._jobs, self.folder, lasting, self._repeats(), self._planning(lasting)
+            )
             if not self.is_temporary:
                 self.remark = Output(self.output).write()
         return tally
 
-    async def dry_run(self, limit: int | None) -> DryRun:
+    async def dry_run(self, limit: int | None, *, is_remote: bool) -> DryRun:
         """Refuses what `run` would, but calls no model and writes nothing."""
         is_edited(self.output, self.folder)  # It refuses a file that holds other work.
         if stored := read_settings(self.folder):
             self._require_the_same_work(self._lasting(stored))
-        return await dry_run(self._jobs(), History(self.folder), limit)
+        dry = await dry_run(self._outlook(), limit)
+        return dry._replace(refusals=[]) if is_remote else dry  # A server has keys of its own.
 
     async def estimate(self) -> Estimate:
-        return await estimate(self._jobs(), History(self.folder))
+        return await estimate(self._outlook())
 
     def has_paid(self) -> bool:
         return bool(History(self.folder).spent["calls"]) or (self.folder / JOURNALS).exists()
@@ -109,6 +117,28 @@ class Batch:
         if self.is_temporary and self.folder.exists():
             with suppress(InputError), writing(self.folder):  # Unless another run has it.
                 shutil.rmtree(self.output.parent, ignore_errors=True)
+
+    def _outlook(self) -> Outlook:
+        planning = self._planning(self._lasting(read_settings(self.folder)))
+        return Outlook(self._jobs(), History(self.folder), self._repeats(), planning)
+
+    def _repeats(self) -> Repeats:
+        settings = Settings(**self.variant.settings)
+        # Nothing says that a program's own function or tool only reads.
+        if (settings.mcp and settings.mcp.allow_tools) or not all(map(is_model, settings.experts.values())):
+            return ALL_ASKED
+        # A review that now teaches the batch may have corrected what earlier runs said.
+        samples = self.folder / log.SAMPLES
+        return Repeats(since=samples.stat().st_size if self._learns_from_itself and samples.exists() else 0)
+
+    def _planning(self, lasting: log.Entry) -> Planning | None:
+        """None where no row would plan, or where its plan can't be told from the template."""
+        template, settings = self.source.template, self.variant.settings
+        has_form = settings.get("form") or self.inputs.keys() & {"schema", "choices"}
+        has_form = has_form or (isinstance(self.check, str) and is_from_tests(self.check))
+        if self.variant.strategy != "auto" or has_form or self.source.draft_column:
+            return None
+        return Planning(template.text, lasting, self._jobs) if template and template.has_words else None
 
     def _lasting(self, stored: log.Entry) -> log.Entry:
         """The settings that must stay the same, given those that the folder has `stored`."""

@@ -48,6 +48,9 @@ class History:
                 "The data has changed: put it back, or choose another --out."
             )
 
+    def fingerprint(self, key: Key) -> str | None:
+        return self._fingerprints.get(key[:2])
+
     def sample(self, key: Key) -> Entry | None:
         return read_entry(self.folder / SAMPLES, self.finished[key]) if key in self.finished else None
 

@@ -12,7 +12,7 @@ from ..state.errors import InputError
 from ..state.request import Example, FormName
 from ..state.result import Result, Usage, add_usage, no_usage
 from ..state.state import GRAPH_VERSION
-from .log import Entry, Key, version_of
+from .log import SAME_AS, Entry, Key, version_of
 from .tables.questions import Turns
 from .tables.row_files import RowFile
 from .variants import Variant
@@ -112,6 +112,10 @@ class SampleTally:
     finished: int = 0
     held_back: int = 0
     """The unfinished jobs that lie beyond the runner's limit."""
+    repeats: int = 0
+    """The unfinished jobs within it that are the same as another, and so will not be asked."""
+    copies: int = 0
+    """The finished samples that are another's answer."""
     correct: int = 0
     failed: int = 0
     rescored: int = 0
@@ -130,8 +134,14 @@ class SampleTally:
     """Why the run ended early: a total's name, "failures" or "check"."""
     last_error: str | None = None
 
+    @property
+    def goal(self) -> int:
+        """How many will be finished or failed once this run has asked all that it will."""
+        return self.wanted - self.held_back - self.repeats
+
     def count(self, sample: Entry) -> None:
         self.finished += 1
+        self.copies += SAME_AS in sample
         self.older += version_of(sample) < GRAPH_VERSION
         self.correct += bool(sample.get("correct"))
         self.statuses[sample["status"]] += 1

@@ -19,6 +19,8 @@ SETBACKS = "setbacks.jsonl"
 
 Where a sample reuses an earlier attempt's calls, a line with negative usage moves their cost to the sample.
 """
+SAME_AS = "same_as"
+"""In the sample of a job that was not asked, the id of the identical one whose answer it has."""
 
 Entry = dict[str, Any]
 Key = tuple[str, str, str, bool]

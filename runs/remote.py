@@ -18,11 +18,13 @@ from ..models.tokens import likely_tokens
 from ..runtime.journal import UNSEEN_REPLY_TOKENS, Errand, Journal, current_journal
 from ..runtime.needs import needs_within_budget
 from ..runtime.request import read_request
+from ..runtime.showing import with_showing
+from ..state.environment import variable
 from ..state.errors import InputError, RipienoError, ServiceError
 from ..state.result import Result, Usage, add_usage, no_extras, no_usage, total_tokens
 from ..state.settings import Settings
 from ..state.state import Input
-from .failures import StartAgain
+from .failures import StartAgain, UnusableFileError
 from .totals import ran_short
 
 POLL_SECONDS = 0.5
@@ -58,7 +60,7 @@ class Server:
         """By strategy: the most that one of its runs has used."""
 
     def settings(self) -> dict[str, Any]:
-        """The server's defaults, which an evaluation must record like any other settings."""
+        """The server's defaults, which a folder must record like any other settings."""
         try:
             with get_sync_client(**self._connection) as client:
                 (assistant,) = client.assistants.search(graph_id="auto", limit=1)
@@ -73,11 +75,19 @@ class Server:
     async def preflight(self, question: str, *, strategy: str, **arguments: Any) -> int:
         if callable(arguments.get("check")):
             raise InputError("A task's check runs here and can't be sent. Drop --with-check or --server.")
+        if objects := [name for name, one in arguments.items() if not _is_json(one) and name != "mcp"]:
+            name = objects[0].replace("data_class", "schema")
+            raise InputError(
+                f"A server can't be sent the Python object in {name}. Give a name or JSON, or drop --server."
+            )
         if arguments.get("mcp"):
             raise InputError("Only its operator names a server's MCP servers. Drop --mcp or --server.")
         given, settings = _input_and_settings(question, arguments)
         request, _ = await read_request(cast(Input, given | {"messages": []}), Settings(**settings))
-        return needs_within_budget(find_strategy(strategy).needs, request, Settings(**settings)).calls
+        needs = needs_within_budget(find_strategy(strategy).needs, request, Settings(**settings))
+        if request["files"]:  # It refuses files that are too long for the limits.
+            await asyncio.to_thread(with_showing, request, needs, Settings(**settings))
+        return needs.calls
 
     async def ask(self, question: str, *, strategy: str, **arguments: Any) -> Result:
         """Goes on with the thread of an earlier attempt that failed or was interrupted, if there is one."""
@@ -104,6 +114,8 @@ class Server:
                 journal.note_errand(errand := {**errand, "run": run["run_id"]})
             result = await self._result(journal, errand, run)
         except httpx.HTTPError as error:
+            if isinstance(error, httpx.HTTPStatusError) and error.response.status_code == 413:
+                raise UnusableFileError("The question and its file are more than the server takes.") from None
             raise _explain(error) from None
         self._largest[strategy] = max(
             self._largest.get(strategy, no_usage()), result["usage"], key=total_tokens
@@ -187,6 +199,12 @@ class Server:
             await self._client.threads.delete(errand["thread"])
 
 
+def asking_on(url: str, settings: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The settings, laid over the server's own, and the arguments that make a `Runner` ask there."""
+    server = Server(url, (variable("RIPIENO_API_KEY") or "").split(",")[0].strip())
+    return server.settings() | settings, {"ask": server.ask, "preflight": server.preflight}
+
+
 def _input_and_settings(question: str, arguments: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     given = {name: value for name, value in arguments.items() if name in Input.__annotations__}
     settings = {name: value for name, value in arguments.items() if name not in given}
@@ -196,6 +214,12 @@ def _input_and_settings(question: str, arguments: dict[str, Any]) -> tuple[dict[
         "messages": earlier,
         "images": list(given.get("images", ())),
     }, settings
+
+
+def _is_json(value: object) -> bool:
+    with suppress(TypeError, ValueError):
+        return bool(json.dumps(value))
+    return False
 
 
 def _explain(error: httpx.HTTPError) -> RipienoError:

@@ -3,9 +3,9 @@
 import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 from time import monotonic
 from typing import Any
@@ -25,6 +25,8 @@ from .folder import merge_settings, write_settings
 from .history import History
 from .jobs import SampleJob, SampleTally
 from .mended_check import adopt_mended_check
+from .planning import Planning
+from .repeats import ALL_ASKED, Repeats
 from .totals import Amounts, Totals, as_settings, set_by_total, with_credit
 from .unfinished import Thread, Unfinished, open_unfinished
 from .workers import run_workers
@@ -46,7 +48,14 @@ class Runner:
     limit: int | None = None
     """Only so many of the jobs are run, counting from the first, whether or not that is finished."""
 
-    async def run(self, jobs: Jobs, folder: Path, settings: log.Entry) -> SampleTally:
+    async def run(
+        self,
+        jobs: Jobs,
+        folder: Path,
+        settings: log.Entry,
+        repeats: Repeats = ALL_ASKED,
+        planning: Planning | None = None,
+    ) -> SampleTally:
         """Runs the jobs that `folder` lacks. The caller holds it with `writing`."""
         if self.totals and settings.get("allow_tools"):
             raise InputError(
@@ -56,7 +65,7 @@ class Runner:
         settings = merge_settings(folder, settings)
         await adopt_mended_check(jobs(), folder, settings, self.workers)
         history, faults = History(folder), CheckFaults()
-        tally, examples = await asyncio.to_thread(_survey, jobs(), history, self.limit)
+        tally, examples = await asyncio.to_thread(_survey, jobs(), history, self.limit, repeats)
         fewest_calls: dict[str, int] = {}
         for job in examples:
             calls = await self._preflight(job) or 1
@@ -71,12 +80,16 @@ class Runner:
         totals = Totals(self.totals, tally.spent, self.workers, fewest_calls)
         with keeping_journals(folder):
             async with open_unfinished(history) if settings.get("mcp") else nullcontext() as unfinished:
-                await _Run(self, history, tally, totals, unfinished).finish(
-                    job
-                    for job in faults.watching(islice(jobs(), self.limit))
-                    if job.key not in history.finished
-                )
+                run = _Run(self, history, tally, totals, unfinished)
+                to_do = (job for job in islice(jobs(), self.limit) if job.key not in history.finished)
+                to_ask = faults.watching(filterfalse(repeats.finder(history), to_do))
+                if planning and tally.goal > tally.finished:
+                    to_ask = await planning.planned(to_ask, history, tally.goal - tally.finished, run.aside)
+                await run.finish(to_ask)
         faults.settle(folder, tally)
+        if tally.repeats:
+            await repeats.share_out(islice(jobs(), self.limit), folder, run.errors, tally)
+            self.watch(tally)
         return tally
 
     async def _preflight(self, job: SampleJob) -> int | None:
@@ -93,10 +106,10 @@ def _located(error: InputError, job: SampleJob) -> InputError:
 
 
 def _survey(
-    jobs: Iterator[SampleJob], history: History, limit: int | None
+    jobs: Iterator[SampleJob], history: History, limit: int | None, repeats: Repeats
 ) -> tuple[SampleTally, list[SampleJob]]:
     """Reads every job, and keeps the longest of each kind that is still to do."""
-    tally = SampleTally(spent=history.spent)
+    tally, is_repeat = SampleTally(spent=history.spent), repeats.finder(history)
     longest: dict[tuple[str, str, bool, bool], SampleJob] = {}
     for job in jobs:
         history.require_unchanged(job)
@@ -104,7 +117,9 @@ def _survey(
         if sample := history.sample(job.key):
             tally.count(sample)
         else:
-            tally.held_back += limit is not None and tally.wanted > limit
+            is_held_back = limit is not None and tally.wanted > limit
+            tally.held_back += is_held_back
+            tally.repeats += not is_held_back and is_repeat(job)
             kind = (job.task, job.variant.label, bool(job.images), job.draft is None)
             longest[kind] = max(longest.get(kind, job), job, key=lambda job: len(job.question))
     return tally, list(longest.values())
@@ -124,6 +139,8 @@ class _Run:
         self.longest_replies: dict[str, int] = {}
         self.failures_in_a_row: Counter[str] = Counter()
         """The failures since the last success, grouped by `streak_of`."""
+        self.errors: dict[str, str] = {}
+        """Why each job that failed in this run did, by its fingerprint."""
 
     async def finish(self, jobs: Iterator[SampleJob]) -> None:
         reading = asyncio.Lock()
@@ -138,6 +155,19 @@ class _Run:
                 self.runner.watch(self.tally)
 
         await run_workers(self.runner.workers, work)
+
+    async def aside(self, job: SampleJob, keep: Callable[[Result], log.Entry]) -> log.Entry:
+        """Asks what only helps the other jobs, within the totals. Gives what it logs, with the cost."""
+        account = Account(self.history, job.heading(), self.longest_replies)
+        settings, journal, result = Settings(**job.variant.settings), account.journal, None
+        async with self.totals.grant(job.variant.label, settings, journal.credit) as grant:
+            # The jobs do without it, and if the fault is theirs too, they will report it.
+            with suppress(RipienoError), self._spending(journal):
+                if grant is not None:
+                    result = await self._ask(job, journal, settings, job.arguments(), grant, None)
+        account.set_back(kept := keep(result) if result else {}, besides=no_usage())
+        account.close(keeps_replies=False)
+        return kept
 
     async def _do(self, job: SampleJob) -> None:
         account = Account(self.history, job.heading(), self.longest_replies)
@@ -269,6 +299,7 @@ class _Run:
         if isinstance(error, InputError):  # The set-up is wrong, and trying again would not help.
             raise _located(error, job) from None
         self.tally.failed += 1
+        self.errors[job.fingerprint()] = cause
         self.tally.last_error = f"{job.place}: {cause}"
         # Jobs that always fail come first in the next run, and must not keep it from the rest.
         if job.key not in self.history.failed and (streak := streak_of(error)) is not None:

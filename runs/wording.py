@@ -7,7 +7,8 @@ from .jobs import SampleTally
 
 def spending(tally: SampleTally) -> str:
     """What is spent and what this run will come to, in dollars where the price is known."""
-    to_come = (tally.wanted - tally.held_back - tally.finished) / tally.finished if tally.finished else 0
+    asked = tally.finished - tally.copies
+    to_come = (tally.goal - tally.finished) / asked if asked else 0
     if tally.spent["cost"] and tally.usage["cost"]:
         spent = dollars(tally.spent["cost"])
         projected = dollars(tally.spent["cost"] + to_come * tally.usage["cost"])

@@ -8,7 +8,7 @@ from pydantic import BaseModel, StrictBytes, StrictStr, ValidationError
 from ..documents.files import named_apart, take_in
 from ..state.attachment import Attachment
 from ..state.errors import InputError
-from ..state.request import EarlierTurn, Request, Shape, all_whole
+from ..state.request import EarlierTurn, Request, Shape, SharedPlan, all_whole
 from ..state.settings import Settings
 from ..state.state import GRAPH_VERSION, REQUESTS_SINCE, Aside, Input, State
 from ..tools.checks import is_from_tests
@@ -34,6 +34,7 @@ class _Given(BaseModel):
     choices: list[str] | None = None
     draft: str | None = None
     examples: list[dict[str, Any]] | None = None
+    shared_plan: SharedPlan | None = None
 
 
 class ReadInput(NamedTuple):
@@ -102,6 +103,7 @@ def _read(given: Input, settings: Settings) -> ReadInput:
         showing=all_whole(),
         draft=fields.draft,
         examples=read_examples(fields.examples or [], conversation.question, conversation.files, shape),
+        shared_plan=fields.shared_plan or {},
         check=fields.check or None,
         checked=bool(fields.check or settings.check),
         form="exact" if shape else settings.form or ("tests" if tested else None),

@@ -92,6 +92,15 @@ class Example(TypedDict):
     answer: str
 
 
+class SharedPlan(TypedDict, total=False):
+    """One plan for all the rows of a batch. It has one of these keys."""
+
+    samples: list[str]
+    """A few rows' requests. The question is then their template, and the run ends with its plan."""
+    kind: str
+    """What that plan said."""
+
+
 class Request(TypedDict):
     question: str
     conversation: list[EarlierTurn]
@@ -109,6 +118,7 @@ class Request(TypedDict):
     """An answer from elsewhere, to be checked."""
     examples: NotRequired[list[Example]]
     """Only those that are shown."""
+    shared_plan: NotRequired[SharedPlan]
     check: str | None
     checked: bool
     """Whether there is a check, as source here or as a function in the settings."""

@@ -10,7 +10,7 @@ from typing_extensions import TypedDict
 
 from .attachment import Attachment
 from .channels import ChatChannel, apply_changes, extend
-from .request import Request, Role
+from .request import Request, Role, SharedPlan
 from .result import Result, Status, Stop, Tally, Usage, add_usage
 from .steps import Doubt, Limit, Source, Step
 
@@ -99,6 +99,7 @@ class Input(Chat, total=False):
     choices: Annotated[list[str], EphemeralValue]
     draft: Annotated[str, EphemeralValue]
     examples: Annotated[list[dict[str, Any]], EphemeralValue]
+    shared_plan: Annotated[SharedPlan, EphemeralValue]
 
 
 class State(Input):

@@ -94,6 +94,8 @@ class Plan(Heading):
     markup: NotRequired[bool]
     """Set where the request is about a web page's code, and not about what the page says."""
     model: NotRequired[str]
+    settles: NotRequired[str | None]
+    """Of a template: the kind that every request made from it has, or None if they may differ."""
     hurried_by: NotRequired[Limit]
     """The limit that left no room for planning, or for the program."""
 

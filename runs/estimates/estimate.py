@@ -1,19 +1,23 @@
 """The calls, tokens and cost that a batch's remaining rows are expected to take."""
 
 import asyncio
-from collections.abc import Callable, Iterable
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from operator import add
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ...models.names import label, require_model
 from ...models.prices import price
 from ...runtime.journal import Call
 from ...state.errors import InputError
+from ...state.request import SharedPlan
 from ...state.result import Usage, add_usage, no_usage
 from ..history import History
 from ..jobs import SampleJob
+from ..log import SAME_AS
+from ..planning import Planning, with_plan
+from ..repeats import Repeats
+from .bills import Bill, corrected, usage_of
 from .rehearsal import RehearsedCall, rehearse
 from .strata import Strata
 
@@ -21,32 +25,24 @@ KINDS = ("problem", "wording", "text", "reference")
 """Of the kinds that a plan may name, those that span the range of costs."""
 
 
-class _Bill(NamedTuple):
-    calls: float = 0
-    input_tokens: float = 0
-    output_tokens: float = 0
-    input_cost: float = 0
-    output_cost: float = 0
+class _Plan(NamedTuple):
+    kind: str
+    is_shared: bool = False
 
-    def plus(self, other: "_Bill", times: float = 1) -> "_Bill":
-        return _Bill(*map(add, self, (times * amount for amount in other)))
-
-    def scaled(self, calls: float, read: float, written: float, prices: float = 1) -> "_Bill":
-        factors = (calls, read, written, read * prices, written * prices)
-        return _Bill(*(amount * factor for amount, factor in zip(self, factors, strict=True)))
-
-    @property
-    def cost(self) -> float:
-        return self.input_cost + self.output_cost
+    async def rehearse(self, job: SampleJob, fetched: dict[str, Any]) -> list[RehearsedCall]:
+        planned = with_plan(job, SharedPlan(kind=self.kind)) if self.is_shared else job
+        return await rehearse(planned, fetched, self.kind)
 
 
 @dataclass
 class Estimate:
     rows: int = 0
-    """Those still to ask."""
+    """Those that have no answer yet."""
+    repeats: int = 0
+    """Those of them that are the same as another, and cost nothing."""
     answered: int = 0
     """The rows whose real bills correct it."""
-    unreadable: int = 0
+    unreadable: float = 0
     """About so many will fail for their files, and cost nothing."""
     low: Usage = field(default_factory=no_usage)
     high: Usage = field(default_factory=no_usage)
@@ -55,6 +51,10 @@ class Estimate:
     """The models whose price is unknown."""
     roles: set[str] = field(default_factory=set)
     first: SampleJob | None = None
+    plans: list[_Plan] = field(default_factory=lambda: [_Plan(KINDS[0])])
+    """Those that were tried."""
+    template_plan: list[RehearsedCall] = field(default_factory=list)
+    """The call that plans for all rows, if it is still to be made."""
 
 
 class DryRun(NamedTuple):
@@ -67,104 +67,112 @@ class DryRun(NamedTuple):
     """Why its models could not be called as things are, as for want of a key."""
 
 
-async def estimate(jobs: Iterable[SampleJob], history: History, limit: int | None = None) -> Estimate:
+@dataclass
+class Outlook:
+    """A batch as it stands."""
+
+    jobs: Iterator[SampleJob]
+    history: History
+    repeats: Repeats
+    planning: Planning | None
+
+
+async def estimate(outlook: Outlook, limit: int | None = None) -> Estimate:
     """For those of the first `limit` jobs that are not finished. No model is called."""
     found, to_do, done = Estimate(), Strata(), Strata()
-    paid = await asyncio.to_thread(_sort, jobs, history, limit, found, to_do, done)
+    paid = await asyncio.to_thread(_sort, outlook, limit, found, to_do, done)
     if not to_do.rows:
         return found
-    bills = [await _bill(to_do, KINDS[0], found)]
+    planning = outlook.planning
+    decision = planning and planning.stored(outlook.history)
+    if decision and decision["settles"]:
+        found.plans = [_Plan(decision["settles"], is_shared=True)]
+    elif not done.rows:
+        found.plans = [
+            *map(_Plan, KINDS),
+            *[_Plan("wording", is_shared=True)] * bool(planning and not decision),
+        ]
+    bills = await _bills(to_do, found.plans, found)
     if done.rows:
-        bills = [_corrected(bills[0], await _bill(done, KINDS[0], Estimate()), paid)]
-    elif "plan" in found.roles:
-        bills += [await _bill(to_do, kind, found) for kind in KINDS[1:]]
-    found.low, found.high = (_usage(bills, pick, bool(found.unpriced)) for pick in (min, max))
+        bills = [corrected(bills[0], (await _bills(done, found.plans, Estimate()))[0], paid)]
+    if planning and not decision and to_do.rows > 1:
+        found.template_plan = (await rehearse(planning.job(), {}, KINDS[0]))[:1]
+    for one in found.template_plan:
+        bills = [bill.plus(_priced(one, found)) for bill in bills]
+    found.low, found.high = (usage_of(bills, pick, bool(found.unpriced)) for pick in (min, max))
     return found
 
 
-async def dry_run(jobs: Iterable[SampleJob], history: History, limit: int | None) -> DryRun:
-    found = await estimate(jobs, history, limit)
-    if found.first is None:
+async def dry_run(outlook: Outlook, limit: int | None) -> DryRun:
+    found = await estimate(outlook, limit)
+    if (job := found.first) is None:
         return DryRun(found, "", [], [])
-    calls: list[Call] = []
+    plan, calls = found.plans[0] if found.plans[0].is_shared else _Plan("text"), []
     with suppress(InputError):  # Its file can't be used, which the estimate tells.
-        calls = [one.call for one in await rehearse(found.first, "text")]
+        calls = [one.call for one in await plan.rehearse(job, await asyncio.to_thread(job.fetched))]
     refusals = []
     for model in {label(call.model): call.model for call in calls}.values():
         try:
-            await require_model(model, images=bool(found.first.images))
+            await require_model(model, images=bool(job.images))
         except InputError as error:
             refusals.append(str(error))
-    shown = 2 if calls and calls[0].role == "plan" else 1
-    return DryRun(found, found.first.place, calls[:shown], refusals)
+    if calls and calls[0].role == "plan":
+        calls[0] = next((one.call for one in found.template_plan), calls[0])
+        return DryRun(found, job.place, calls[:2], refusals)
+    return DryRun(found, job.place, calls[:1], refusals)
 
 
-def _sort(
-    jobs: Iterable[SampleJob],
-    history: History,
-    limit: int | None,
-    found: Estimate,
-    to_do: Strata,
-    done: Strata,
-) -> Usage:
+def _sort(outlook: Outlook, limit: int | None, found: Estimate, to_do: Strata, done: Strata) -> Usage:
     """Gives what the finished jobs cost."""
-    paid = no_usage()
-    for place, job in enumerate(jobs):
+    history, is_repeat, paid = outlook.history, outlook.repeats.finder(outlook.history), no_usage()
+    for place, job in enumerate(outlook.jobs):
         history.require_unchanged(job)
         if sample := history.sample(job.key):
-            done.add(job)
-            paid = add_usage(paid, sample["usage"])
-        elif (limit is None or place < limit) and not (job.file and job.file.fault):
-            to_do.add(job)
-            found.first = found.first or job
-    found.rows, found.answered = to_do.rows, done.rows
+            if SAME_AS not in sample:
+                done.add(job)
+                paid = add_usage(paid, sample["usage"])
+        elif limit is None or place < limit:
+            found.rows += 1
+            if job.file and job.file.fault:
+                found.unreadable += 1
+            elif is_repeat(job):
+                found.repeats += 1
+            else:
+                to_do.add(job)
+                found.first = found.first or job
+    found.answered = done.rows
     return paid
 
 
-async def _bill(strata: Strata, kind: str, found: Estimate) -> _Bill:
-    total, unreadable = _Bill(), 0.0
+async def _bills(strata: Strata, plans: list[_Plan], found: Estimate) -> list[Bill]:
+    """One for each plan."""
+    bills = [Bill()] * len(plans)
     for rows, jobs in strata:
         for job in jobs:
             try:
-                calls = await rehearse(job, kind)
+                for at, calls in enumerate(await _under_each(plans, job)):
+                    for one in calls:
+                        bills[at] = bills[at].plus(_priced(one, found), rows / len(jobs))
             except InputError as error:
                 if not job.file:
                     raise InputError(f"{error} (Found on {job.place}.)") from None
-                calls, unreadable = [], unreadable + rows / len(jobs)
-            for one in calls:
-                total = total.plus(_priced(one, found), rows / len(jobs))
-    found.unreadable = round(unreadable)
-    return total
+                found.unreadable += rows / len(jobs)
+    return bills
 
 
-def _priced(one: RehearsedCall, found: Estimate) -> _Bill:
+async def _under_each(plans: list[_Plan], job: SampleJob) -> list[list[RehearsedCall]]:
+    fetched = await asyncio.to_thread(job.fetched)
+    first = await plans[0].rehearse(job, fetched)
+    if all(one.call.role != "plan" for one in first):
+        return [first] * len(plans)
+    return [first, *[await plan.rehearse(job, fetched) for plan in plans[1:]]]
+
+
+def _priced(one: RehearsedCall, found: Estimate) -> Bill:
     model, read, written = one.call.model, one.input_tokens, one.output_tokens
     found.roles.add(one.call.role)
     reading, whole = price(model, read, 0), price(model, read, written)
     if reading is None or whole is None:
         found.unpriced.add(label(model))
-        return _Bill(1, read, written)
-    return _Bill(1, read, written, reading, whole - reading)
-
-
-def _corrected(bill: _Bill, expected: _Bill, paid: Usage) -> _Bill:
-    """Scales a bill by how far the answered rows' real one was from what they were `expected` to cost."""
-    if not (expected.calls and paid["calls"]):
-        return bill
-    calls, read, written = (real / guess for real, guess in zip(_real(paid), expected[:3], strict=True))
-    listed = expected.scaled(calls, read, written).cost
-    # What is left of the difference in cost is a cache's or a tier's discount.
-    return bill.scaled(calls, read, written, paid["cost"] / listed if paid["cost"] and listed else 1)
-
-
-def _real(usage: Usage) -> tuple[int, int, int]:
-    return usage["calls"], usage["input_tokens"], usage["output_tokens"]
-
-
-def _usage(bills: list[_Bill], pick: Callable[..., float], is_unpriced: bool) -> Usage:
-    return Usage(
-        calls=round(pick(bill.calls for bill in bills)),
-        input_tokens=round(pick(bill.input_tokens for bill in bills)),
-        output_tokens=round(pick(bill.output_tokens for bill in bills)),
-        cost=None if is_unpriced else pick(bill.cost for bill in bills),
-    )
+        return Bill(1, read, written)
+    return Bill(1, read, written, reading, whole - reading)

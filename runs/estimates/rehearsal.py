@@ -1,6 +1,5 @@
 """Runs one row through its graph, with a stand-in for each reply, and notes the calls that it would make."""
 
-import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing, asynccontextmanager
 from typing import Any, NamedTuple, cast
@@ -41,14 +40,13 @@ class _Rehearsal(Journal):
         yield Payment(None, Reply(text, usage, None))
 
 
-async def rehearse(job: SampleJob, kind: str) -> list[RehearsedCall]:
+async def rehearse(job: SampleJob, fetched: dict[str, Any], kind: str) -> list[RehearsedCall]:
     """The calls that the job takes if its plan says `kind`, and its first answers agree and pass."""
-    arguments: dict[str, Any] = job.arguments() | {"on_words": None, "max_cost": None}
+    arguments: dict[str, Any] = job.arguments() | fetched | {"on_words": None, "max_cost": None}
     if arguments.get("sandbox") == "e2b":
         arguments["sandbox"] = "local"  # Which needs no key, and costs nothing.
     if callable(job.check):
         arguments["check"] = lambda answer: True  # The user's own may act on what it is given.
-    arguments |= await asyncio.to_thread(job.fetched)
     graph, given, config, settings = api.prepare(job.question, **arguments)
     rehearsal = _Rehearsal(StandIns(job, kind))
     with rehearsal.attempt():

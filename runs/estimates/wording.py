@@ -26,9 +26,9 @@ def describe_dry_run(dry: DryRun) -> str:
     found = dry.estimate
     if not found.rows:
         return "No row is left to ask, so the batch would make no call."
-    lines = [f"{_rows(found.rows)} to ask: {_amounts(found)}.", *_assumptions(found)]
+    lines = [f"{_rows(found.rows)} to answer: {_amounts(found)}.", *_repeats(found), *_assumptions(found)]
     if found.unreadable:
-        lines.append(f"About {_rows(found.unreadable)} would fail, since their files can't be used.")
+        lines.append(f"About {_rows(ceil(found.unreadable))} would fail, since their files can't be used.")
     lines += [f"A real run would be refused: {refusal}" for refusal in dry.refusals]
     return "\n".join([*lines, "No model was called, and nothing was written."])
 
@@ -37,11 +37,13 @@ def describe_rest(found: Estimate, tally: SampleTally, workers: int) -> str:
     """What follows a run under --limit."""
     time = ""
     if tally.timed:
-        seconds = tally.seconds / tally.timed * ceil(found.rows / workers)
+        seconds = tally.seconds / tally.timed * ceil((found.rows - found.repeats) / workers)
         time = f", in about {_duration(seconds)} at {workers:,} at once if no rate limit slows them"
     basis = f"Going by {_rows(found.answered)}, the" if found.answered else "The"
     rest = f"{basis} other {found.rows:,} will take {_amounts(found)}{time}."
-    return " ".join([rest, *_unknown_prices(found), "Without --limit, the batch goes on from here."])
+    return " ".join(
+        [rest, *_repeats(found), *_unknown_prices(found), "Without --limit, the batch goes on from here."]
+    )
 
 
 def _assumptions(found: Estimate) -> Iterator[str]:
@@ -59,6 +61,10 @@ def _assumptions(found: Estimate) -> Iterator[str]:
     if "conductor" in found.roles:
         yield f"The conductor is taken to ask {CONSULTATIONS} experts, and no tool."
     yield "To measure all this, try --limit 20. A later run keeps those answers."
+
+
+def _repeats(found: Estimate) -> list[str]:
+    return [f"Nothing is counted for {_rows(found.repeats)} identical to another."] * bool(found.repeats)
 
 
 def _unknown_prices(found: Estimate) -> list[str]:

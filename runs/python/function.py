@@ -57,6 +57,7 @@ class BatchKeywords(SettingKeywords, total=False):
     header_row: int | None
     limit: int | None
     dry_run: bool
+    server: str | None
     jobs: int
     total_calls: int | None
     total_tokens: int | None
@@ -98,6 +99,7 @@ def _batch(
     rows_from: str | None = None,
     limit: int | None = None,
     dry_run: bool = False,
+    server: str | None = None,
     jobs: int = 8,
     progress: bool = True,
     **keywords: Any,
@@ -111,6 +113,15 @@ def _batch(
         added = AddedColumns(table.columns, inputs.get("schema"), bool(options.file_column), rows_from)
         return given.extended(table, additions(added.showing(errors=False, reviews=False), ()))
     settings = with_mcp({name: one for name, one in keywords.items() if one is not None})
+    asking: dict[str, Any] = {}
+    if server is not None:
+        from ..remote import asking_on  # Slow to import.
+
+        if callable(check):
+            raise InputError(
+                "A function runs here and can't be sent. Give its source as --check, or drop --server."
+            )
+        settings, asking = asking_on(server, settings)
     settings = {**settings, "model": settings.get("model") or default_model()}
     output = None if out is None else Path(out)
     taught = None if examples is None else given_as("examples", examples, options.template).source
@@ -118,10 +129,10 @@ def _batch(
     for remark in work.source.remarks:
         _warn(remark)
     if dry_run:
-        dry = run_to_its_end(work.dry_run(limit))
+        dry = run_to_its_end(work.dry_run(limit, is_remote=bool(asking)))
         print(plain(describe_prompts(dry)), _in_keywords(plain(describe_dry_run(dry))), sep="\n")
         return None
-    tally = _run(work, Runner(jobs, totals, limit=limit), progress)
+    tally = _run(work, Runner(jobs, totals, limit=limit, **asking), progress)
     if work.remark:
         _warn(work.remark)
     if tally.stopped == "check":
@@ -163,7 +174,7 @@ def _progress(is_shown: bool) -> Iterator[Callable[[SampleTally], None]]:
             done = tally.finished + tally.failed
             if bar.total is None:  # What earlier calls did says nothing of the speed.
                 bar.n = bar.initial = bar.last_print_n = done
-            bar.total = tally.wanted - tally.held_back
+            bar.total = tally.goal
             bar.set_postfix_str(spending(tally), refresh=False)
             bar.update(done - bar.n)
 

@@ -16,6 +16,11 @@ class Template:
         names = (slot["name"].strip() for slot in _SLOT.finditer(text) if slot["name"])
         self.names = list(dict.fromkeys(names))
 
+    @property
+    def has_words(self) -> bool:
+        """Whether it says anything of its own, beside the cells."""
+        return any(map(str.isalnum, self.fill(lambda name: "")))
+
     def fill(self, cell: Callable[[str], str]) -> str:
         """In one pass, so that braces in a cell are never read as a name."""
         return _SLOT.sub(lambda slot: slot["escaped"] or cell(slot["name"].strip()), self.text)

@@ -97,7 +97,7 @@ def test_a_dry_run_counts_each_strategys_calls_and_a_long_files_readers(openai, 
 def test_a_dry_run_gives_a_range_where_a_plan_decides_and_says_when_no_price_is_known():
     Path("in.csv").write_text("question\nWhy?\nHow?\n")
     shown = cli("batch", "in.csv", "-m", "openai:unheard-of", "--sandbox", "off", "--dry-run").stdout
-    assert "2 rows to ask: about 4 to 10 calls" in shown
+    assert "2 rows to answer: about 4 to 10 calls" in shown
     assert ("No price is known for openai:unheard-of" in shown, "$" in shown) == (True, False)
 
 

@@ -61,7 +61,7 @@ async def test_the_output_keeps_columns_and_order_and_a_failure_stops_nothing():
         ["007", "é\nb", "mine", "É\nB", "agreed", "", "2", "15", "", "", "", ""],
         ["2", "fail", "", "", "failed", "", "", "", "", "", "", "Down."],
         ["3", "é", "-4", "É", "agreed", "", "2", "15", "", "", "", ""],
-        ["3", "é", "=A1", "É", "agreed", "", "2", "15", "", "", "", ""],
+        ["3", "é", "=A1", "É", "agreed", "", "0", "0", "0.0", "", "", ""],
     ]
 
 

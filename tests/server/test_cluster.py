@@ -6,6 +6,7 @@ import os
 import subprocess
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -164,6 +165,50 @@ def test_no_run_is_lost_when_a_store_restarts(servers, model, name):
     print(f"{name}: {Counter(debates.statuses())} {time.monotonic() - back:.0f} s after it was back")
     debates.resume_failed()
     print(f"{debates.assert_right()} calls repeated")
+
+
+def test_a_batch_of_files_under_a_schema_outlasts_a_worker(servers, model):
+    count, released = 40, []
+    Path("sums").mkdir()
+    for n in range(count):
+        Path(f"sums/{n:02}.txt").write_text(f"{question(n)} It is {n + 1000}.")
+    Path("sums/damaged.pdf").write_bytes(b"%PDF-1.7 and no more")
+    Path("sum.json").write_text(json.dumps({"type": "object", "properties": {"sum": {"type": "integer"}}}))
+
+    async def reply(body):
+        while role(body) == "cot" and not released:
+            await asyncio.sleep(0.2)
+        return json.dumps({"sum": number_in(body) + 1000})
+
+    model.reply = reply
+    command = ["batch", "sums", "--template", "Read it.", "--schema", "sum.json", "--out", "sums.jsonl"]
+    command += ["-j", str(count), "--server", servers.first.url]
+    with ThreadPoolExecutor() as pool:
+        running = pool.submit(CliRunner().invoke, ripieno, command, env={"RIPIENO_API_KEY": ALICE})
+        try:
+            wait_until(lambda: running.done() or len(model.requests) >= 2 * count, 240)
+            servers.second.stop()
+        finally:
+            released.append(True)
+        ended = running.result()
+    servers.second.start()
+    assert ended.stdout.split() == ["agreed", str(count), "failed", "1"], ended.stderr
+    rows = [json.loads(line) for line in Path("sums.jsonl").read_text().splitlines()]
+    assert [row["sum"] for row in rows] == [*range(1000, 1000 + count), None]
+    # Each worker takes at most 30 runs, and only the calls in flight on the killed one are made again.
+    assert count - 30 <= len(model.requests) - 2 * count <= 2 * 30
+
+
+def test_a_batch_plans_once_on_the_cluster(servers, model):
+    Path("sums.csv").write_text("n\n1\n2\n3\n2\n")
+    model.reply = lambda body: "problem" if role(body) == "plan" else adder(body)
+    command = ["batch", "sums.csv", "--template", question("{n}"), "--out", "out.jsonl"]
+    ended = CliRunner().invoke(
+        ripieno, [*command, "--server", servers.first.url], env={"RIPIENO_API_KEY": ALICE}
+    )
+    assert ended.stdout.split() == ["agreed", "4"], ended.stderr
+    assert Counter(map(role, model.requests)) == {"plan": 1, "cot": 3, "program": 3}
+    assert "7 calls" in ended.stderr
 
 
 def test_when_a_worker_is_killed_the_other_finishes_its_runs(servers, model):
