@@ -64,5 +64,7 @@ def _print_accuracy(review: Review, as_json: bool) -> None:
     if table["audited"]:
         for field in fields.values():
             click.echo(f"  {plain(field['words'])}")
+    if table["audited"] and table["low"] < table["high"]:
+        click.echo("Each range is a 95% confidence interval.")
     if table["advice"]:
         click.echo(table["advice"])

@@ -50,7 +50,7 @@ def _route(name: str, method: Callable[..., Any]) -> Route:
             return PlainTextResponse(f"The request is not valid: {error.errors()[0]['msg']}.", 400)
         except ConflictError as conflict:
             return _json({"row": conflict.row}, 409)
-        except RipienoError as error:
+        except (RipienoError, OSError) as error:
             return PlainTextResponse(str(error).encode(errors="replace"), 422)
 
     async def endpoint(request: Request) -> Response:

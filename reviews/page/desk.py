@@ -1,7 +1,6 @@
 """What the page can ask of a review. Each public method is a request, with its arguments as JSON."""
 
 from functools import cache
-from importlib import import_module
 from typing import Any, Literal
 
 from pydantic import NonNegativeInt
@@ -38,8 +37,8 @@ class Desk:
         return {"name": self._review.path.name, "choices": self._review.choices}
 
     def prepare(self) -> None:
-        """Does what the order needs after the first verdict, while the reader looks at the first row."""
-        import_module("..learning", __package__)
+        """The page asks for this while the reader looks at the first row."""
+        self._review.prepare()
 
     def progress(self) -> Reply:
         return {"progress": self._review.progress(), "fault": self._updater.fault}
@@ -69,7 +68,7 @@ class Desk:
         return self._shown(self._review.row(number - 1))
 
     def verdict(self, id: str, revision: str, answer: str | None = None, tree: Edited | None = None) -> Reply:
-        """With neither an answer nor a tree, it accepts the row. It is on disk when this returns."""
+        """An edited `tree` takes the place of `answer`. With neither, the row is accepted."""
         if tree and self._review.schema is not None and self._schema:
             answer = edited_answer(tree, self._review.schema, self._schema)
         try:

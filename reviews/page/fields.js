@@ -1,6 +1,6 @@
 // Edits an answer's fields, as the server outlined them. A text is an outline with one field.
 
-import { brief, count, fill, hasKeyboard, keyCap, make } from "./dom.js";
+import { brief, count, fill, keyCap, make } from "./dom.js";
 import { ask } from "./server.js";
 
 const CONTROLS = "textarea, select";
@@ -29,7 +29,7 @@ function unnamed(node) {
 }
 
 export function fieldEditor(row, { onChange, onFollow, onFault }) {
-  const root = structuredClone(row.outline);
+  let root = structuredClone(row.outline);
   const untouched = JSON.stringify(edited(root));
   const confidences = new Map(row.confidences);
   // A confidence is shown only where it is lower than another field's.
@@ -39,6 +39,25 @@ export function fieldEditor(row, { onChange, onFollow, onFault }) {
   const element = make("div", { className: "fields" });
   // For each field that can be typed into, its node, the name of its present path and its elements.
   let leaves, active;
+  // The tree before each change. All that is typed into one field in a row is one change.
+  const earlier = [];
+  let typedInto = null;
+
+  function beforeChange(control = null) {
+    if (!control || control !== typedInto) earlier.push(structuredClone(root));
+    typedInto = control;
+  }
+
+  function undo() {
+    if (!earlier.length) return false;
+    const place = leaves.indexOf(active);
+    [root, typedInto] = [earlier.pop(), null];
+    draw();
+    element.closest("main").focus();
+    reveal(leaves[place] ?? leaves.at(-1));
+    onChange();
+    return true;
+  }
 
   function draw() {
     leaves = [];
@@ -82,15 +101,20 @@ export function fieldEditor(row, { onChange, onFollow, onFault }) {
       box.classList.toggle("changed", node.typed !== undefined);
     };
     const set = (text) => {
+      beforeChange();
       control.value = text;
-      control.oninput();
-      if (!element.contains(document.activeElement)) return;
-      (hasKeyboard() ? control : box).focus();
+      // The button that was pressed may vanish, and Enter should now save.
+      box.focus();
+      changed();
     };
-    control.oninput = () => {
+    const changed = () => {
       note();
       control.ariaInvalid = null;
       onChange();
+    };
+    control.oninput = () => {
+      beforeChange(control);
+      changed();
     };
     const confidence = confidences.get(node.name);
     const isDoubted = path.length > 0 && doubts.has(node.name);
@@ -129,7 +153,7 @@ export function fieldEditor(row, { onChange, onFollow, onFault }) {
 
   function quoted(node) {
     return (quotes.get(node.name) ?? []).map((mark) =>
-      make("p", { className: "quote", dir: "auto" }, make("q", {}, brief(mark.quote, 200)), ` ${mark.place}`),
+      make("p", { className: doubts.has(node.name) ? "quote" : "unseen", dir: "auto" }, make("q", {}, brief(mark.quote, 200)), ` ${mark.place}`),
     );
   }
 
@@ -139,6 +163,7 @@ export function fieldEditor(row, { onChange, onFollow, onFault }) {
 
   // Focus goes to the first field within `path`, or else to that list's button.
   function restructure(change, path, toButton = false) {
+    beforeChange();
     change();
     draw();
     const name = nameOf(path);
@@ -166,11 +191,18 @@ export function fieldEditor(row, { onChange, onFollow, onFault }) {
     active?.box.classList.remove("active");
     active = one;
     one.box.classList.add("active");
-    one.box.scrollIntoView({ block: "nearest" });
     onFollow(one.node.name);
   }
 
+  // Only for the keyboard. A button that moved under a pointer would lose its click.
+  function reveal(one) {
+    if (!one) return;
+    activate(one);
+    one.box.scrollIntoView({ block: "nearest" });
+  }
+
   function enter(one) {
+    reveal(one);
     one?.control.focus();
     if (one?.control.value.length <= LONG) one.control.select?.();
   }
@@ -201,9 +233,12 @@ export function fieldEditor(row, { onChange, onFollow, onFault }) {
   return {
     element,
     handle,
-    start: () => leaves.length && activate(leaves.reduce((worst, one) => (one.risk > worst.risk ? one : worst))),
+    start: () => reveal(leaves.reduce((worst, one) => (one.risk > worst.risk ? one : worst), leaves[0])),
     goTo: (names) => enter(leaves.find((one) => names.includes(one.node.name))),
-    isTyping: (target) => element.contains(target) && target.matches(CONTROLS),
+    isTyping: ({ target }) => element.contains(target) && target.matches(CONTROLS),
+    undo,
+    // In a long text, the browser takes back a few words at a time.
+    leavesUndoToBrowser: (target) => target === typedInto && target.value.length > LONG,
     isChanged,
     verdict: () => (!isChanged() ? {} : row.has_schema ? { tree: edited(root) } : { answer: root.typed }),
     saveWords: () => (isChanged() ? "Save the correction" : "Accept"),

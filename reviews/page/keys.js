@@ -7,15 +7,15 @@ export function listenToKeys(editorNow, { save, putOff, undo, help }) {
   function handle(event) {
     const { key, target, repeat } = event;
     const editor = editorNow();
-    const isTyping = editor?.isTyping(target);
+    const isTyping = editor?.isTyping(event);
     const once = (action) => {
       if (!repeat) action();
       return true;
     };
     if (event.ctrlKey || event.metaKey) {
       if (key === "Enter" && editor) return once(save);
-      // While there is typing to take back, the browser does that.
-      return key.toLowerCase() === "z" && !event.shiftKey && !(isTyping && editor.isChanged()) && once(undo);
+      const isZ = /^[a-z]$/i.test(key) ? key.toLowerCase() === "z" : event.code === "KeyZ";
+      return isZ && !event.shiftKey && !editor?.leavesUndoToBrowser?.(target) && once(undo);
     }
     if (event.altKey || target.matches("header select, #page-number")) return false;
     if (key === "?" && !isTyping) return once(help);

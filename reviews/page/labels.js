@@ -84,14 +84,19 @@ export function labelEditor(labels, row, { onChange, onPick }) {
     onPick(() => choose(place));
   }
 
+  function reset() {
+    search.value = "";
+    list();
+    return true;
+  }
+
   function handle(event) {
     const { key } = event;
     if (key === "ArrowDown" || key === "ArrowUp") {
       const place = shown.indexOf(chosen) + (key === "ArrowDown" ? 1 : -1);
       choose(place < 0 ? shown.length - 1 : place % shown.length);
     } else if (key === "Escape") {
-      search.value = "";
-      list();
+      reset();
     } else if (!search.value && /^\d$/.test(key) && numbered[key - 1]) {
       if (!event.repeat) pick(shown.indexOf(numbered[key - 1]));
     } else {
@@ -102,13 +107,15 @@ export function labelEditor(labels, row, { onChange, onPick }) {
     return true;
   }
 
+  const isChanged = () => search.value !== "" || (chosen ?? row.answer) !== row.answer;
   list();
   return {
     element: make("div", { className: isFew ? "labels few" : "labels" }, search, options, rest),
     handle,
     start: () => hasKeyboard() && search.focus({ preventScroll: true }),
-    isTyping: (target) => target === search && search.value !== "",
-    isChanged: () => search.value !== "" || (chosen ?? row.answer) !== row.answer,
+    isTyping: ({ key }) => search.value !== "" || (key.length === 1 && labels.some((label) => label.startsWith(key))),
+    isChanged,
+    undo: () => isChanged() && reset(),
     verdict: () => (chosen === undefined ? null : chosen === row.answer ? {} : { answer: chosen }),
     saveWords: () => (chosen === undefined ? "Pick a label" : `${chosen === row.answer ? "Accept" : "Change to"} ${chosen}`),
     showFault() {},

@@ -27,7 +27,6 @@ async function attempt(work) {
     showFault(error);
   } finally {
     byId("row").ariaBusy = isBusy = false;
-    byId("undo").disabled = !sitting.lastStep;
     updateStanding();
   }
 }
@@ -74,7 +73,7 @@ function save(choose) {
   attempt(async () => {
     let saved;
     try {
-      saved = await ask("verdict", { id: row.id, revision: row.revision, ...verdict });
+      saved = await ask("verdict", { id: row.id, revision: row.revision, answer: row.answer, ...verdict });
     } catch (error) {
       if (error.row) return showConflict(error.row);
       throw error;
@@ -82,6 +81,7 @@ function save(choose) {
     const done = Object.keys(verdict).length ? "corrected" : "accepted";
     if (saved.revision !== row.revision) sitting.addStep({ id: row.id, number: row.number, how, done, revision: saved.revision });
     const change = done === "corrected" ? `changed ${brief(row.answer ?? "no answer")} to` : done;
+    current = null;
     tell(`Row ${row.number}: ${row.has_schema ? done : `${change} ${brief(saved.answer)}`}.`);
     await showNext();
   });
@@ -115,8 +115,10 @@ function putOff() {
 }
 
 function undo() {
+  // What has not been saved goes first.
+  if (isBusy || current?.editor.undo()) return;
   const step = sitting.lastStep;
-  if (!step) return;
+  if (!step) return say(byId("last"), "This tab has nothing to undo.");
   attempt(async () => {
     let row;
     try {
@@ -144,12 +146,17 @@ function poll() {
   else updateStanding();
 }
 
+// After a detour with the pointer, or through a dialog, Enter is for the row again.
+const backToRow = () => current && byId("row").focus();
 const help = () => byId("help").showModal();
 listenToKeys(() => current?.editor, { save: () => save(), putOff, undo, help });
 // The second click of a double click is meant for the row that has just gone.
 byId("save").onclick = (event) => event.detail < 2 && save();
 byId("put-off").onclick = putOff;
-byId("undo").onclick = undo;
+byId("undo").onclick = (event) => {
+  undo();
+  if (event.detail) backToRow();
+};
 byId("open-help").onclick = help;
 byId("go").onsubmit = goToRow;
 byId("resume").onclick = () => {
@@ -159,12 +166,16 @@ byId("resume").onclick = () => {
 byId("mode").value = sitting.mode;
 byId("mode").onchange = (event) => {
   sitting.mode = event.target.value;
+  backToRow();
   if (!current?.editor.isChanged() && sitting.wanted() !== current?.how) attempt(showNext);
 };
-// After a detour with the pointer, or through a dialog, Enter is for the row again.
-const backToRow = () => current && byId("row").focus();
-byId("source").querySelector(".bar").onclick = (event) => event.detail && event.target.matches("button") && backToRow();
-for (const dialog of document.querySelectorAll("dialog")) dialog.onclose = backToRow;
+byId("tools").onclick = (event) => event.detail && event.target.matches("button") && backToRow();
+for (const dialog of document.querySelectorAll("dialog")) {
+  dialog.onclose = () => {
+    backToRow();
+    pacing.restart(current?.shown);
+  };
+}
 addEventListener("beforeunload", (event) => !batch?.choices && current?.editor.isChanged() && event.preventDefault());
 setInterval(poll, POLL_MILLISECONDS);
 

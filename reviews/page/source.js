@@ -22,6 +22,7 @@ export async function showSource(shown, pointed) {
   sheet.replaceChildren();
   byId("paging").hidden = zoom.hidden = true;
   say(byId("file-note"), row.has_file && "Opening the file…");
+  byId("caption").hidden = !row.marks.some((one) => one.is_quote);
   scroller.scrollTo(0, 0);
   highlight();
   if (!row.has_file) return;
@@ -102,6 +103,9 @@ function highlight() {
   const marks = [...scroller.querySelectorAll("mark")];
   // A label or a text has no fields, so all its quotes count.
   const isFollowed = (one) => one.about === followed || (!row.has_schema && one.is_quote);
+  // Not every quote's place can be found on a page, so its words are given too.
+  const quotes = row.marks.filter((one) => one.is_quote && isFollowed(one));
+  byId("caption").textContent = quotes.map((one) => `${one.place}: “${one.quote}”`).join("; ");
   const strong = new Set(nearestToAnchor(marks.filter((one) => covered.get(one).some(isFollowed)), marks));
   for (const one of marks) one.classList.toggle("followed", strong.has(one));
   const first = scroller.querySelector("mark.followed");

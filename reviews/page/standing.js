@@ -34,7 +34,7 @@ function showProgress({ answered, reviewed, corrected }) {
 async function openAccuracy() {
   try {
     const { table, fields } = await ask("accuracy", { by_field: true });
-    const basis = table.audited ? ` That holds with 95% confidence, from ${count(table.audited, "row")} drawn at random.` : "";
+    const basis = table.audited ? ` The range is a 95% confidence interval, from ${count(table.audited, "row")} drawn at random.` : "";
     const lines = [table.words + (table.low < table.high ? basis : ""), ...Object.values(fields).map((field) => field.words)];
     say(byId("quotable"), lines[0]);
     say(byId("accuracy-advice"), table.advice);

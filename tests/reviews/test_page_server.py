@@ -6,6 +6,7 @@ import threading
 from pathlib import Path
 
 import pytest
+from PIL import Image
 from starlette.testclient import TestClient
 
 from ripieno.reviews.page import guard, updating
@@ -16,6 +17,7 @@ from ripieno.reviews.review import Review
 from ripieno.state.errors import InputError
 from support.batch_folders import make_batch
 from support.command_line import cli
+from support.pictures import decoded
 from support.review_pages import read_invoices
 
 OUT = Path("out.csv")
@@ -191,18 +193,31 @@ def test_a_list_with_other_items_is_offered_as_a_rival():
     assert field(rival, 1, "name")["text"] == "b"
 
 
+@pytest.mark.slow
 def test_a_rows_file_is_shown_only_as_the_model_read_it():
     page, file = client_of(read_invoices(1)), Path("invoices/2041.pdf")
     marks, found = ask(page, "row", id=file.name)["marks"], ask(page, "pages", id=file.name)
     pages = {mark["about"]: index for mark, index in zip(marks, found["pages"], strict=True)}
     assert (found["count"], pages["account"], pages["items[1].quantity"]) == (2, 1, 0)
-    assert dict(ask(page, "page", id=file.name, index=0)["boxes"])["96.00"]
+    assert dict(ask(page, "page", id=file.name, index=0)["boxes"])["Brass brackets | 12 | 96.00"]
     assert "no page 3" in page.post("page", json={"id": file.name, "index": 2}).text
     assert page.post("pages", json={"id": "../invoice.json"}).status_code == 422
     file.write_text("Something private")
     assert "has changed since" in page.post("page", json={"id": file.name, "index": 0}).text
     file.unlink()
     assert "is no longer there" in page.post("pages", json={"id": file.name}).text
+
+
+@pytest.mark.slow
+def test_the_picture_of_an_image_column_is_shown_and_nothing_that_takes_its_place(openai):
+    Image.new("RGB", (40, 30), "red").save("photo.dat", "PNG")
+    Path("in.csv").write_text("question,image\nWhich colour?,photo.dat\n")
+    openai.reply = lambda _: "\\boxed{red}"
+    cli("batch", "in.csv", "--out", "out.csv", "-s", "standard")
+    page = client_of(OUT)
+    assert decoded(ask(page, "page", id="1", index=0)["picture"]).size == (40, 30)
+    Path("photo.dat").write_text("Something private")
+    assert "is not a whole PNG" in page.post("page", json={"id": "1", "index": 0}).text
 
 
 def test_a_write_that_fails_is_reported_and_tried_again(monkeypatch):

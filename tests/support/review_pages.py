@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -12,6 +13,7 @@ from .command_line import cli
 from .documents import cells, lines, pdf, text
 from .openai_mock import OpenAIMock
 
+MAIN = [sys.executable, "-c", "from ripieno.cli.main import main; main()"]
 _TEXT, _NUMBER = {"type": "string"}, {"type": "number"}
 _ITEM = {"name": _TEXT, "quantity": {"type": "integer"}, "amount": _NUMBER}
 INVOICE = {
@@ -82,9 +84,10 @@ def read_invoices(total=4):
             {"final_value": value, "quotes": [{"field": k, "quote": v} for k, v in quotes.items()]}
         )
 
-    with OpenAIMock(reply) as model:
+    # Playwright keeps an event loop running in the tests' own thread.
+    with OpenAIMock(reply) as model, ThreadPoolExecutor() as pool:
         command = "batch invoices --schema invoice.json --out invoices.csv -m openai:mock --template"
-        done = cli(*command.split(), "Read this invoice.", env=model.env)
+        done = pool.submit(cli, *command.split(), "Read this invoice.", env=model.env).result()
     assert done.exit_code == 0, done.output
     return Path("invoices.csv").absolute()
 
@@ -92,14 +95,7 @@ def read_invoices(total=4):
 @contextmanager
 def reviewing(output, *flags, **options):
     """Gives the running command, with its `address`."""
-    command = [
-        sys.executable,
-        "-c",
-        "from ripieno.cli.main import main; main()",
-        "review",
-        str(output),
-        *flags,
-    ]
+    command = [*MAIN, "review", str(output), *flags]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, **options) as process:
         try:
             process.address = process.stdout.readline().strip()
