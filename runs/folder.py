@@ -7,9 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
-from langchain_core.language_models import BaseChatModel
 
-from ..models.names import label
 from ..state.errors import InputError
 from .drafts import PRIVATE, written_whole
 from .log import FORMAT, SAMPLES, SETBACKS, Entry, read_log
@@ -38,24 +36,27 @@ def writing(folder: Path) -> Iterator[None]:
 
 def lasting_settings(settings: dict[str, Any], **inputs: Any) -> Entry:
     """The settings and inputs that shape every answer, and so must stay the same for a folder."""
-    from ..state.settings import Settings  # It loads LangChain, which a review has no need of.
+    # These load LangChain, which a review has no need of.
+    from langchain_core.language_models import BaseChatModel
+
+    from ..models.names import label
+    from ..state.settings import Settings
+
+    def name_of(expert: Any) -> Any:
+        """Of a model, a tool or a function that a program gave. Its object may hold a key."""
+        if isinstance(expert, str | BaseChatModel):
+            return label(expert)
+        return getattr(expert, "name", None) or getattr(expert, "__qualname__", type(expert).__name__)
 
     checked = Settings(**settings)
-    objects = {name: _name_of(one) for name, one in checked if isinstance(one, BaseChatModel)}
-    objects["experts"] = {name: _name_of(one) for name, one in checked.experts.items()}
+    objects = {name: name_of(one) for name, one in checked if isinstance(one, BaseChatModel)}
+    objects["experts"] = {name: name_of(one) for name, one in checked.experts.items()}
     dumped = checked.model_copy(update=objects).model_dump(
         mode="json", exclude={"concurrency", "check", "data_class", "on_words", "mcp"}
     )
     dumped["mcp"] = checked.mcp and {server.name: server.digest for server in checked.mcp.servers}
     dumped["allow_tools"] = list(checked.mcp.allow_tools) if checked.mcp else []
     return dumped | dict.fromkeys(LASTING_INPUTS) | inputs
-
-
-def _name_of(expert: Any) -> Any:
-    """Of a model, a tool or a function that a program gave. Its object may hold a key."""
-    if isinstance(expert, str | BaseChatModel):
-        return label(expert)
-    return getattr(expert, "name", None) or getattr(expert, "__qualname__", type(expert).__name__)
 
 
 def read_settings(folder: Path) -> Entry:

@@ -12,7 +12,6 @@ from ...state.errors import InputError
 from ...state.long_numbers import exact_json
 from ..columns import AddedColumns
 from ..drafts import PRIVATE
-from ..jobs import fingerprint
 from ..log import SAMPLES, SETBACKS, Entry, read_log
 from ..output.ownership import is_edited
 from ..output.rows import ROWS, Layout, store_rows
@@ -114,6 +113,8 @@ def _name_in(cell: str, names: dict[str, Any]) -> str:
 
 def _file(places: list[Path], heading: _Heading, name: str, cells: dict[str, Any]) -> RowFile:
     """The input's place wasn't recorded. A file is looked for near the output, and known by its contents."""
+    from ..jobs import fingerprint  # It loads LangGraph, which a review has no need of.
+
     paths = [cell for cell in cells.values() if isinstance(cell, str) and cell.endswith(name)]
     for place, path in product(places, paths):
         with suppress(InputError):
