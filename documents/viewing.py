@@ -28,6 +28,7 @@ class Viewer:
 
     def __init__(self, files: Mapping[str, bytes]) -> None:
         self._pdfs: dict[str, bytes] = {}
+        self._found: dict[tuple[str, str | None, str | None], int | None] = {}
         self._pages = [page for name, data in files.items() for page in self._of_file(name, data)]
 
     def __len__(self) -> int:
@@ -35,6 +36,11 @@ class Viewer:
 
     def page_of(self, quote: str, file: str | None, place: str | None) -> int | None:
         """The index of the page that a source names, or else of the first whose text has the quote."""
+        if (source := (quote, file, place)) not in self._found:
+            self._found[source] = self._search(*source)
+        return self._found[source]
+
+    def _search(self, quote: str, file: str | None, place: str | None) -> int | None:
         own = [(index, page) for index, page in enumerate(self._pages) if file in (None, page.file)]
         named = [(index, page) for index, page in own if page.place == place]
         if len(named) == 1:

@@ -1,18 +1,18 @@
 """What the page can ask of a review. Each public method is a request, with its arguments as JSON."""
 
-from functools import cache
 from typing import Any, Literal
 
 from pydantic import NonNegativeInt
 
 from ...answers.structured.json_text import as_json
 from ...answers.structured.schemas import load_schema
+from ...documents.viewing import Viewer
 from ...state.errors import InputError
 from ..index import ChangedError
 from ..review import Review
 from ..rows import ReviewRow
 from .files import viewer_of
-from .marks import marks_of
+from .marks import Mark, marks_of
 from .outline import ABSENT, Edited, edited_answer, outline
 from .showing import shown_row
 from .updating import Updater
@@ -98,18 +98,22 @@ class Desk:
     def pages(self, id: str) -> Reply:
         """How many pages the row's file has, and on which of them each of its marks is, if that is known."""
         viewer = viewer_of(row := self._row(id))
-        page_of = cache(viewer.page_of)
-        pages = [page_of(mark["anchor"], mark["file"], mark["place"]) for mark in marks_of(row)]
-        return {"count": len(viewer), "pages": pages}
+        return {"count": len(viewer), "pages": _pages_of(marks_of(row), viewer)}
 
     def page(self, id: str, index: NonNegativeInt) -> Reply:
         viewer = viewer_of(row := self._row(id))
         if index >= len(viewer):
             raise InputError(f"The file has no page {index + 1:,}.")
-        return viewer.shown(index, {mark["quote"] for mark in marks_of(row)})
+        marks = marks_of(row)
+        placed = zip(marks, _pages_of(marks, viewer), strict=True)
+        return viewer.shown(index, {mark["quote"] for mark, page in placed if page in (index, None)})
 
     def _row(self, id: str) -> ReviewRow:
         return self._review.row({"id": id})
 
     def _shown(self, row: ReviewRow) -> Reply:
         return shown_row(row, self._schema)
+
+
+def _pages_of(marks: list[Mark], viewer: Viewer) -> list[int | None]:
+    return [viewer.page_of(mark["anchor"], mark["file"], mark["place"]) for mark in marks]

@@ -9,6 +9,7 @@ import threading
 import webbrowser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 
 import uvicorn
@@ -19,6 +20,7 @@ from ..review import Review
 from .app import create_app
 from .desk import Desk
 from .updating import Updater
+from .writer import write_apart
 
 SHUTDOWN_SECONDS = 5
 _DOOR = "open-review.html"
@@ -34,7 +36,7 @@ def serve(
 ) -> None:
     """`on_ready` is given the page's address. The caller writes the output once more afterwards."""
     secret = secrets.token_hex(16)
-    with _listen(port) as listener, Updater(review.write, on_remark) as updater:
+    with _listen(port) as listener, Updater(partial(write_apart, review.path), on_remark) as updater:
         app = create_app(Desk(review, updater), secret)
         server = uvicorn.Server(
             uvicorn.Config(

@@ -1,4 +1,4 @@
-"""Keeps the output file up to date with a review, in the pauses between a reader's verdicts."""
+"""Keeps the output file up to date with a review, a few seconds after each verdict."""
 
 import threading
 from collections.abc import Callable
@@ -7,8 +7,8 @@ from time import monotonic
 from ...state.errors import RipienoError
 
 PAUSE_SECONDS = 2.0
-REST = 10
-"""A write is followed by a rest this many times as long, so that a large table stays quick to read."""
+REST = 4
+"""A write is followed by a rest this many times as long, so that a large table doesn't keep a core busy."""
 RETRY_SECONDS = 10.0
 
 

@@ -13,6 +13,7 @@ from ripieno.reviews.page import guard, updating
 from ripieno.reviews.page.app import create_app
 from ripieno.reviews.page.desk import Desk
 from ripieno.reviews.page.updating import Updater
+from ripieno.reviews.page.writer import write_apart
 from ripieno.reviews.review import Review
 from ripieno.state.errors import InputError
 from support.batch_folders import make_batch
@@ -235,6 +236,18 @@ def test_a_write_that_fails_is_reported_and_tried_again(monkeypatch):
         updater.note_change()
         assert written.wait(30)
     assert (faults, updater.fault) == ([None, "It is open in Excel."], None)
+
+
+@pytest.mark.slow
+def test_another_process_writes_the_output_or_says_why_it_cannot(page):
+    ask(page, "verdict", **naming(ask(page, "row", id="1")), answer="delivery")
+    write_apart(OUT)
+    written = OUT.read_text()
+    assert "delivery" in written
+    OUT.write_text("My own notes")
+    with pytest.raises(InputError, match="has changed"):
+        write_apart(OUT)
+    OUT.write_text(written)
 
 
 def test_the_command_prints_the_accuracy_of_the_table_and_each_field():
