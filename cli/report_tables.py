@@ -1,13 +1,15 @@
 """An evaluation's results in the terminal: each section's tables, and what they show in words."""
 
 from rich import box
+from rich.console import Group
 from rich.table import Table
 from rich.text import Text
 
 from ..evals.report import wording
+from ..evals.report.analysis import StatusResult, by_status
 from ..evals.report.comparison import Differences, differences
 from ..evals.report.findings import findings
-from ..evals.report.outcomes import Section
+from ..evals.report.outcomes import Accuracy, Section
 from ..evals.report.structured import Confusion, FieldResult, by_field, confusions
 from .terminal import console, one_line, plain
 
@@ -18,8 +20,9 @@ def print_section(section: Section) -> None:
     parts = [
         _accuracies(section, gaps),
         *([Text("\n").join(said)] if said else []),
+        *([_statuses(statuses)] if (statuses := by_status(section)) else []),
         *(_fields(label, fields) for label, fields in by_field(section).items()),
-        *(_mistakes(label, found) for label, found in confusions(section).items() if found.mistakes),
+        *(_mistakes(label, found) for label, found in confusions(section).items() if found.wrong),
     ]
     output = console(stderr=False)
     if not output.is_terminal:
@@ -35,12 +38,9 @@ def _accuracies(section: Section, gaps: Differences) -> Table:
     for entrant in section.ranking:
         row = {"Strategy": plain(entrant.label)}
         if entrant.outcomes:
-            accuracy = entrant.accuracy
             gap = gaps.get((leader, entrant.label))
             row |= {
-                "Right": f"{accuracy.right}/{accuracy.count}",
-                "Accuracy": wording.percent(accuracy.share),
-                "95%": wording.interval(accuracy),
+                **_figures(entrant.accuracy),
                 "Credit": "" if entrant.credit is None else wording.percent(entrant.credit),
                 "Calls": f"{entrant.calls:.1f}",
                 "Tokens": f"{entrant.tokens:,.0f}",
@@ -55,30 +55,50 @@ def _accuracies(section: Section, gaps: Differences) -> Table:
     return _laid_out(section.title, rows, caption)
 
 
+def _statuses(results: list[StatusResult]) -> Group:
+    rows = [
+        {"Status": result.status, "Strategy": plain(label), **_figures(accuracy)}
+        | ({} if result.is_measured else {"95%": ""})
+        | {"May be wrong": result.risk(label)}
+        for result in results
+        for label, accuracy in result.accuracies.items()
+    ]
+    meanings = (Text.assemble((f"{result.status}: ", "bold"), result.meaning) for result in results)
+    return Group(_laid_out("By status", rows, texts=2), *meanings)
+
+
 def _fields(label: str, fields: list[tuple[str, FieldResult]]) -> Table:
     rows = [
         {
             "Field": one_line(name),
-            "Right": f"{field.accuracy.right}/{field.accuracy.count}",
-            "Accuracy": wording.percent(field.accuracy.share),
+            **_figures(field.accuracy),
             "Disputed": str(field.disputed),
-            "Mistakes disputed": f"{field.caught} of {field.wrong}" if field.wrong else "",
+            "Mistakes disputed": f"{field.caught} of {field.accuracy.wrong}" if field.accuracy.wrong else "",
         }
         for name, field in fields
     ]
     return _laid_out(f"By field: {label}", rows)
 
 
-def _mistakes(label: str, found: Confusion) -> Table:
+def _mistakes(label: str, found: Confusion) -> Group:
     rows = [
         {
             "Expected": one_line(expected),
             "Given": one_line(wording.choice(given)),
-            "Times": f"{count} of {found.total(expected)}",
+            "Times": f"{count} of {found.accuracy(expected).count}",
         }
         for expected, given, count in found.mistakes
     ]
-    return _laid_out(f"Confused labels: {label}", rows, texts=2)
+    caption = f"The table leaves out {found.unlisted:,} of the mistakes." if found.unlisted else None
+    return Group(_laid_out(f"Confused labels: {label}", rows, caption, texts=2), Text(plain(found.summary)))
+
+
+def _figures(accuracy: Accuracy) -> dict[str, str]:
+    return {
+        "Right": f"{accuracy.right}/{accuracy.count}",
+        "Accuracy": wording.percent(accuracy.share),
+        "95%": wording.interval(accuracy),
+    }
 
 
 def _laid_out(title: str, rows: list[dict[str, str]], caption: str | None = None, texts: int = 1) -> Table:

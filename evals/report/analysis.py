@@ -2,25 +2,43 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import get_args
 
-from ...state.result import Status
+from ...answers.evidence.meanings import MEANINGS
 from .outcomes import Accuracy, Entrant, ProblemKey, Section
-
-STATUSES: tuple[str, ...] = get_args(Status)
-
-
-def by_status(entrant: Entrant) -> dict[str, Accuracy]:
-    outcomes = entrant.outcomes.values()
-    return {
-        status: Accuracy.of([each.correct for each in outcomes if each.status == status])
-        for status in STATUSES
-    }
+from .wording import percent
 
 
-def statuses_among(entrants: list[Entrant]) -> list[str]:
-    seen = {outcome.status for entrant in entrants for outcome in entrant.outcomes.values()}
-    return [status for status in STATUSES if status in seen]
+@dataclass(frozen=True)
+class StatusResult:
+    status: str
+    meaning: str
+    accuracies: dict[str, Accuracy]
+    """Of each strategy's answers that have this status."""
+
+    @property
+    def is_measured(self) -> bool:
+        """With no answer a problem is wrong by rule, so there is nothing to estimate."""
+        return self.status != "unanswered"
+
+    def risk(self, label: str) -> str:
+        """The share of such answers that may be wrong, by the interval."""
+        if not self.is_measured:
+            return "all"
+        low, high = self.accuracies[label].interval
+        return f"up to {percent(1 - low)}" if high == 1 else f"{percent(1 - high)} to {percent(1 - low)}"
+
+
+def by_status(section: Section) -> list[StatusResult]:
+    results = []
+    for status, meaning in MEANINGS.items():
+        accuracies = {
+            entrant.label: Accuracy.of(marks)
+            for entrant in section.ranking
+            if (marks := [each.correct for each in entrant.outcomes.values() if each.status == status])
+        }
+        if accuracies:
+            results.append(StatusResult(status, meaning, accuracies))
+    return results
 
 
 def by_round(entrant: Entrant) -> list[Accuracy]:

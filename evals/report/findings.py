@@ -1,12 +1,16 @@
 """What a section's comparisons show, in the words that the terminal and the page both use."""
 
 from collections.abc import Iterator
-from math import ceil
+from math import ceil, isclose
 from typing import NamedTuple
 
+from ...answers.evidence.wording import listed
 from .comparison import FEWEST_SHARED, Difference, Differences
 from .outcomes import Entrant, Section
-from .wording import listed, percent
+from .wording import percent
+
+SAME_PRICE = 0.005
+"""Prices that differ by less than this share are equal: the tables show only three digits."""
 
 
 class Finding(NamedTuple):
@@ -72,18 +76,28 @@ def _price(contenders: list[Entrant], tied: set[str]) -> Finding:
     in_dollars = None not in costs and any(costs)
     topic, unit = ("Cost", "cost") if in_dollars else ("Cost in tokens", "tokens")
     prices = {each.label: (each.cost or 0) if in_dollars else each.tokens for each in contenders}
-    leader, *others = prices
-    cheapest = min(others, key=prices.__getitem__)
-    if prices[leader] < prices[cheapest]:
+    leader = contenders[0].label
+
+    def cheapest(labels: list[str]) -> list[str]:
+        least = min(prices[label] for label in labels)
+        return [label for label in labels if isclose(prices[label], least, rel_tol=SAME_PRICE)]
+
+    def sentence(where: str, labels: list[str]) -> str:
+        names, verb = listed(labels), "are" if labels[1:] else "is"
+        if leader in labels:
+            return f"{names} {verb} the cheapest {where}."
+        share = percent(prices[labels[0]] / prices[leader])
+        return f"The cheapest {where} {verb} {names}, at {share} of the {unit} of {leader}."
+
+    of_all = cheapest([*prices])
+    if of_all == [leader]:
         return Finding(topic, f"{leader} is also the cheapest.")
-    if prices[leader] == prices[cheapest]:
-        return Finding(topic, f"No strategy is cheaper than {leader}.")
-
-    def saving(label: str) -> str:
-        return f"{label}, at {percent(prices[label] / prices[leader])} of the {unit} of {leader}"
-
-    cheapest_tied = min((label for label in prices if label in {leader, *tied}), key=prices.__getitem__)
-    if cheapest_tied != leader:
-        return Finding(topic, f"The cheapest in the tie is {saving(cheapest_tied)}.")
-    in_the_tie = f"{leader} is the cheapest in the tie. " if tied else ""
-    return Finding(topic, f"{in_the_tie}The cheapest of all is {saving(cheapest)}.")
+    if not tied or leader in of_all:
+        return Finding(topic, sentence("of all", of_all))
+    in_tie = cheapest([label for label in prices if label == leader or label in tied])
+    said = [sentence("in the tie", in_tie)]
+    if not set(in_tie) <= set(of_all):
+        said.append(sentence("of all", of_all))
+    elif equals := [label for label in of_all if label not in in_tie]:
+        said.append(f"{listed(equals)} {'are' if equals[1:] else 'is'} just as cheap.")
+    return Finding(topic, " ".join(said))

@@ -45,6 +45,10 @@ class Accuracy:
         return cls(sum(marks), len(marks))
 
     @property
+    def wrong(self) -> int:
+        return self.count - self.right
+
+    @property
     def share(self) -> float:
         return self.right / self.count if self.count else 0.0
 

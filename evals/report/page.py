@@ -20,7 +20,7 @@ from .results import Results
 from .transcripts import ProblemIndex
 
 HERE = Path(__file__).parent
-SCRIPTS = ("transcript.js", "list.js")
+SCRIPTS = ("transcript.js", "address.js", "matching.js", "tables.js", "list.js")
 
 
 def write_page(folder: Path, results: Results) -> Path:
@@ -74,13 +74,13 @@ def _template() -> Template:
 
 
 def _list_address(**filters: str) -> str:
-    """A link to the list of problems, with the filters that list.js reads."""
+    """A link to the list of problems, with the filters that matching.js reads."""
     return "#" + urlencode(filters, errors="replace")
 
 
 def _breakable(name: str) -> Markup:
     """Lets a long name, such as debate:agents=cot+program, wrap between its parts."""
-    return Markup("<wbr>").join(re.split(r"(?<=[:,+=.])", name))
+    return Markup("<wbr>").join(re.split(r"(?<=[:,+=._])", name))
 
 
 def _hash(source: str) -> str:

@@ -2,10 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
+from ...answers.evidence.wording import listed
 from .outcomes import Accuracy, Entrant, FieldMark, Section
 
 MOST_PAIRS = 20
+MOST_PAIRS_NAMED = 3
 MOST_IN_A_MATRIX = 12
 
 
@@ -21,10 +24,6 @@ class FieldResult:
         disputed = [mark for mark in marks if mark.disputed]
         caught = sum(not mark.correct for mark in disputed)
         return cls(Accuracy.of([mark.correct for mark in marks]), len(disputed), caught)
-
-    @property
-    def wrong(self) -> int:
-        return self.accuracy.count - self.accuracy.right
 
 
 def by_field(section: Section) -> dict[str, list[tuple[str, FieldResult]]]:
@@ -50,7 +49,7 @@ class Confusion:
     def expected(self) -> list[str]:
         return sorted({expected for expected, _ in self.counts})
 
-    @property
+    @cached_property
     def given(self) -> list[str | None]:
         """The expected ones first, so that the right answers lie on a diagonal."""
         others = {given for _, given in self.counts}.difference(self.expected)
@@ -66,8 +65,36 @@ class Confusion:
         wrong = [(*pair, count) for pair, count in self.counts.items() if pair[0] != pair[1]]
         return sorted(wrong, key=lambda one: (-one[2], one[0], one[1] or ""))[:MOST_PAIRS]
 
-    def total(self, label: str) -> int:
-        return sum(count for (expected, _), count in self.counts.items() if expected == label)
+    @property
+    def wrong(self) -> int:
+        return sum(count for (expected, given), count in self.counts.items() if expected != given)
+
+    @property
+    def unlisted(self) -> int:
+        """The wrong answers that `mistakes` has no room for."""
+        return self.wrong - sum(count for _, _, count in self.mistakes)
+
+    def accuracy(self, label: str) -> Accuracy:
+        total = sum(count for (expected, _), count in self.counts.items() if expected == label)
+        return Accuracy(self.counts[label, label], total)
+
+    @property
+    def summary(self) -> str:
+        """Names the two labels that were most often taken for each other, in either direction."""
+        pairs: Counter[tuple[str, ...]] = Counter()
+        for (expected, given), count in self.counts.items():
+            if given is not None and given != expected:
+                pairs[tuple(sorted((expected, given)))] += count
+        if not pairs:
+            return "No label was taken for another."
+        most = max(pairs.values())
+        names = [listed(pair) for pair in sorted(pairs) if pairs[pair] == most]
+        share = f"{most:,} of {self.wrong:,} mistake{'s' * (self.wrong != 1)}"
+        if len(names) == 1:
+            return f"The most confused pair is {names[0]}, with {share}."
+        if len(names) <= MOST_PAIRS_NAMED:
+            return f"The most confused pairs are {'; '.join(names)}. Each has {share}."
+        return f"No pair stands out: {len(names):,} pairs each have {share}."
 
 
 def confusions(section: Section) -> dict[str, Confusion]:

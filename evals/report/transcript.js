@@ -2,6 +2,7 @@
 // Shows one problem with its transcripts. Questions and replies only ever become text nodes.
 
 const byId = (id) => document.getElementById(id);
+const { tasks, meanings } = JSON.parse(byId("index").textContent);
 
 function element(tag, className, ...children) {
   const made = Object.assign(document.createElement(tag), { className });
@@ -50,14 +51,17 @@ function sourcesView(sources) {
   return block(counted(sources.length, "source"), list);
 }
 
-function transcriptView(transcript) {
-  const { answer, status, stop, usage, steps, marks, sources, sides = [], doubts = [] } = transcript;
-  const facts = [status, counted(usage.calls, "call"), counted(usage.input_tokens + usage.output_tokens, "token")];
+function transcriptView(attempt) {
+  const transcript = transcriptOf(attempt);
+  const { answer, confidence, stop, usage, steps, marks, sources, sides = [], doubts = [] } = transcript;
+  const facts = [counted(usage.calls, "call"), counted(usage.input_tokens + usage.output_tokens, "token")];
   if (stop && stop !== "done") facts.push(`stopped by its limit of ${stop}`);
   const wrong = Object.entries(transcript.correct_by_field ?? {}).flatMap(([name, correct]) => (correct ? [] : [name]));
   const fields = Object.entries({ Wrong: wrong, Disputed: transcript.disputed_fields ?? [] });
   return [
     block("Answer", marks ? markedAnswer(answer, marks) : (answer ?? "(none)")),
+    block("Status", `${attempt.status}: ${meanings[attempt.status]}`),
+    ...(confidence == null ? [] : [block("Confidence", `${confidence.toFixed(2)}, which ranks answers and is no probability`)]),
     ...fields.filter(([, names]) => names.length).map(([kind, names]) => block(kind, names.join(", "))),
     ...sides.map((side) => block(counted(side.votes, "vote"), side.text)),
     ...doubts.map((doubt) => block("Doubt", doubt)),
@@ -68,24 +72,22 @@ function transcriptView(transcript) {
   ];
 }
 
-// Shows the attempt `first`, and tells `onChoice` the label of any other that the reader chooses.
-function problemBody(problem, first, onChoice) {
+// Tells `onChoice` which attempt the reader wants, and shows the one that its `show` is given.
+function problemBody(problem, onChoice) {
   const transcript = element("div", "transcript");
+  const link = element("a", "permalink", "Link to this transcript");
   const tabs = problem.attempts.map((attempt) => {
     const tab = element("button", outcomeOf(attempt), `${tickOf(attempt)} ${attempt.label}`);
     tab.setAttribute("aria-label", `${attempt.label}: ${outcomeOf(attempt)}`);
-    tab.addEventListener("click", () => {
-      choose(attempt);
-      onChoice(attempt.label);
-    });
+    tab.addEventListener("click", () => onChoice(attempt));
     return tab;
   });
-  function choose(attempt) {
+  function show(attempt) {
     tabs.forEach((tab, place) => tab.setAttribute("aria-pressed", problem.attempts[place] === attempt));
-    transcript.replaceChildren(...transcriptView(transcriptOf(attempt)));
+    link.href = hashOf({ open: [nameOf(problem, attempt)] });
+    transcript.replaceChildren(...transcriptView(attempt));
   }
-  choose(first);
   const asked = [block("Question", problem.question), ...(problem.file ? [block("File", problem.file)] : [])];
-  const target = block("Target", transcriptOf(first).target);
-  return element("div", "body", ...asked, target, element("div", "controls", ...tabs), transcript);
+  const target = block("Target", transcriptOf(problem.attempts[0]).target);
+  return { view: element("div", "body", ...asked, target, element("div", "controls", ...tabs, link), transcript), show };
 }

@@ -1,19 +1,22 @@
 """The data that the page's scripts make the list of problems and the transcripts from."""
 
-from typing import Any, cast
+from typing import cast
 
 from ...answers.evidence import telling
+from ...answers.evidence.meanings import MEANINGS
 from ...answers.evidence.placing import place_doubts
 from ...answers.replies.markdown import fences
 from ...runs.log import Entry, key_of, version_of
 from ...state.result import Result
 from ...state.steps import Step
+from .outcomes import SampleOutcome
 from .results import Results, versioned_label
+from .wording import choice
 
 SHOWN_FIELDS = (
     "target",
     "answer",
-    "status",
+    "confidence",
     "remarks",
     "stop",
     "usage",
@@ -29,6 +32,7 @@ class ProblemIndex:
         self._mixed_versions = results.mixed_versions
         self._sections = {(each.task, each.checked): each for each in results.sections if each.task}
         self._problems: dict[tuple[str | None, bool], dict[str, Entry]] = {key: {} for key in self._sections}
+        self._pools = {each.checked: each.title for each in results.sections if not each.task}
         self._count = 0
 
     def add(self, sample: Entry) -> Entry:
@@ -39,18 +43,36 @@ class ProblemIndex:
         problem = self._problems[task, checked].setdefault(
             id, {"id": id, "question": sample.get("question", ""), "file": sample.get("file"), "attempts": []}
         )
-        rank = self._sections[task, checked].ranks[label]
-        problem["attempts"].append({"rank": rank, "correct": bool(sample["correct"]), "place": self._count})
+        section = self._sections[task, checked]
+        outcome = section.entrants[label].outcomes[task, id]
+        problem["attempts"].append({"rank": section.ranks[label], "place": self._count, **_traits(outcome)})
         self._count += 1
         shown = {name: sample[name] for name in SHOWN_FIELDS if name in sample}
         steps = [_for_the_page(step) for step in sample["steps"] if not telling.is_silent(step)]
         return shown | _evidence(cast(Result, sample)) | {"steps": _with_each_program_once(steps)}
 
-    def tasks(self) -> list[dict[str, Any]]:
-        return [
-            {"title": section.title, "labels": [*section.ranks], "problems": [*self._problems[key].values()]}
+    def contents(self) -> Entry:
+        tasks = [
+            {
+                "title": section.title,
+                "pool": self._pools.get(section.checked),
+                "labels": [*section.ranks],
+                "problems": [*self._problems[key].values()],
+            }
             for key, section in self._sections.items()
         ]
+        return {"tasks": tasks, "meanings": MEANINGS}
+
+
+def _traits(outcome: SampleOutcome) -> Entry:
+    """What the list filters by. The tables count the same outcomes, so a cell leads to just its problems."""
+    traits: Entry = {"correct": outcome.correct, "status": outcome.status}
+    if outcome.choice:
+        traits |= {"expected": outcome.choice[0], "given": choice(outcome.choice[1])}
+    if outcome.fields:
+        traits["wrong_field"] = [mark.name for mark in outcome.fields if not mark.correct]
+        traits["disputed_field"] = [mark.name for mark in outcome.fields if mark.disputed]
+    return traits
 
 
 def _evidence(result: Result) -> Entry:

@@ -9,17 +9,12 @@ if TYPE_CHECKING:
 
 
 def percent(share: float) -> str:
-    return f"{100 * share:.1f}%"
+    """Only none is written 0.0%, and only all 100.0%."""
+    return f"{100 * (min(max(share, 0.001), 0.999) if 0 < share < 1 else share):.1f}%"
 
 
 def interval(accuracy: "Accuracy") -> str:
-    low, high = accuracy.interval
-    return f"{100 * low:.1f}\N{EN DASH}{100 * high:.1f}"
-
-
-def listed(names: list[str]) -> str:
-    *rest, last = names
-    return f"{', '.join(rest)} and {last}" if rest else last
+    return "\N{EN DASH}".join(percent(end).removesuffix("%") for end in accuracy.interval)
 
 
 def choice(given: str | None) -> str:

@@ -9,6 +9,7 @@ from mcp.types import CallToolResult, TextContent
 from pydantic import ConfigDict, with_config
 from typing_extensions import TypedDict
 
+from ...answers.evidence.meanings import MEANINGS
 from ...answers.evidence.placing import doubts_in_context
 from ...answers.evidence.telling import source_lines
 from ...evals.report.wording import dollars
@@ -23,14 +24,6 @@ SOURCES_SHOWN = 10
 MOST_SOURCES = 100
 MOST_FIELDS = 50
 
-_MEANINGS: dict[Status, str] = {
-    "verified": "It passed the check.",
-    "agreed": "Independent evidence supports it, and nothing was found against it.",
-    "answered": "It is one opinion: nothing was found against it, but nothing bore it out either.",
-    "disputed": "There is reason to doubt it.",
-    "unknown": "The answer can't be told from what was given.",
-    "unanswered": "There is no acceptable answer.",
-}
 _LIMITS = {"calls": "max_calls", "tokens": "max_tokens", "cost": "max_cost", "time": "timeout"}
 
 
@@ -91,7 +84,7 @@ def _reply_of(result: Result, remarks: list[str]) -> Reply:
         remarks = [*remarks, f"Not returned, being long or not text: {', '.join(unsent)}."]
     if more := len(result["sources"][MOST_SOURCES:]):
         remarks = [*remarks, f"Not returned, being too many: {more:,} more sources."]
-    meaning, explanation = _MEANINGS[result["status"]], result["explanation"]
+    meaning, explanation = MEANINGS[result["status"]], result["explanation"]
     if limit := _LIMITS.get(result["stop"]):
         meaning += f" The work was stopped early by the limit {limit}."
     return Reply(

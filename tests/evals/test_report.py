@@ -1,9 +1,14 @@
+from collections import Counter
 from itertools import combinations
 from math import dist
 from random import Random
+from typing import get_args
 
 import pytest
+from click.testing import CliRunner
 
+from ripieno.answers.evidence.meanings import MEANINGS
+from ripieno.cli.main import ripieno
 from ripieno.evals.report import analysis, charts, wording
 from ripieno.evals.report.analysis import MentalSet
 from ripieno.evals.report.comparison import differences
@@ -11,7 +16,9 @@ from ripieno.evals.report.findings import findings
 from ripieno.evals.report.outcomes import Accuracy, Section
 from ripieno.evals.report.page import write_page
 from ripieno.evals.report.results import read_results
+from ripieno.evals.report.structured import Confusion
 from ripieno.state.errors import InputError
+from ripieno.state.result import Status
 from support.samples import add_debates, add_failure, add_marks, add_sample
 
 
@@ -40,7 +47,7 @@ def test_differences_are_paired_and_say_when_a_lead_is_noise(tmp_path):
     assert words["Highest score"] == "meta got 100.0% of the 10 shared problems right."
     assert words["Beyond noise"] == "meta leads cot by 81.8 points."
     assert words["Tie"].startswith("No difference is shown between meta and auto. That does not prove them")
-    assert words["Cost"] == "The cheapest in the tie is auto, at 33.3% of the cost of meta."
+    assert words["Cost"].startswith("The cheapest in the tie is auto, at 33.3% of the cost of meta.")
 
 
 def test_a_lead_that_one_comparison_would_show_is_a_tie_among_several(tmp_path):
@@ -100,7 +107,18 @@ def test_nobody_comes_first_alone_or_on_a_handful_of_problems(tmp_path):
     ("calls", "words"),
     [
         ((1, 2, 3), "auto is also the cheapest."),
-        ((1, 2, 1), "No strategy is cheaper than auto."),
+        ((1, 2, 1), "auto and cot are the cheapest of all."),
+        ((3, 1, 1), "The cheapest in the tie is meta, at 33.3% of the cost of auto. cot is just as cheap."),
+        (
+            (2, 2, 1),
+            "auto and meta are the cheapest in the tie. "
+            "The cheapest of all is cot, at 50.0% of the cost of auto.",
+        ),
+        (
+            (4, 2, 1),
+            "The cheapest in the tie is meta, at 50.0% of the cost of auto. "
+            "The cheapest of all is cot, at 25.0% of the cost of auto.",
+        ),
         (
             (2, 3, 1),
             "auto is the cheapest in the tie. The cheapest of all is cot, at 50.0% of the cost of auto.",
@@ -167,9 +185,8 @@ def test_accuracy_by_status_and_the_experts_consulted(tmp_path):
     steps = [{"kind": "expert", "speaker": "Expert Poet"}, {"kind": "conductor", "speaker": "Conductor"}]
     add_marks(tmp_path, "auto", "110", status="agreed")
     add_marks(tmp_path, "auto", "   10", steps=steps)
-    [auto] = only_section(tmp_path).ranking
-    statuses = analysis.by_status(auto)
-    assert (statuses["agreed"], statuses["answered"]) == (Accuracy(2, 3), Accuracy(1, 2))
+    statuses = {each.status: each.accuracies["auto"] for each in analysis.by_status(only_section(tmp_path))}
+    assert statuses == {"agreed": Accuracy(2, 3), "answered": Accuracy(1, 2)}
     assert analysis.experts(only_section(tmp_path)) == {"auto": {"Expert Poet": 2}}
 
 
@@ -217,3 +234,44 @@ def test_the_cheapest_goes_by_cost_where_every_cost_is_known(tmp_path, cost, top
     add_marks(tmp_path, "short", "1" * 10, usage=usage)
     assert said(tmp_path)["Highest score"].startswith("short and long each got 100.0%")
     assert said(tmp_path)[topic].startswith(words)
+
+
+def test_all_that_share_the_lowest_price_are_named(tmp_path):
+    add_marks(tmp_path, "auto", "1" * 20, calls=2000)
+    add_marks(tmp_path, "cot", "0" * 20, calls=1000)
+    add_marks(tmp_path, "standard", "0" * 20, calls=1001)
+    assert said(tmp_path)["Cost"] == "The cheapest of all are cot and standard, at 50.0% of the cost of auto."
+
+
+def test_the_terminal_gives_each_status_its_interval_and_meaning(tmp_path):
+    add_marks(tmp_path, "auto", "1" * 56, status="agreed")
+    add_marks(tmp_path, "auto", " " * 56 + "10" * 10, status="disputed")
+    add_sample(tmp_path, "auto", 99, False, status="unanswered")
+    output = CliRunner().invoke(ripieno, ["report", str(tmp_path)]).stdout
+    assert {" ".join(line.split()) for line in output.splitlines()} >= {
+        "agreed auto 56/56 100.0% 93.6–100.0 up to 6.4%",
+        "disputed auto 10/20 50.0% 29.9–70.1 29.9% to 70.1%",
+        "unanswered auto 0/1 0.0% all",
+        "agreed: Independent evidence supports it, and nothing was found against it.",
+    }
+    assert tuple(MEANINGS) == get_args(Status)
+
+
+def test_rounding_never_hides_a_mistake_or_the_risk_of_one():
+    assert [*map(wording.percent, (0, 0.0001, 0.9999, 1))] == ["0.0%", "0.1%", "99.9%", "100.0%"]
+    assert wording.interval(Accuracy(20_000, 20_000)) == "99.9–100.0"
+
+
+@pytest.mark.parametrize(
+    ("pairs", "words"),
+    [
+        ("aa ab ab ba ba cd cd cd", "The most confused pair is a and b, with 4 of 7 mistakes."),
+        ("ab a- a-", "The most confused pair is a and b, with 1 of 3 mistakes."),
+        ("ba cd", "The most confused pairs are a and b; c and d. Each has 1 of 2 mistakes."),
+        ("ab ac ad ae", "No pair stands out: 4 pairs each have 1 of 4 mistakes."),
+        ("aa b-", "No label was taken for another."),
+    ],
+)
+def test_a_sentence_names_the_most_confused_pair(pairs, words):
+    counts = Counter((expected, None if given == "-" else given) for expected, given in pairs.split())
+    assert Confusion(counts).summary == words

@@ -1,8 +1,9 @@
 """The page in a real browser."""
 
 import shutil
-from itertools import combinations
+from itertools import combinations, product
 from math import dist
+from random import Random
 
 import pytest
 
@@ -118,8 +119,7 @@ def test_back_and_forward_keep_the_filters_and_the_list_together(two_strategies,
     page = open_report()
     page.select_option("#wrong", "cot")
     page.locator("#search").press_sequentially("11")
-    page.get_by_role("link", name="sums").click()
-    searched = ("cot", "11", "1 to 6 of 6 problems")
+    searched = ("cot", "11", "1 to 1 of 1 problem")
     page.goto("about:blank")
     page.go_back()
     assert state() == searched
@@ -187,10 +187,10 @@ def test_ticks_are_labelled_and_in_the_order_of_each_tasks_table(tmp_path, open_
     assert last.get_by_role("img", name=f"{LONG_LABEL}: right").count() == 1
 
 
-def test_search_finds_words_anywhere_in_a_long_question(tmp_path, two_strategies, open_report):
+def test_search_finds_a_phrase_anywhere_in_a_long_question(tmp_path, two_strategies, open_report):
     add_sample(tmp_path, "cot", 120, True, question="A preamble. " * 500 + "Where is\nZanzibar?")
     page = open_report()
-    page.fill("#search", "zanzibar where is")
+    page.fill("#search", "where is zanzibar")
     assert listed_ids(page) == ["120"]
     assert page.inner_text(".preview").endswith("Where is Zanzibar?")
 
@@ -285,7 +285,7 @@ def test_fields_are_scored_and_their_names_stay_text(tmp_path, open_report):
         add_sample(tmp_path, "auto", id, right, correct_by_field=marks, disputed_fields=disputed, file=name)
     page = open_report(viewport={"width": 380, "height": 700})
     cells = page.locator(".fields tr").nth(2).locator("td").all_inner_texts()
-    assert [*cells[:2], *cells[3:]] == [name, "50.0%", "2/4", "2", "1 of 2"]
+    assert [*cells[:2], *cells[3:]] == [name, "50.0%", "2", "2", "2", "1"]
     page.click("summary")
     page.wait_for_selector(".transcript")
     shown = [text.split(maxsplit=1) for text in page.locator(".block").all_inner_texts()]
@@ -294,7 +294,7 @@ def test_fields_are_scored_and_their_names_stay_text(tmp_path, open_report):
 
 
 @pytest.mark.parametrize(
-    ("others", "cells"), [(0, ["ham", "2", "1", "1", "50.0%"]), (12, ["ham", "<img>", "2 of 4"])]
+    ("others", "cells"), [(0, ["ham", "2", "1", "1", "50.0%", "15.0–85.0"]), (12, ["ham", "<img>", "2 of 4"])]
 )
 def test_confused_labels_are_a_matrix_or_else_a_list(tmp_path, open_report, others, cells):
     write_settings(tmp_path, {"choices": ["ham", "<img>"]})
@@ -353,3 +353,168 @@ def test_each_doubt_stands_beside_its_mark_and_all_of_it_is_text(tmp_path, open_
     assert "0 passed, others failed" in step and "<img> test" in step
     page.set_viewport_size({"width": 380, "height": 700})
     assert (page.locator("img").count(), page.evaluate("document.documentElement.scrollWidth")) == (0, 380)
+
+
+def open_transcripts(page):
+    ids, tabs = (page.locator(f"[open] {part}") for part in ("summary .note", "[aria-pressed=true]"))
+    return list(zip(ids.all_inner_texts(), tabs.all_inner_texts(), strict=True))
+
+
+def test_two_open_transcripts_are_both_in_the_address_and_each_has_a_link(two_strategies, open_report):
+    page = open_report("#wrong=cot&page=2")
+    for place in (0, 1):
+        page.locator("summary").nth(place).click()
+    page.get_by_role("button", name="meta: right").first.click()
+    both = [("51", "✓ meta"), ("53", "✗ cot")]
+    assert open_transcripts(open_report(fragment_of(page))) == both
+    for link, transcript in zip(page.locator(".permalink").all(), both, strict=True):
+        assert open_transcripts(open_report(link.get_attribute("href"))) == [transcript]
+    page.locator("summary").first.click()
+    assert open_transcripts(open_report(fragment_of(page))) == both[1:]
+
+
+def test_back_undoes_each_step_and_forward_repeats_it(two_strategies, open_report):
+    def state():
+        values = [page.input_value(name) for name in ("#wrong", "#search", "#status")]
+        return values, page.inner_text("#shown"), open_transcripts(page)
+
+    page = open_report()
+    steps = [
+        lambda: page.locator(".statuses a").first.click(),
+        lambda: page.locator("#search").press_sequentially("quest"),
+        lambda: page.click("#next"),
+        lambda: page.locator("summary").nth(0).click(),
+        lambda: page.locator("summary").nth(1).click(),
+        lambda: page.get_by_role("button", name="cot:").last.click(),
+        lambda: page.get_by_role("link", name="sums").click(),
+        lambda: page.locator("summary").nth(0).click(),
+        lambda: page.locator("#search").press_sequentially("x"),
+        lambda: page.select_option("#wrong", "cot"),
+        lambda: page.click("#clear"),
+    ]
+    states = [state()]
+    for step in steps:
+        step()
+        states.append(state())
+    assert states[7] == states[6] != states[5] and states[-1] == states[0]
+    for move, expected in ((page.go_back, states[-2::-1]), (page.go_forward, states[1:])):
+        for wanted in expected:
+            move()
+            assert state() == wanted
+
+
+def test_back_returns_to_the_cell_that_was_followed(two_strategies, open_report):
+    page = open_report(viewport=PHONE)
+    page.click(".differences a")
+    assert not is_in_view(page.locator(".differences a"))
+    page.go_back()
+    page.wait_for_function("() => document.querySelector('.differences').getBoundingClientRect().top > 0")
+    assert is_in_view(page.locator(".differences a"))
+
+
+def test_closing_a_linked_transcript_keeps_its_page(two_strategies, open_report):
+    page = open_report("#problem=70&of=sums&strategy=cot")
+    page.keyboard.press("Enter")
+    assert (fragment_of(page), page.inner_text(":focus .note")) == ("#page=3", "70")
+
+
+@pytest.mark.parametrize("choices", [3, 30])
+def test_every_count_leads_to_just_its_problems(tmp_path, open_report, choices):
+    random, labels = Random(0), [f"a&b {number}" for number in range(choices)]
+    write_settings(tmp_path, {"choices": labels})
+    for task, checked, strategy in product(("sums", "words"), (False, True), ("auto", "cot")):
+        for id in range(30):
+            target, answer = labels[id % choices], random.choice([None, *labels])
+            add_sample(
+                tmp_path,
+                strategy,
+                id,
+                target == answer,
+                task=task,
+                checked=checked,
+                target=target,
+                answer=answer,
+                status=random.choice(["agreed", "disputed"]) if answer else "unanswered",
+                correct_by_field={name: random.random() < 0.7 for name in ("total", "items")},
+                disputed_fields=random.sample(["total", "items[0].n"], 1),
+            )
+    followed = open_report().eval_on_selector_all(
+        "#section-1 a, #section-6 a",
+        """(links) => links.filter((link) => !link.closest(".differences")).map((link) => {
+          link.click();
+          const kind = link.closest("table")?.classList[0];
+          return [kind, link.textContent, document.getElementById("shown").textContent];
+        })""",
+    )
+    assert {kind for kind, _, _ in followed} >= {"accuracies", "statuses", "fields", "confusion"}
+    assert [count for _, count, _ in followed] == [shown.split()[-2] for _, _, shown in followed]
+
+
+def test_a_status_has_its_meaning_and_its_risk_in_view_on_a_phone(tmp_path, open_report):
+    add_marks(tmp_path, "auto", "1" * 55, status="agreed", confidence=None)
+    add_sample(tmp_path, "auto", 55, True, status="agreed", confidence=0.875)
+    page = open_report("#problem=55&of=sums", viewport=PHONE)
+    meaning = "agreed: Independent evidence supports it, and nothing was found against it."
+    assert page.inner_text(".owner") == meaning
+    assert page.locator(".statuses td").nth(1).inner_text().splitlines() == [
+        "100.0% of 56, with 0 wrong",
+        "Up to 6.4% of such answers may be wrong.",
+    ]
+    assert page.locator(".hint:has(+ .scroll .statuses)").is_hidden()
+    assert page.locator(".transcript pre").all_inner_texts()[1:] == [
+        meaning,
+        "0.88, which ranks answers and is no probability",
+    ]
+    page.click("summary")
+    assert "Confidence" not in page.locator(".transcript").first.inner_text()
+
+
+def test_a_wide_table_says_so_and_never_hides_the_focus(tmp_path, open_report):
+    labels = [f"a_rather_long_label_{number}" for number in range(10)]
+    write_settings(tmp_path, {"choices": labels})
+    for id, (target, answer) in enumerate(product(labels, labels)):
+        add_sample(tmp_path, "auto", id, target == answer, target=target, answer=answer)
+    page = open_report()
+    hint = page.locator(".hint:has(+ .scroll .confusion)")
+    assert hint.is_hidden()
+    page.set_viewport_size(PHONE)
+    hint.wait_for()
+    page.locator(".confusion a").first.focus()
+    for key in ["Tab"] * 12 + ["Shift+Tab"] * 12:
+        page.keyboard.press(key)
+        focus, pinned, frame = (
+            page.locator(name).first.bounding_box()
+            for name in (":focus", ".confusion td", ".scroll:has(.confusion)")
+        )
+        assert pinned["x"] + pinned["width"] <= focus["x"] + 1
+        assert focus["x"] + focus["width"] <= frame["x"] + frame["width"]
+
+
+def test_a_search_is_an_id_or_a_phrase_and_passes_over_the_template(tmp_path, open_report):
+    messages = {
+        "1": "My card was lost (twice).",
+        "12": "I lost 1 card.",
+        "A-120": "Was my card\nLOST? I paid 12 for it.",
+        "7": "A refund, please.",
+    }
+    for id, message in messages.items():
+        question = (
+            f"Choose between a lost card and a refund: {message} Answer with the label and nothing else."
+        )
+        add_sample(tmp_path, "cot", id, True, question=question)
+    page = open_report()
+    assert page.locator(".preview").first.inner_text().startswith("…My card was lost")
+    searches = {
+        "12": ["12"],
+        " a-120 ": ["A-120"],
+        '"12"': ["12", "A-120"],
+        "card lost": ["A-120"],
+        "(twice": ["1"],
+        "refund": ["7"],
+        "a refund: I lost": ["12"],
+        "nothing else": [],
+    }
+    for search, ids in searches.items():
+        page.fill("#search", search)
+        assert listed_ids(page) == ids
+    assert page.inner_text("#shown").endswith("share is not searched.")

@@ -102,9 +102,11 @@ def test_the_summary_tells_how_many_mistakes_were_disputed(openai):
     openai.reply = reply
     content = 'text,total,items\na,1,"[{""n"": 3}]"\nb,1,"[{""n"": 3}]"\nc,2,"[{""n"": 2}]"\n'
     shown = lines(evaluate(content, *BY_FIELD, strategy="self-consistency:samples=3").stdout)
-    assert {"total 2/3 66.7% 0 0 of 1", "items 1/3 33.3% 1 1 of 2", "All fields 3/6 50.0% 1 1 of 3"} <= set(
-        shown
-    )
+    assert set(shown) >= {
+        "total 2/3 66.7% 20.8–93.9 0 0 of 1",
+        "items 1/3 33.3% 6.1–79.2 1 1 of 2",
+        "All fields 3/6 50.0% 18.8–81.2 1 1 of 3",
+    }
     assert "Accuracy by field" in Path("out/report.html").read_text(encoding="utf-8")
 
 
@@ -116,6 +118,7 @@ def test_the_summary_shows_which_labels_are_confused(openai):
     book.save("mine.xlsx")
     shown = lines(evaluate(None, *SORT, name="mine.xlsx").stdout)
     assert "ham spam 2 of 2" in shown and any(line.startswith("standard 1/3") for line in shown)
+    assert "The most confused pair is ham and spam, with 2 of 2 mistakes." in shown
     assert "Give the answer alone" not in str(openai.requests)
     assert "Confused labels" in Path("out/report.html").read_text(encoding="utf-8")
 

@@ -115,7 +115,7 @@ def test_an_evaluation_continues_with_no_call_repeated_and_its_versions_apart(op
 def test_an_evaluations_corrected_target_is_rescored(openai):
     Path("questions.csv").write_text(Path("questions.csv").read_text().replace("sevens?,42", "sevens?,43"))
     rescored = cli("eval", "questions.csv", "-s", "cot", "--limit", "2", "--out", "evaluation")
-    assert (rescored.stdout.count("1/2"), openai.requests) == (2, [])
+    assert (rescored.stdout.partition("By status")[0].count("1/2"), openai.requests) == (2, [])
 
 
 @pytest.mark.parametrize(
