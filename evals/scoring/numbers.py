@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from ...answers.values.numbers import NUMBER, number_in, plain, whole_number, with_slashes
 from ...state.errors import InputError
+from ..task import Problem, Task
 
 # What stands between the numbers of a list, a range or a choice, in MGSM's languages.
 _OR = re.compile(r"(?<!\S)(?:or|oder|ou|o|или|au|বা|অথবা|లేదా)(?!\S)|或|または|หรือ", re.IGNORECASE)
@@ -14,7 +15,21 @@ _AND = re.compile(r"[\W_]*+(?:and|to|und|bis|et|à|y|a|и|до|na)?[\W_]*+", re.
 _UNIT_POWER = re.compile(r"(?<=[^\W\d])\^\d")
 
 
-def read_number(answer: str, question: str = "", *, point_groups: bool = False) -> Fraction | None:
+class NumberTask(Task):
+    """The target is a number, which the answer must state."""
+
+    point_groups = False
+
+    def validate(self, input: str, target: str) -> None:
+        if whole_number(target) is None:
+            raise InputError(f"the target {target[:40]!r} is not a number.")
+
+    def is_correct(self, problem: Problem, answer: str) -> bool:
+        target = whole_number(problem.target, point_groups=self.point_groups)
+        return stated_number(answer, problem.input, point_groups=self.point_groups) == target
+
+
+def stated_number(answer: str, question: str = "", *, point_groups: bool = False) -> Fraction | None:
     """The one number that `answer` gives, or None. With `point_groups`, 1.250 is 1250, as in German."""
     text = _prepared(answer).rpartition("=")[2]
     stated = list(dict.fromkeys(_numbers(text, point_groups)))
@@ -26,11 +41,6 @@ def read_number(answer: str, question: str = "", *, point_groups: bool = False) 
     given = set(_numbers(_prepared(question), point_groups))
     own = [number for number in stated if number not in given] or stated[:1]
     return own[0] if len(own) == 1 else None
-
-
-def require_number(target: str) -> None:
-    if whole_number(target) is None:
-        raise InputError(f"the target {target[:40]!r} is not a number.")
 
 
 def _prepared(text: str) -> str:

@@ -2,9 +2,7 @@
 
 from pathlib import Path
 
-from ...answers.values.numbers import whole_number
-from ..scoring.numbers import read_number, require_number
-from ..task import Problem, Task
+from ..scoring.numbers import NumberTask
 from .downloads import paper_file
 
 SHA256 = {
@@ -22,23 +20,16 @@ SHA256 = {
 POINT_GROUPS_THOUSANDS = {"de", "es", "fr", "ru"}
 
 
-class Mgsm(Task):
+class Mgsm(NumberTask):
     template = "{input}\n\nAnswer with one number."
 
     def __init__(self, language: str) -> None:
         self.name = f"mgsm-{language}"
         self.language = language
+        self.point_groups = language in POINT_GROUPS_THOUSANDS
 
     def download(self) -> Path:
         return paper_file(f"MGSM_{self.language.upper()}", SHA256[self.language])
-
-    def validate(self, input: str, target: str) -> None:
-        require_number(target)
-
-    def is_correct(self, problem: Problem, answer: str) -> bool:
-        point_groups = self.language in POINT_GROUPS_THOUSANDS
-        target = whole_number(problem.target, point_groups=point_groups)
-        return read_number(answer, problem.input, point_groups=point_groups) == target
 
 
 TASKS = [Mgsm(language) for language in SHA256]

@@ -5,26 +5,18 @@ from math import prod
 from pathlib import Path
 from random import Random
 
-from ...answers.values.numbers import whole_number
-from ..scoring.numbers import read_number, require_number
-from ..task import Problem, Task
+from ..scoring.numbers import NumberTask
 from .downloads import paper_file
 
 SHA256 = "356995e2e696411446ce57d9ccd9ac4505e63cbc758a399af9544bc14f9e04ba"
 
 
-class MultistepArithmetic(Task):
+class MultistepArithmetic(NumberTask):
     name = "multistep-arithmetic"
     template = "What is the value of this expression? Answer with one integer.\n\n{input}"
 
     def download(self) -> Path:
         return paper_file("multistep_arithmetic_two", SHA256)
-
-    def validate(self, input: str, target: str) -> None:
-        require_number(target)
-
-    def is_correct(self, problem: Problem, answer: str) -> bool:
-        return read_number(answer, problem.input) == whole_number(problem.target)
 
     def invent(self, random: Random) -> Iterator[tuple[str, str]]:
         """As published: two brackets of four one-digit numbers."""

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from ripieno.answers.values.equality import SAME, compare
 from ripieno.evals.scoring.matching import matches
-from ripieno.evals.scoring.numbers import read_number, whole_number
+from ripieno.evals.scoring.numbers import stated_number, whole_number
 from ripieno.evals.scoring.options import label, read_option, with_options
 from ripieno.evals.scoring.rhymes import rhyme, syllables
 
@@ -57,7 +57,7 @@ SHAPES = with_options("Which?", ["circle", "line", "kite", "right triangle", "tr
     ids=lambda value: str(value)[:20],
 )
 def test_a_number_is_read_by_value(answer, value):
-    assert read_number(answer) == value
+    assert stated_number(answer) == value
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_a_number_is_read_by_value(answer, value):
     ],
 )
 def test_a_sentence_may_repeat_the_questions_numbers_but_not_hedge(answer, value):
-    assert read_number(answer, "5 lanes were shut for 15 minutes. How many cars passed?") == value
+    assert stated_number(answer, "5 lanes were shut for 15 minutes. How many cars passed?") == value
 
 
 @given(
@@ -83,7 +83,7 @@ def test_an_integer_survives_any_grouping_and_script(number, separator, zero):
     written = f"{number:,}".replace(",", separator).translate(
         {0x30 + digit: zero + digit for digit in range(10)}
     )
-    assert read_number(f"It costs {written} euros.", point_groups=True) == number
+    assert stated_number(f"It costs {written} euros.", point_groups=True) == number
 
 
 @given(st.floats(allow_nan=False, allow_infinity=False))
@@ -93,7 +93,7 @@ def test_a_float_is_read_as_python_prints_it(number):
 
 @given(NUMBER_LIKE | st.text())
 def test_any_text_gives_a_number_or_none(text):
-    assert isinstance(read_number(text, text), Fraction | None)
+    assert isinstance(stated_number(text, text), Fraction | None)
 
 
 @pytest.mark.parametrize(
