@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
@@ -90,6 +91,7 @@ def batch(
     """
     if output is None and not dry_run:
         raise click.UsageError("Missing option '--out'.")
+    output = output or Path(os.devnull, "answers.csv")  # No earlier batch can be there.
     import asyncio
 
     from ..runs.batch import Batch

@@ -1,6 +1,5 @@
 """A batch: a table of questions with no known answers, written out again with an answer in each row."""
 
-import inspect
 import json
 import os
 import shutil
@@ -21,6 +20,7 @@ from ..tools.checks import is_from_tests
 from ..tools.experts import is_model
 from . import log
 from .accounts import JOURNALS
+from .check_digest import check_digest
 from .columns import AddedColumns
 from .drafts import PRIVATE
 from .estimates.estimate import DryRun, Estimate, Outlook, dry_run, estimate
@@ -38,7 +38,6 @@ from .tables.records import Record
 from .tables.source import RowSource, TableOptions
 from .tables.table import Row, Table
 from .upgrades.cells import answered_with_stored_cells
-from .upgrades.checks import check_digests
 from .variants import parse_variant
 
 TEMPORARY = "batches"
@@ -150,16 +149,9 @@ class Batch:
             **lasting_settings(self.variant.settings, template=self.options.template, **self.inputs),
             "draft_column": self.source.draft_column,
             "strategy": self.variant.label,
-            "check": self._check_digest(stored.get("check")),
+            "check": None if self.check is None else check_digest(self.check, stored.get("check")),
             "examples": examples,
         }
-
-    def _check_digest(self, stored: str | None) -> str | None:
-        """The check's digest. If an older Ripieno began the batch with this check, its digest is kept."""
-        if self.check is None:
-            return None
-        digests = check_digests(self.check if isinstance(self.check, str) else _source_of(self.check))
-        return stored if stored in digests else digests[0]
 
     def _digest(self) -> str:
         """Of the settings and every question. It leaves out the check, which may have to be mended."""
@@ -251,13 +243,3 @@ def _is_same(first: Path, second: Path) -> bool:
     with suppress(OSError):
         return first.samefile(second)
     return False
-
-
-def _source_of(check: Callable[..., Any]) -> str:
-    # A lambda's source is its whole line, which may also hold the call's other arguments.
-    if inspect.isfunction(check) and check.__name__ == "<lambda>":
-        code = check.__code__
-        return repr([code.co_code, code.co_names, [one for one in code.co_consts if not inspect.iscode(one)]])
-    with suppress(OSError, TypeError):
-        return inspect.getsource(check)
-    return getattr(check, "__qualname__", type(check).__name__)

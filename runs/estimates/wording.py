@@ -60,7 +60,7 @@ def _assumptions(found: Estimate) -> Iterator[str]:
         yield "The range spans the kinds of answer that the plan may find. --form narrows it."
     if "conductor" in found.roles:
         yield f"The conductor is taken to ask {CONSULTATIONS} experts, and no tool."
-    yield "To measure all this, try --limit 20. A later run keeps those answers."
+    yield "To measure all this, set --limit to 20 or so. A later run keeps those answers."
 
 
 def _repeats(found: Estimate) -> list[str]:

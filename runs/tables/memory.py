@@ -3,12 +3,13 @@
 import math
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from datetime import datetime, time
+from datetime import date, datetime, time
 from enum import Enum
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
+from ...documents.tables.cell_types import DATE, DATE_AND_TIME
 from .table import Row, Table, column_places
 
 _DEEPEST = 100
@@ -26,7 +27,16 @@ def table_of(name: str, labels: Sequence[Any], values: Sequence[Sequence[Any]]) 
 
     def rows() -> Iterator[Row]:
         for position, row in enumerate(plain_rows):
-            yield Row(position, dict(zip(columns, row, strict=True)))
+            cells = dict(zip(columns, row, strict=True))
+            dates = (
+                name for name, cell in zip(columns, values[position], strict=True) if isinstance(cell, date)
+            )
+            typed = {
+                name: (text, DATE_AND_TIME if ":" in text else DATE)
+                for name in dates
+                if (text := cells[name])
+            }
+            yield Row(position, cells, typed=typed)
 
     paths = frozenset(fspath(cell) for row in values for cell in row if isinstance(cell, Path))
     return Table(Path(name), "memory", columns, rows, own_paths=paths)

@@ -6,13 +6,14 @@ import os
 import re
 import signal
 from copy import deepcopy
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from openpyxl import load_workbook
 from pydantic import BaseModel
 
 import ripieno
@@ -80,6 +81,13 @@ def test_a_frame_keeps_its_index_its_dtypes_and_its_odd_columns():
         assert next(csv.reader(file))[:6] == ["0", "day", "kind", "same", "same (2)", "answer"]
     with pytest.raises(ripieno.InputError, match="more than one column named 'same'"):
         ripieno.batch(frame, template="{same}", model=echo(), **QUIET)
+
+
+def test_a_frames_dates_are_dates_in_a_workbook():
+    days = pd.to_datetime(["2024-03-01", "2024-03-02 10:30", None], format="ISO8601")
+    ripieno.batch(pd.DataFrame({"day": days, "question": "«a»"}), model=echo(), out="out.xlsx", **QUIET)
+    written = [row[0] for row in load_workbook("out.xlsx").active.values]
+    assert written == ["day", datetime(2024, 3, 1), datetime(2024, 3, 2, 10, 30), None]
 
 
 def test_columns_of_two_levels_are_named_with_a_dot():
