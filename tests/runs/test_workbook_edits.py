@@ -7,6 +7,7 @@ import subprocess
 from datetime import datetime
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from openpyxl.comments import Comment
 
@@ -359,3 +360,43 @@ def test_a_deleted_item_is_not_silently_put_back():
     with editing(OUT) as sheet:
         sheet.delete_rows(3)
     assert_refused("the deletion of an item")
+
+
+def through_pandas(changes, engine="xlsxwriter", **reading):
+    frame = pd.read_excel(OUT, engine="openpyxl", **reading)
+    for place, value in changes.items():
+        frame.loc[place] = value
+    frame.to_excel(OUT, index=False, engine=engine)
+
+
+@pytest.mark.parametrize("engine", ["xlsxwriter", "openpyxl"])
+def test_what_pandas_makes_of_cells_is_no_edit(engine):
+    schema = {"properties": FIELDS | {"iban": {"type": "string"}, "formula": {"type": "string"}}}
+    first = {
+        "zip": "02134",
+        "due": "2024-01-05",
+        "paid": True,
+        "iban": "1234567890123456789",
+        "formula": "=A1",
+    }
+    results = {"1.50": result(first), "007": result(first), "NA": result({"zip": "00501"})}
+    run_batch(results, OUT, schema=schema)
+    through_pandas({(1, "zip"): 10001}, engine)
+    Output(OUT).write()
+    assert {id: json.loads(text) for id, text in verdicts().items()} == {"2": first | {"zip": "10001"}}
+    assert column_of(OUT, "question") == list(results)
+
+
+def test_a_label_that_pandas_takes_for_a_missing_value_stays():
+    run_batch({"a": "None", "b": "billing"}, OUT, choices=["None", "billing", "other"])
+    through_pandas({(1, "answer"): "other"})
+    Output(OUT).write()
+    assert (verdicts(), column_of(OUT, "answer")) == ({"2": "other"}, ["None", "other"])
+
+
+def test_a_field_that_pandas_may_have_emptied_is_refused_but_a_text_is_an_edit():
+    run_batch({"a": result({"zip": "N/A"}), "b": result({"zip": "007"})}, OUT, schema=SCHEMA)
+    through_pandas({(1, "zip"): "7"}, dtype=object)
+    with pytest.raises(InputError, match=r"B2: .*keep_default_na=False"):
+        Output(OUT).write()
+    assert verdicts() == {"2": '{"zip": "7"}'}

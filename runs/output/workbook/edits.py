@@ -11,6 +11,7 @@ from ...columns import AddedColumns
 from ...log import Entry
 from ..answers import Answers
 from ..rows import opened_rows
+from .conversions import undo_conversions
 from .displacement import has_moved, is_reordered, looks_displaced
 from .editions import Edition, Editions
 from .merging import CellError, RowEdit, mark_in
@@ -33,12 +34,10 @@ def take_in(path: Path, data: bytes, folder: Path, settings: Entry) -> Intake:
     editions = Editions(folder)
     book = SavedWorkbook(path, data, editions.written)
     added = {table.edition.name: _added_columns(table.edition, settings) for table in book.tables}
+    _undo_conversions(book, added, folder, settings)
     for table in book.tables:
         _require_whole_rows(book, table, added[table.edition.name])
-    lines: dict[str, list[SavedLine]] = defaultdict(list)
-    for table in book.tables:
-        for line in table.lines:
-            lines[line.tag.id].append(line)
+    lines = _by_row(book.tables)
     additions = [*book.additions, *_other_changes(book, added), *_deleted_items(lines)]
     edited = {
         table.lines[at].tag.id
@@ -78,9 +77,26 @@ def take_in(path: Path, data: bytes, folder: Path, settings: Entry) -> Intake:
     )
 
 
+def _by_row(tables: list[SavedTable]) -> dict[str, list[SavedLine]]:
+    lines = defaultdict(list)
+    for line in (line for table in tables for line in table.lines):
+        lines[line.tag.id].append(line)
+    return lines
+
+
 def _added_columns(edition: Edition, settings: Entry) -> AddedColumns:
     inputs = edition.columns[: edition.inputs]
     return AddedColumns(inputs, settings.get("schema"), edition.has_files, edition.rows_from)
+
+
+def _undo_conversions(
+    book: SavedWorkbook, added: dict[str, AddedColumns], folder: Path, settings: Entry
+) -> None:
+    for table in (table for table in book.tables if table.is_copy):
+        answers, lines = Answers(folder, settings), _by_row([table])
+        with opened_rows(folder) as (_, rows):
+            for row in (row for row in rows if row.id in lines):
+                undo_conversions(row, lines[row.id], added[table.edition.name], answers)
 
 
 def _require_whole_rows(book: SavedWorkbook, table: SavedTable, added: AddedColumns) -> None:

@@ -120,6 +120,11 @@ class RowEdit:
                 "A later edit of this cell has been taken in, so this may be an older copy. "
                 "To take that edit back, use `ripieno review`."
             )
+        if not text and line.table.is_copy:
+            raise edit.refused(
+                "The program that copied this workbook may have emptied the cell, as pandas does with N/A "
+                "unless it is given keep_default_na=False. To clear a field, use `ripieno review`."
+            )
         if text.startswith(UNCALCULATED):
             raise edit.refused("The formula has no value. Open the file in Excel, and save it.")
         if any(

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from string import ascii_uppercase
 from typing import NamedTuple
@@ -26,6 +26,7 @@ ADVICE_ON_MARKS = (
     "The next `ripieno batch` or `ripieno review` takes both in."
 )
 ADVICE_ON_TAGS = "This tells Ripieno which row is which. Leave it as it is, and always sort whole rows."
+_ADVICE = {digest(ADVICE_ON_MARKS), digest(ADVICE_ON_TAGS)}
 
 
 @dataclass
@@ -44,6 +45,11 @@ class SavedTable:
     def order(self) -> dict[str, int]:
         """Where each column was written."""
         return {column: place for place, column in enumerate(self.edition.columns)}
+
+    @cached_property
+    def is_copy(self) -> bool:
+        """Whether a program copied the values into a new workbook, which loses our notes on the header."""
+        return _ADVICE.isdisjoint(digest(text) for _, text in self.sheet.survey.comments)
 
     @cached_property
     def changed(self) -> dict[str, list[int]]:
@@ -68,6 +74,9 @@ class SavedLine(NamedTuple):
     def text(self, column: str) -> str:
         return self.cells[self.table.places[column]]
 
+    def is_text(self, column: str) -> bool:
+        return not self.table.sheet.types[self.number][self.table.places[column]]
+
     def written_digest(self, column: str) -> str:
         return self.tag.digest_at(self.table.order[column])
 
@@ -84,7 +93,7 @@ class SavedWorkbook:
         self.additions: list[str] = []
         """What the user added, in words."""
         known = {edition.long_texts for edition in editions.values()}
-        for sheet in contained(read_sheets, str(path), data):
+        for sheet in contained(partial(read_sheets, with_types=True), str(path), data):
             if tables := self._tables_in(sheet):
                 self.tables += tables
                 self.additions += _additions(sheet, tables)
@@ -162,10 +171,9 @@ def _additions(sheet: Sheet, tables: list[SavedTable]) -> Iterator[str]:
     for number, row in enumerate(sheet.rows):
         if number not in lines and number != header and any(row[place].strip() for place in columns):
             yield f"row {sheet.origin[0] + number + 1} of {sheet.title!r}, which has no valid {tags}"
-    advice = {digest(ADVICE_ON_MARKS), digest(ADVICE_ON_TAGS)}
     for cell, text in sheet.survey.comments:
         line = lines.get(int(cell.lstrip(ascii_uppercase) or 0) - 1 - sheet.origin[0])
-        if digest(text) not in (line.tag.digests_from(len(line.table.order) - 1) if line else advice):
+        if digest(text) not in (line.tag.digests_from(len(line.table.order) - 1) if line else _ADVICE):
             yield f"the note on {sheet.title}!{cell}"
     if sheet.survey.has_drawing:
         yield f"a chart or picture in {sheet.title!r}"
