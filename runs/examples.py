@@ -29,17 +29,30 @@ class Case(NamedTuple):
     """What tells a row from the others. The template is left out, since all rows have it."""
 
     text: str
-    file_digest: str | None
+    cells: frozenset[str]
+    """The texts that reach the model, less their letter case and spacing."""
+    attached: str | None
+    """A digest of its file, or else of its picture."""
 
     @classmethod
     def of(cls, source: RowSource, record: Record) -> "Case":
-        shown, file = record.as_shown(), source.question(record).file
-        text = case_of({column: shown.optional_text(column) for column in source.asked})
-        return cls(text, file and file.digest)
+        shown, question = record.as_shown(), source.question(record)
+        cells = {column: shown.optional_text(column) for column in source.asked}
+        text, attached = case_of(cells), question.file and question.file.digest
+        if question.images:
+            # Without this, an example would seem to answer the very same question.
+            text += "\n[with another picture]"
+            attached = attached or sha256("".join(question.images).encode()).hexdigest()
+        return cls(text, frozenset(map(_normal, filter(None, cells.values()))), attached)
 
     @property
     def identity(self) -> tuple[str, str | None]:
-        return " ".join(self.text.casefold().split()), self.file_digest
+        return _normal(self.text), self.attached
+
+    def may_be(self, other: "Case") -> bool:
+        """Whether they may be one row, though one table shows more of it, such as its file."""
+        ours, theirs = ({*one.cells, one.attached} - {None} for one in (self, other))
+        return ours <= theirs or theirs <= ours
 
 
 class Examples:
@@ -58,17 +71,23 @@ class Examples:
                 _require_checked(source)
                 column = column if column and source.table.has(column) else _unnamed_column(source, inputs)
             targets = Targets(source, column, inputs.get("schema"), inputs.get("choices"))
-            self._by_identity = dict(_read(source, targets))
+            # Where a case is there twice, the later answer stands.
+            found = {case.identity: (case, example) for case, example in _read(source, targets)}
         except InputError as error:
             raise InputError(f"In the examples: {error}") from None
-        if not self._by_identity:
+        if not found:
             raise InputError(f"{source.table.path} has no row with an answer, so there are no examples.")
-        require_few_enough(count := len(self._by_identity))
-        self.all = list(self._by_identity.values())
+        require_few_enough(count := len(found))
+        self._cases = [case for case, _ in found.values()]
+        self.all = [example for _, example in found.values()]
         where = describe_columns(targets.columns.values())
         name = source.table.path.name
         which = f"reviewed in {name}" if reviewed else f"from {where} of {name}"
-        self.remark = f"The examples are {count:,} answer{'s' * (count > 1)} {which}."
+        self.remark = (
+            f"The examples are {count:,} answers {which}."
+            if count > 1
+            else f"The only example is an answer {which}."
+        )
 
     @cached_property
     def digest(self) -> str:
@@ -79,13 +98,18 @@ class Examples:
         return CaseIndex(one["question"] for one in self.all)
 
     def nearest(self, case: Case, files: Mapping[str, Attachment], *, but_its_own: bool) -> list[Example]:
-        own = self._by_identity.get(case.identity) if but_its_own else None
-        in_order = (self.all[place] for place in self._index.nearest(with_files(case.text, files)))
-        return list(islice((one for one in in_order if one is not own), SHOWN))
+        places = self._index.nearest(with_files(case.text, files))
+        if but_its_own:
+            places = (place for place in places if not case.may_be(self._cases[place]))
+        return [self.all[place] for place in islice(places, SHOWN)]
 
 
-def _read(source: RowSource, targets: Targets) -> Iterator[tuple[tuple[str, str | None], Example]]:
-    """A table may be answered only in part. Where a case is there twice, the later answer stands."""
+def _normal(text: str) -> str:
+    return " ".join(text.casefold().split())
+
+
+def _read(source: RowSource, targets: Targets) -> Iterator[tuple[Case, Example]]:
+    """A table may be answered only in part."""
     for record in source.records():
         with record.located():
             if source.is_blank(record) or not any(map(record.optional_text, targets.columns.values())):
@@ -94,7 +118,7 @@ def _read(source: RowSource, targets: Targets) -> Iterator[tuple[tuple[str, str 
             question = with_files(case.text, file.attached() if file else {})
         if targets.fields:
             answer = as_json(_typed(from_json(answer), targets.fields))
-        yield case.identity, Example(question=question, answer=answer)
+        yield case, Example(question=question, answer=answer)
 
 
 def _typed(answer: Any, fields: Mapping[Field, set[str]]) -> Any:

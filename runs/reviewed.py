@@ -23,7 +23,9 @@ class Reviewed:
         found = {
             row.id: row
             for row in output.rows()
-            if row.id in verdicts and row.fingerprint in (None, verdicts[row.id].fingerprint)
+            if row.id in verdicts
+            and not row.is_skipped  # It may have been given an answer, but it has no question.
+            and row.fingerprint in (None, verdicts[row.id].fingerprint)
         }
         # In the order of their verdicts, so that an evaluation can go on when more have been reviewed.
         self._rows = [found[id] for id in verdicts if id in found]

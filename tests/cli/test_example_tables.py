@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 import ripieno
 from support.command_line import cli
@@ -144,3 +145,31 @@ def test_cells_are_shown_with_their_fields_types(openai):
     openai.reply = lambda request: '{"number": "1", "total": 1}'
     cli("ask", "Bill 008", "--schema", "schema.json", "--examples", "known.csv", "-s", "standard")
     assert shown(openai) == {"Bill 008": [("Bill 007 for 9.5", '{"number": "007", "total": 9.5}')]}
+
+
+@pytest.mark.parametrize(
+    ("questions", "examples", "flags"), [("out.csv", "known.csv", ()), ("known.csv", "out.csv", SORTING)]
+)
+def test_a_row_is_known_again_in_a_table_that_lacks_its_file(openai, questions, examples, flags):
+    Path("a.txt").write_text("A receipt")
+    Path("tickets.csv").write_text("text,scan\nCharged twice,a.txt\n")
+    Path("known.csv").write_text("text,answer\nCharged twice,billing\n")
+    reviewed(openai, {0: "billing"}, "--file-column", "scan")
+    cli("eval", questions, "--examples", examples, *(flags or ("-s", "standard")), "--out", "results")
+    assert shown(openai) == {"Sort: Charged twice": []}
+
+
+def test_examples_that_differ_in_their_pictures_alone_say_so(openai):
+    for colour in ("red", "blue"):
+        Image.new("RGB", (8, 8), colour).save(f"{colour}.png")
+    Path("known.csv").write_text("question,image,answer\nColour?,red.png,red\nColour?,blue.png,blue\n")
+    cli("eval", "known.csv", "--examples", "known.csv", "-s", "standard", "--out", "results", "-j", "1")
+    told = [re.findall(r"\[with another picture]\\nRight answer: (\w+)", str(one)) for one in openai.requests]
+    assert sorted(told) == [["blue"], ["red"]]
+
+
+def test_a_skipped_row_that_was_given_an_answer_is_no_question(openai):
+    Path("tickets.csv").write_text("id,text\n1,Charged twice\n2,\n")
+    reviewed(openai, {0: "billing", 1: "billing"})
+    assert cli("eval", "out.csv", "-s", "standard", "--out", "results").exit_code == 0
+    assert shown(openai).keys() == {"Sort: Charged twice"}
