@@ -1,8 +1,10 @@
 """How much of a reviewed table is right, in figures and in words."""
 
+from collections.abc import Iterator
+
 from typing_extensions import TypedDict
 
-from .interval import Reading
+from .interval import Accuracy, Reading
 from .table import ReviewedTable
 from .wording import advice, words
 
@@ -27,18 +29,25 @@ def accuracy_of(table: ReviewedTable, depth: float, field: str | None) -> TableA
     readings |= dict.fromkeys(table.unanswered, Reading(wrong=True, depth=0))
     still_wrong = len(table.unanswered - table.outcomes.keys())
     found = table.audit.accuracy(readings, depth, still_wrong)
-    sentences = [words(found) if field is None else words(found, f"the field {field}")]
-    if still_wrong:
-        rows = (
-            "1 row has no answer, and counts"
-            if still_wrong == 1
-            else f"{still_wrong:,} rows have no answer, and count"
-        )
-        sentences.append(f"{rows} as wrong until you give one.")
-    sentences += _left_out(table)
+    left_out = _left_out(table)
+    # A figure for a part of the table must not pass for the whole table's, even if it is quoted alone.
+    whole = "the answered part of this table" if left_out else "this table"
+    if field is None:
+        sentences = [words(found, whole), *_reservations(found), *left_out]
+    else:
+        sentences = [words(found, f"the field {field}" + f" in {whole}" * bool(left_out))]
     return TableAccuracy(
         low=found.low, high=found.high, audited=found.audited, words=" ".join(sentences), advice=advice(found)
     )
+
+
+def _reservations(found: Accuracy) -> Iterator[str]:
+    if found.passed_over:
+        yield f"The range is widened by {_rows(found.passed_over)} in the random sample with no verdict yet."
+    if found.still_wrong == 1:
+        yield "1 row has no answer, and counts as wrong until you give one."
+    elif found.still_wrong:
+        yield f"{found.still_wrong:,} rows have no answer, and count as wrong until you give one."
 
 
 def _left_out(table: ReviewedTable) -> list[str]:

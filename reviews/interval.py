@@ -95,6 +95,8 @@ class Accuracy:
     rows: int
     unread: int
     still_wrong: int
+    # The rows with no verdict that come before a random row which has one. They lower `low`.
+    passed_over: int
     # The bounds after so many more random rows, if those are wrong as often as the draws so far.
     after: Callable[[int], tuple[float, float]] = field(repr=False, compare=False)
 
@@ -111,11 +113,6 @@ class Audit:
 
     def add(self, ids: Iterable[str]) -> None:
         self._unplaced.update(id for id in ids if id not in self._places)
-
-    def remove(self, id: str) -> None:
-        self._unplaced.discard(id)
-        if self._places.pop(id, None) is not None:
-            self._by_place.remove(id)
 
     def place(self, id: str) -> float:
         """A number above 0 and up to 1, which depends on no other row."""
@@ -149,7 +146,13 @@ class Audit:
             then = self.accuracy(readings | imagined, deeper, still_wrong)
             return then.low, then.high
 
-        return Accuracy(low, high, int((~draws.unanswered).sum()), rows, unread, still_wrong, after)
+        audited = int((~draws.unanswered).sum())
+        return Accuracy(low, high, audited, rows, unread, still_wrong, self._passed_over(readings), after)
+
+    def _passed_over(self, readings: Mapping[str, Reading]) -> int:
+        drawn = (self._places[id] for id, reading in readings.items() if self._places[id] <= reading.depth)
+        end = bisect_left(self._by_place, max(drawn, default=0), key=self._places.__getitem__)
+        return sum(id not in readings for id in self._by_place[:end])
 
     def _in_order(self) -> list[str]:
         self._places.update((id, self.place(id)) for id in self._unplaced)

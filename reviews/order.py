@@ -59,11 +59,6 @@ class Order:
         if self._learner:
             self._learner.drop(id)
 
-    def remove(self, id: str) -> None:
-        self._confidence.pop(id, None)
-        self._verdicts.pop(id, None)
-        self._changes += 1
-
     def learn(self, id: str, corrections: Mapping[str, str]) -> None:
         """`corrections` has the right value for each path that was wrong."""
         if id in self._confidence and self._verdicts.get(id) != corrections:
@@ -93,7 +88,7 @@ class Order:
 
     def _take_in(self) -> "Learner":
         """Makes some unseen rows due to be ranked, and gives a learner that knows the table."""
-        self._queue.add({id: self._confidence[id] for id in self._added if id in self._confidence})
+        self._queue.add({id: self._confidence[id] for id in self._added})
         allowed = min(STUDIED - len(self._due), TAKEN_IN * self._changes + len(self._added))
         self._due += self._queue.take_in(allowed)
         self._added = []
@@ -102,8 +97,7 @@ class Order:
             # scikit-learn takes over a second to import.
             from .learning import Learner
 
-            present = (id for id in chain(self._queue.seen, self._confidence) if id in self._confidence)
-            studied = list(dict.fromkeys(islice(present, STUDIED)))
+            studied = list(dict.fromkeys(islice(chain(self._queue.seen, self._confidence), STUDIED)))
             self._learner = Learner(studied, self._describe, self._confidence)
         return self._learner
 
@@ -118,7 +112,7 @@ class Order:
         return sorted(rows, key=self._queue.arrival.__getitem__)
 
     def _is_unread(self, id: str) -> bool:
-        return id in self._confidence and id not in self._verdicts
+        return id not in self._verdicts
 
 
 class _Queue:

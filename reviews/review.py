@@ -49,6 +49,10 @@ class Review:
     """Safe for several threads and processes. Each call sees what others and a running batch have added."""
 
     def __init__(self, output: str | os.PathLike[str], *, seed: int | None = None) -> None:
+        if not isinstance(cast(object, output), str | os.PathLike):
+            raise InputError(
+                f"A review needs the path that the batch was given as `out`, not a {type(output).__name__}."
+            )
         opened = Output(Path(output).expanduser())
         opened.take_in_edits()
         # The output may be written after the working folder has changed.
@@ -83,7 +87,7 @@ class Review:
         """Unreviewed rows drawn at random, for `accuracy`. Each comes again until it has a verdict."""
         with self._current(writing=True) as table:
             ids = table.audit.draw(_whole(count, "count"), table.known)
-            if ids and (depth := table.audit.place(ids[-1])) > self._depth:
+            if ids and (depth := table.audit.place(ids[-1])) > self._log.depth:
                 self._log.note_draw(Draw(table.seed, depth))
             return [self._give(id) for id in ids]
 
@@ -126,7 +130,7 @@ class Review:
             if field is not None and field not in table.fields:
                 known = f"Use one of: {', '.join(table.fields)}." if table.fields else "It has no fields."
                 raise InputError(f"The batch has no field {field!r}. {known}")
-            return accuracy_of(table, self._depth, field)
+            return accuracy_of(table, self._log.depth, field)
 
     def progress(self) -> Progress:
         with self._current() as table:
@@ -158,10 +162,6 @@ class Review:
 
     def __repr__(self) -> str:
         return f"<Review of {self.path.name}: {len(self._table.outcomes):,} rows reviewed>"
-
-    @property
-    def _depth(self) -> float:
-        return self._log.draw.depth if self._log.draw else 0
 
     @contextmanager
     def _current(self, writing: bool = False) -> Iterator[ReviewedTable]:

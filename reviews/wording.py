@@ -12,9 +12,8 @@ def words(accuracy: Accuracy, subject: str = "this table") -> str:
     if not accuracy.rows:
         return "No row has an answer yet."
     if not accuracy.unread:
-        if accuracy.still_wrong:
-            return f"Every answer has been read, so {_floor(accuracy.low, 1000)}% of {subject} is right."
-        return f"Every row has been read, so 100% of {subject} is right."
+        share = _floor(accuracy.low, 1000) if accuracy.still_wrong else 100
+        return f"Every answer has been read, so {share}% of {subject} is right."
     if not accuracy.audited:
         return f"It takes rows drawn at random to say how much of {subject} is right."
     span = _span(accuracy.low, accuracy.high)
@@ -25,6 +24,9 @@ def advice(accuracy: Accuracy) -> str:
     """What more reading would buy. It is empty when nothing is left to read."""
     if not accuracy.unread:
         return ""
+    # A reader who only corrects leaves out the right rows, so the verdicts so far foretell nothing.
+    if accuracy.passed_over > accuracy.audited / 10:
+        return "Go on with the random rows, and accept those that are right."
     now = _span(accuracy.low, accuracy.high)
     step = max(STEP, round(accuracy.audited, -2))
     for more in (step, 2 * step, 4 * step):

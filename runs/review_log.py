@@ -78,16 +78,14 @@ class ReviewLog:
     def length(self) -> int:
         return len(self.events)
 
+    @property
+    def depth(self) -> float:
+        """How far the audit has drawn rows."""
+        return self.draw.depth if self.draw else 0
+
     def verdict_on(self, sample: Entry) -> Verdict | None:
         """The verdict that holds for this sample, or its heading: one given on the very same question."""
         return given[-1].verdict if (given := self.standing(sample)) else None
-
-    def verdicts_at(self, length: int) -> dict[str, Verdict]:
-        """`verdicts` as it was when the log had this length."""
-        given: dict[str, list[Given]] = {}
-        for number, event in enumerate(self.events[:length]):
-            _apply(given, event, number, 0)
-        return {id: standing[-1].verdict for id, standing in given.items() if standing}
 
     def record(self, sample: Entry, answer: str) -> None:
         """`answer` has passed `valid_answer`. Of the sample, only the id, fingerprint and answer are read."""
@@ -158,11 +156,17 @@ class ReviewLog:
                 self._lines += line.endswith(b"\n")
 
     def _note(self, event: Event) -> None:
-        _apply(self._given, event, self.length, self.draw.depth if self.draw else 0)
+        number = self.length
         self.events.append(event)
         if isinstance(event, Draw):
             self.draw = event
-        elif given := self._given.get(event.id):
+            return
+        given = self._given.setdefault(event.id, [])
+        if isinstance(event, Verdict):
+            given.append(Given(event, number, self.depth))
+        elif given:
+            given.pop()
+        if given:
             self.verdicts[event.id] = given[-1].verdict
         else:
             self.verdicts.pop(event.id, None)
@@ -184,13 +188,6 @@ class ReviewLog:
         if not self._offset:
             _sync_folder(self.path.parent)
         self.refresh()
-
-
-def _apply(given: dict[str, list[Given]], event: Event, number: int, depth: float) -> None:
-    if isinstance(event, Verdict):
-        given.setdefault(event.id, []).append(Given(event, number, depth))
-    elif isinstance(event, Undo) and given.get(event.id):
-        given[event.id].pop()
 
 
 def _decode(line: bytes, place: str) -> Event:

@@ -56,8 +56,8 @@ class Output:
         self.settings = read_settings(self.folder) if self.path.suffix.lower() in FORMATS else {}
         if "strategy" not in self.settings:
             raise InputError(
-                f"{self.path} is not the output of a batch: there is no {self.folder.name} with a batch's "
-                "answers beside it. Give the file that you gave to `ripieno batch` as --out."
+                f"{self.path} is not the output of a batch. Give the file that you gave to `ripieno batch` "
+                "as --out, with its .ripieno folder beside it."
             )
         self._is_workbook = self.path.suffix.lower() == WORKBOOK
         self.schema = self.settings.get("schema")

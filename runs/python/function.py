@@ -123,7 +123,7 @@ def _batch(
             )
         settings, asking = asking_on(server, settings)
     settings = {**settings, "model": settings.get("model") or default_model()}
-    output = None if out is None else Path(out)
+    output = None if out is None else Path(out).expanduser()
     taught = None if examples is None else given_as("examples", examples, options.template).source
     work = Batch(given.source, output, strategy, settings, check, inputs, options, rows_from, taught)
     for remark in work.source.remarks:

@@ -123,7 +123,7 @@ def given_as(name: str, rows: Any, template: str | None) -> Given:
     if pandas and isinstance(rows, pandas.DataFrame):
         return Frame(name, rows)
     if isinstance(rows, str | PathLike):
-        return OnDisk(Path(rows))
+        return OnDisk(Path(rows).expanduser())
     if isinstance(rows, Mapping | bytes) or not isinstance(rows, Iterable):
         raise InputError(
             f"{name} is a {type(rows).__name__}. Give a list of dictionaries or texts, a DataFrame or a path."

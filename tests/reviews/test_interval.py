@@ -124,14 +124,6 @@ def test_an_undone_verdict_is_drawn_again_and_restores_the_interval():
     assert table.sample(1) == before
 
 
-def test_a_removed_row_counts_for_nothing():
-    table = Table(3, 0)
-    table.read([0])
-    table.audit.remove("0")
-    assert (table.read([]).rows, table.read([]).low) == (2, 0)
-    assert sorted(table.draw(5)) == ["1", "2"]
-
-
 def test_the_draws_depend_on_the_seed_and_not_on_when_rows_came():
     ids = [str(row) for row in range(1500)]
     at_once, in_parts, other = Audit(1), Audit(1), Audit(2)
@@ -152,7 +144,7 @@ def test_tiny_tables_are_covered_and_end_exact():
         assert words(table.read([])).count("100%") == 0
         accuracy = table.sample(1)
         assert (accuracy.low, accuracy.high, advice(accuracy)) == (1, 1, "")
-        assert words(accuracy) == "Every row has been read, so 100% of this table is right."
+        assert words(accuracy) == "Every answer has been read, so 100% of this table is right."
     assert held >= 94
 
 

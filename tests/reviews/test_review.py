@@ -140,6 +140,20 @@ def test_passing_over_the_wrong_draws_does_not_flatter_the_table():
     assert review.accuracy()["low"] < 2 / 3
 
 
+def test_a_reader_who_only_corrects_is_told_to_accept_the_right_draws():
+    review = ripieno.review(tickets(300), seed=3)
+    drawn = review.sample(100)
+    for row in drawn[9::10]:
+        review.record(row, "other")
+    found = review.accuracy()
+    assert found["words"].endswith("widened by 90 rows in the random sample with no verdict yet.")
+    assert found["advice"] == "Go on with the random rows, and accept those that are right."
+    for row in drawn:
+        review.accept(row)
+    review.sample(5)
+    assert review.accuracy()["words"].endswith("of this table is right.")
+
+
 def test_the_accuracy_is_for_the_rows_as_they_now_stand_and_for_each_field():
     review = ripieno.review(invoices(400), seed=1)
     for row in review.sample(100):

@@ -26,7 +26,6 @@ def test_the_latest_verdict_holds_and_an_undo_brings_back_the_one_before(tmp_pat
     again = ReviewLog(tmp_path)
     assert answers(again.verdicts) == {"1": "b"}
     assert again.verdicts["1"].model_answer == "a"
-    assert answers(again.verdicts_at(2)) == {"1": "c"}
     assert again.length == 5
     assert stat.S_IMODE(log.path.stat().st_mode) == 0o600
 
