@@ -10,6 +10,7 @@ NAMES = [
     "debates",
     "batches",
     "reviews",
+    "bills",
     "saved_runs",
     "long_runs",
     "scoring",
