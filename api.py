@@ -40,6 +40,7 @@ Files = Mapping[str, str | bytes | PathLike[str] | Attachment] | Sequence[Path] 
 class Keywords(SettingKeywords, total=False):
     """The inputs besides the question, and where a conversation is kept."""
 
+    preamble: str | None
     messages: Sequence[MessageLikeRepresentation] | None
     images: Sequence[str] | None
     files: Files | None
@@ -57,8 +58,8 @@ def ask(question: str | None = None, *, strategy: str = "auto", **keywords: Unpa
     """Answer a question.
 
     The keywords are the other inputs (`messages`, `images`, `files`, `check`, `system`, `schema`,
-    `choices`, `draft`, `examples`), any settings, and a `checkpointer` with a `thread_id` to keep the
-    conversation.
+    `choices`, `draft`, `examples`, `preamble`), any settings, and a `checkpointer` with a `thread_id` to
+    keep the conversation.
     """
     graph, given, config, settings = prepare(question, strategy, **keywords)
     return _completed(graph.invoke(given, config, context=settings), settings)
@@ -88,6 +89,7 @@ def prepare(
     question: str | None,
     strategy: str,
     *,
+    preamble: str | None = None,
     messages: Sequence[MessageLikeRepresentation] | None = None,
     images: Sequence[str] | None = None,
     files: Files | None = None,
@@ -109,6 +111,7 @@ def prepare(
         settings["data_class"], schema = schema, None
     fields = {
         "question": question,
+        "preamble": preamble,
         "messages": _conversation(messages) if messages else None,
         "images": images,
         "files": None if files is None else _opened(files, checkpointer),

@@ -39,7 +39,7 @@ ROWS = 2000
 AT_ONCE = 64
 READING_SECONDS, WRITING_SECONDS = 1.0, 3.0
 
-_WORDS = "tenant landlord shall notice premises repair within period written consent under each term".split()
+_WORDS = ["tenant", "landlord", "shall", "notice", "premises", "repair", "within", "period", "each", "term"]
 _chance = random.Random(0)
 
 
@@ -148,7 +148,7 @@ async def _question(mock: BillingMock, question: str, document: str, *, calls: i
 
 async def _plain(mock: BillingMock, prompts: list[str]) -> float:
     mock.forget()
-    unmarked = {"prompt_cache_options": {"mode": "explicit"}} if isinstance(mock, NewerOpenAI) else {}
+    unmarked: Any = {"prompt_cache_options": {"mode": "explicit"}} if isinstance(mock, NewerOpenAI) else {}
     url = next(value for name, value in mock.env.items() if name.endswith("URL"))
     chat: Any = init_chat_model(mock.model, base_url=url, **unmarked)
     await chat.abatch(prompts, {"max_concurrency": AT_ONCE})

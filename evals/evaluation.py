@@ -85,6 +85,7 @@ class Evaluation:
                         place=f"{task.name}, problem {problem.id}",
                         variant=variant,
                         question=problem.question,
+                        preamble=problem.preamble,
                         target=problem.target,
                         images=problem.images,
                         earlier=problem.earlier,

@@ -35,6 +35,8 @@ class Problem:
     draft: str | None = None
     """An answer from elsewhere, which is checked and scored in place of a new one."""
     examples: ChooseExamples | None = None
+    preamble: str = ""
+    """What the other questions begin with too."""
 
 
 @dataclass(frozen=True)

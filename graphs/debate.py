@@ -48,7 +48,7 @@ def builder(
         graph.add_edge("prepare", "round")
     has_programs = any(method.runs_program for method in methods)
     for method in methods:
-        graph.add_node(method.name, node(attempt))
+        graph.add_node(method.name, node(partial(attempt, panel=panel)))
         graph.add_edge(method.name, "interpreter" if has_programs else "check")
     if has_programs:
         graph.add_node("interpreter", node(interpreter))

@@ -8,6 +8,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 
 from ..answers.replies.blocks import QUOTES
 from ..answers.replies.marks import THE_ANSWER, final_block
+from ..models.beginnings import shared_to_its_end
 from ..state.steps import Step
 from ..tools.experts import PYTHON
 from .context import Context, paragraphs, shorten, with_images
@@ -89,25 +90,32 @@ def conductor_prompt(
     briefing: str,
     last: bool,
     shortened: int = 0,
+    is_auto: bool = False,
 ) -> list[BaseMessage]:
     """The conductor's history, with the replies to its first `shortened` turns cut short.
 
     Each round only adds to the prompt of the one before, so that providers' caches apply.
     """
     roster = "\n".join(f"- {name}: {about}" for name, about in experts.items())
-    system = paragraphs(
-        ROLE, _PYTHON if python else "", roster and f"You also have:\n{roster}", _FINISH, _EXAMPLE_NOTE
-    )
+    role = paragraphs(ROLE, _PYTHON if python else "", roster and f"You also have:\n{roster}", _FINISH)
     files = "To show an expert a file, name the file. Never retype it." if context.request["files"] else ""
     rounds = [list(group) for _, group in groupby(steps, key=lambda step: step["round"])]
     notice = _LAST_ROUND if last else ""
     first = paragraphs(briefing, files, f"Question: {context.question()}", "" if rounds else notice)
-    example = _COMPUTING_EXAMPLE if python else _WRITING_EXAMPLE
-    messages = context.opening(first, system, example)
+    if is_auto and context.has_costly_files:
+        # The role follows the files, which `auto`'s other calls have put in the provider's cache.
+        messages = context.opening(paragraphs(role, first))
+    else:
+        example = _COMPUTING_EXAMPLE if python else _WRITING_EXAMPLE
+        messages = context.opening(first, paragraphs(role, _EXAMPLE_NOTE), example)
     for number, (turn, *replies) in enumerate(rounds, start=1):
         closing = notice if last and number == len(rounds) else _NEXT
         heard = _replies(replies, short=number <= shortened)
         messages += [AIMessage(turn["text"] or "…"), HumanMessage(paragraphs(*heard, closing))]
+    if rounds:
+        # The next round reads this prompt. The last one only reads that of the round before.
+        at = -3 if last else -1
+        messages[at] = shared_to_its_end(messages[at], "run")
     return messages
 
 

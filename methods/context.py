@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from ..answers.forms.table import form_of
+from ..models.beginnings import Block, shared_to_its_end, text_block
 from ..state.request import Request, all_whole
 from ..state.steps import ReaderNotes
 from .examples import show_examples
@@ -17,8 +18,12 @@ from .files import defused, show_description, show_file, tagged, untold
 SHORTENED = 300
 RECENT_TURNS = 6
 LAST_TURNS = 2
+CACHEABLE = 2000
+"""Characters. No provider caches a shorter beginning."""
 WORTH_CACHING = 4000
-"""Characters. Providers cache a prompt's beginning only from about a thousand tokens on."""
+"""Characters. Most providers cache a prompt's beginning only from about a thousand tokens on."""
+COSTLY = 20_000
+"""Characters, which are most of a call's bill. To have them cached, a prompt gives up what it can spare."""
 
 _NOTES = (
     "These files are too long to show, so every part of them was read for this request, and here are the "
@@ -63,21 +68,57 @@ class Context:
     def _all_files(self) -> str:
         return self.files(self.request["files"])
 
+    @cached_property
+    def _length_of_files(self) -> int:
+        """A picture counts as the shortest text that is worth caching."""
+        return len(self._all_files) + WORTH_CACHING * len(self.pictures(self.request["files"]))
+
     @property
     def _files_come_first(self) -> bool:
         """So that all the prompts about long files begin alike, and providers' caches apply."""
+        return self.has_long_files or self.has_costly_files
+
+    @property
+    def has_long_files(self) -> bool:
         return len(self._all_files) >= WORTH_CACHING
 
+    @property
+    def has_costly_files(self) -> bool:
+        return self._length_of_files >= COSTLY
+
+    @property
+    def is_costly(self) -> bool:
+        """By what no other question shares: the files, the images, the conversation and the question."""
+        said = sum(len(turn["text"]) for turn in self.request["conversation"] if turn["role"] != "system")
+        shown = self._length_of_files + WORTH_CACHING * len(self.request["images"])
+        return said + shown + len(self._own_words) >= COSTLY
+
+    @property
+    def is_as_written(self) -> bool:
+        """Whether no words of the files had to be defused."""
+        return self._all_files == replace(self, verbatim=True)._all_files
+
+    @property
+    def preamble(self) -> str:
+        """The question's beginning, if it is long and a batch's other questions have it too."""
+        length = self.request.get("preamble_length", 0)
+        return self.request["question"][:length] if length >= CACHEABLE else ""
+
+    @property
+    def _own_words(self) -> str:
+        return self.request["question"][len(self.preamble) :]
+
     def question(self) -> str:
+        """Without what `opening` puts first: the preamble, and long files."""
         files = "" if self._files_come_first else self._all_files
         # After the question, since a batch's questions begin alike and providers cache that beginning.
         examples = "" if self.short else show_examples(self.request.get("examples", ()))
-        return paragraphs(self.request["question"], files, self.request["sequel"], examples)
+        return paragraphs(self._own_words, files, self.request["sequel"], examples)
 
     def quoted_question(self) -> str:
         """For someone who is to judge an answer to it, and not to give one."""
         files = "" if self._files_come_first else self._all_files
-        return paragraphs(tagged("request", self.request["question"]), files, self.request["sequel"])
+        return paragraphs(tagged("request", self._own_words), files, self.request["sequel"])
 
     def files(self, names: Collection[str]) -> str:
         described = set(self.described)
@@ -121,7 +162,10 @@ class Context:
         return paragraphs(*earlier, self.request["system"])
 
     def opening(self, text: str, system: str = "", example: Sequence[BaseMessage] = ()) -> list[BaseMessage]:
-        """A prompt up to the first message about this question, which says `text`."""
+        """A prompt up to the first message about this question, which says `text`.
+
+        What most prompts share comes first, and each long part of that is a block that says who shares it.
+        """
         rules = paragraphs(system, self.own_rules(), form_of(self.request).shape())
         images = iter(self.request["images"])
         earlier: list[BaseMessage] = []
@@ -131,16 +175,34 @@ class Context:
                 earlier.append(AIMessage(said))
             elif turn["role"] == "user":
                 earlier.append(with_images(said, islice(images, turn["images"])))
-        if self._files_come_first:
-            # Among prompts with no role of their own, an example would be the one difference at the start.
-            text, example = paragraphs(self._all_files, text), example if system else ()
         recent = earlier[-RECENT_TURNS:] if self.short else earlier
-        return [
-            *([SystemMessage(rules)] if rules else []),
-            *example,
-            *recent,
-            with_images(text, images, self.pictures(self.request["files"])),
-        ]
+        asked = [at for at, turn in enumerate(recent) if turn.type == "human"]
+        if asked and sum(len(turn.text) for turn in recent) >= CACHEABLE:
+            recent[asked[-1]] = shared_to_its_end(recent[asked[-1]], "run")
+        standing: list[BaseMessage] = [SystemMessage(rules)] if rules else []
+        if len(rules) >= CACHEABLE:
+            standing = [shared_to_its_end(standing[0], "batch" if self._is_one_of_many else "run")]
+        return [*standing, *example, *recent, self._first_message(text, images)]
+
+    @property
+    def _is_one_of_many(self) -> bool:
+        """A row's own chat may add to the standing instructions, which are then its own too."""
+        has_own_rules = any(turn["role"] == "system" for turn in self.request["conversation"])
+        return "preamble_length" in self.request and not has_own_rules
+
+    def _first_message(self, text: str, images: Iterable[str]) -> HumanMessage:
+        shown = _picture_blocks(images, self.pictures(self.request["files"]))
+        blocks = [*([text_block(self.preamble, "batch")] if self.preamble else []), *shown]
+        gap = ""
+        if self._files_come_first and self._all_files:
+            blocks.append(text_block(self._all_files, "run"))
+            gap = "\n\n"
+        # Images stand just before the question, and only a block of words can end what is shared.
+        is_worth_a_block = len(question := self.question()) >= CACHEABLE or (shown and not gap)
+        if question and is_worth_a_block and text.startswith(question):
+            blocks.append(text_block(gap + question, "run"))
+            gap, text = "", text[len(question) :]
+        return HumanMessage([*blocks, *([text_block(gap + text)] if text else [])] if blocks else text)
 
 
 def paragraphs(*texts: str | None) -> str:
@@ -153,11 +215,15 @@ def pictures_of(request: Request, name: str, places: Iterable[str]) -> list[Pict
 
 
 def with_images(text: str, images: Iterable[str], pictures: Iterable[Pictured] = ()) -> HumanMessage:
-    blocks: list[str | dict[str, Any]] = [{"type": "image_url", "image_url": {"url": url}} for url in images]
+    blocks = _picture_blocks(images, pictures)
+    return HumanMessage([*blocks, *([text_block(text)] if text else [])] if blocks else text)
+
+
+def _picture_blocks(images: Iterable[str], pictures: Iterable[Pictured]) -> list[Block]:
+    blocks: list[Block] = [{"type": "image_url", "image_url": {"url": url}} for url in images]
     for label, url in pictures:
-        blocks += [{"type": "text", "text": label}, {"type": "image_url", "image_url": {"url": url}}]
-    words = [{"type": "text", "text": text}] if text else []
-    return HumanMessage([*blocks, *words] if blocks else text)
+        blocks += [text_block(label), {"type": "image_url", "image_url": {"url": url}}]
+    return blocks
 
 
 def shorten(text: str, length: int = SHORTENED, joint: str = "\n[… shortened …]\n") -> str:

@@ -51,16 +51,18 @@ def agent_prompt(
                 news = _news(round_steps, agent, context.short) if step["kind"] == "agent" else ""
     asked.append(paragraphs(news, requests["preparation" if preparing else "agent"]))
 
-    example = []
-    if method.example:
-        example = [
-            HumanMessage(paragraphs(method.example[0], method.instruction)),
-            AIMessage(method.example[1]),
-        ]
-    messages = context.opening(asked[0], example=example)
+    messages = context.opening(asked[0], example=shown_example(context, steps, method))
     for reply, request in zip(said, asked[1:], strict=True):
         messages += [AIMessage(reply), HumanMessage(request)]
     return messages
+
+
+def shown_example(context: Context, steps: Sequence[Step], method: Method) -> list[BaseMessage]:
+    """None where it would be the one difference at the start of the agents' long prompts."""
+    is_auto = any(step["kind"] == "plan" for step in steps)
+    if not method.example or context.has_long_files or (is_auto and context.is_costly):
+        return []
+    return [HumanMessage(paragraphs(method.example[0], method.instruction)), AIMessage(method.example[1])]
 
 
 def _solving(context: Context, steps: Sequence[Step], method: Method, form: Form, invited: Invitation) -> str:

@@ -49,6 +49,12 @@ def seated(entries: Iterable[str]) -> list[Agent]:
     ]
 
 
+def witness_in(seat: int, settings: Settings) -> Agent:
+    """The writer has seat 0, and the user's agents take the others in turn."""
+    agents = seated(settings.agents or ["standard"])
+    return agents[(seat - 1) % len(agents)]
+
+
 def usual_methods(request: Request, settings: Settings) -> list[str]:
     if request["images"]:
         return ["standard", "ccot", "ddcot"]

@@ -16,6 +16,7 @@ from .habits import Habits
 from .pace import Pace
 from .places import Places
 from .prices import price
+from .prompt_cache import PromptCache
 from .providers import access_to, hosted_client, identify, is_local, local_client, split
 from .quirks import Call, Quirk, fit_model
 
@@ -36,6 +37,7 @@ class SharedClient:
     refused_cap: float = inf
     """The smallest cap on a reply that was too large for the model."""
     pace: Pace = field(default_factory=Pace)
+    prompt_cache: PromptCache = field(default_factory=PromptCache)
     _places: dict[int | None, Places] = field(default_factory=dict)
     _fitted: dict[object, BaseChatModel] = field(default_factory=dict)
 

@@ -13,10 +13,12 @@ from ..background import in_background
 from ..state.errors import ContextOverflowError, ServiceError
 from ..state.result import Usage
 from ..state.settings import Model
+from .beginnings import joined
 from .clients import shared_client
 from .faults import Fault, FilteredPromptError, RefusedRequestError
 from .names import label
 from .places import Place
+from .prompt_cache import Sharing, cache_visit
 from .providers import is_local
 from .quirks import Call
 from .replies import Reply
@@ -24,7 +26,7 @@ from .tries import Tries
 from .turns import Turns
 from .words import WordRelay
 
-__all__ = ["OutOfTime", "Reply", "call"]
+__all__ = ["OutOfTime", "Reply", "Sharing", "call"]
 
 ATTEMPTS = 6
 BACKOFF_SECONDS = 0.5
@@ -58,6 +60,7 @@ async def call(
     tools: Mapping[str, Any] | None = None,
     metadata: Mapping[str, str] | None = None,
     spare_images: frozenset[str] = frozenset(),
+    sharing: Sharing | None = None,
     on_words: Callable[[str], Any] | None = None,
     seconds: float | None = None,
     on_turn: Callable[[], None] = lambda: None,
@@ -72,6 +75,7 @@ async def call(
     keywords of `bind_tools`. Callbacks see `metadata`. A model that rejects images is asked again
     without the `spare_images`.
     With `probabilities`, a provider that can gives those of the values in a JSON reply.
+    With `sharing`, the beginning that the messages say is shared is put in the provider's cache if that pays.
     `on_words` is given the whole text piece by piece on this loop, or none of it.
     `on_wait` is called whenever the call joins the queue, and `on_turn` when it leaves it. Its `seconds`
     stand still in between. Each try that fails or is refused gives `on_failed_try` the usage so far.
@@ -82,7 +86,7 @@ async def call(
         reply_tokens = reply_tokens or LOCAL_REPLY_TOKENS
         concurrency = min(concurrency or LOCAL_CONCURRENCY, LOCAL_CONCURRENCY)
     wanted = Call(
-        messages,
+        joined(messages),
         temperature,
         reply_tokens,
         reasoning_effort,
@@ -104,7 +108,9 @@ async def call(
     async def in_turn() -> Reply:
         nonlocal turns
         shared = await shared_client(model)
-        tries = Tries(model, shared, wanted, allowance, caller, WordRelay(pass_on) if on_words else None)
+        visit = sharing and cache_visit(shared.prompt_cache, model, messages, wanted, sharing)
+        words = WordRelay(pass_on) if on_words else None
+        tries = Tries(model, shared, wanted, allowance, caller, words, visit)
         turns = Turns(tries, Place(shared.places(concurrency)), on_turn, on_wait, on_failed_try)
         try:
             return await _persist(turns, seconds)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,7 +28,17 @@ class CacheUse(NamedTuple):
         return sum(self)
 
 
+class CachePrices(NamedTuple):
+    """Which uses of the prompt cache have a price of their own, and whose list says so."""
+
+    seller: str = ""
+    for_reading: bool = False
+    for_writing: bool = False
+
+
 NO_CACHE = CacheUse()
+LEAST_CACHED_TOKENS = 512
+"""No provider caches a shorter prompt."""
 
 
 def price(
@@ -59,6 +70,20 @@ def price(
     if not tier and (asked := getattr(model, "service_tier", None)):
         tier = {"service_tier": asked}
     return float(entry.calc_price(usage, seller, price_context=dict(tier or {})).total_price)
+
+
+def highest_price(model: Model, input_tokens: int, output_tokens: int) -> float | None:
+    """For a call that is yet to be made, and that may write all of its prompt to the provider's cache."""
+    may_write = input_tokens >= LEAST_CACHED_TOKENS and cache_prices(model).for_writing
+    return price(model, input_tokens, output_tokens, cache=CacheUse(written=input_tokens * may_write))
+
+
+def cache_prices(model: Model) -> CachePrices:
+    if is_local(model) or (listing := _listing_of(model)) is None:
+        return CachePrices()
+    seller, entry = listing
+    prices = entry.get_prices(datetime.now(UTC))
+    return CachePrices(seller.id, prices.cache_read_mtok is not None, prices.cache_write_mtok is not None)
 
 
 def listed_window(model: Model) -> int | None:

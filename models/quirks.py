@@ -32,6 +32,8 @@ class Quirk(Flag):
     """Takes tools only through the Responses API, unless its reasoning is turned off."""
     NO_RESPONSES = auto()
     """Its server lacks the Responses API."""
+    NO_CACHE_MARKS = auto()
+    """Its provider takes them, but not the gateway before it."""
 
 
 @dataclass(frozen=True)

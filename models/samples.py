@@ -42,10 +42,14 @@ class SampleCache(BaseCache):
         return found
 
 
+def users_cache(model: BaseChatModel | str) -> BaseCache | None:
+    own = None if isinstance(model, str) else model.cache
+    return own if isinstance(own, BaseCache) else None if own is False else get_llm_cache()
+
+
 def numbered(chat: BaseChatModel, sample: int, is_sound: Callable[[AIMessage], bool]) -> BaseChatModel:
     """`chat`, with a part of its cache to itself if it has one."""
-    cache = chat.cache if isinstance(chat.cache, BaseCache) else get_llm_cache()
-    if cache is None or chat.cache is False:
+    if (cache := users_cache(chat)) is None:
         return chat
     return chat.model_copy(update={"cache": SampleCache(cache, f"---sample {sample}", is_sound)})
 

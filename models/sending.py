@@ -3,10 +3,10 @@
 import asyncio
 from collections.abc import Callable, Coroutine
 from contextlib import aclosing
-from typing import Any, cast
+from typing import Any
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import AIMessage, BaseMessage
+from langchain_core.messages import AIMessage
 from langchain_core.messages.ai import add_ai_message_chunks
 from langchain_core.runnables import Runnable, RunnableConfig
 from pydantic import SecretStr
@@ -17,6 +17,7 @@ from .faults import Fault, classify
 from .names import label
 from .nulls import inviting_nulls
 from .probabilities import can_give_probabilities
+from .prompt_cache import CacheVisit
 from .providers import call_seconds, is_local, local_client
 from .quirks import Call, Quirk, fit_messages, fit_to_stream, in_effect
 from .samples import came_from_cache, is_cached, numbered
@@ -26,10 +27,19 @@ from .words import WordRelay
 
 class Sending:
     def __init__(
-        self, model: Model, shared: SharedClient, call: Call, quirks: Quirk, words: WordRelay | None
+        self,
+        model: Model,
+        shared: SharedClient,
+        call: Call,
+        quirks: Quirk,
+        words: WordRelay | None,
+        visit: CacheVisit | None,
+        may_stream: bool,
     ) -> None:
         self.model, self.shared, self.call, self.quirks, self.words = model, shared, call, quirks, words
         self.streamed = self.invited_nulls = self.asked_probabilities = False
+        self.visit, self.may_stream = visit, may_stream
+        self.is_marked = visit is not None and visit.changes_the_request
         self.cached = False
         """Whether the reply came from the user's cache, and so cost nothing."""
         self._chunks: list[Any] = []
@@ -58,6 +68,8 @@ class Sending:
             async with deadline:
                 message = await sending
             self.cached = came_from_cache(fitted)
+            if self.visit:
+                self.visit.reply_has_begun()
             return message
         except Exception as error:
             keys = [value.get_secret_value() for value in vars(chat).values() if isinstance(value, SecretStr)]
@@ -67,30 +79,35 @@ class Sending:
         raise fault  # Out here it is not chained to the client's exception, which may hold the key.
 
     def _start(self, fitted: BaseChatModel, may_stream: bool) -> Coroutine[Any, Any, AIMessage]:
-        call = self.call
-        messages = fit_messages(call.messages, self.quirks)
+        call, visit = self.call, self.visit if self.is_marked else None
+        messages = fit_messages(visit.marked_prompt() if visit else call.messages, self.quirks)
+        options = visit.options() if visit else {}
         # The tag keeps the call out of LangGraph's `messages` stream.
         config = RunnableConfig(tags=["nostream"], metadata=dict(call.metadata))
         self.invited_nulls = call.schema is not None and adds_nulls(fitted, call.schema)
-        if self.invited_nulls:  # They must be taken out again, so the reply can't be streamed.
-            messages = inviting_nulls(messages)
-        elif self.words and may_stream and (streaming := fit_to_stream(fitted)):
+        if self.invited_nulls:  # They must be taken out again, so no words can be passed on.
+            messages, self.words = inviting_nulls(messages), None
+        has_listeners = self.words or (self.visit and self.visit.leads)
+        if has_listeners and may_stream and (streaming := fit_to_stream(fitted)):
             self.streamed = True
-            self.words.start_again(in_thinking=self.shared.habits.thinking.is_expected(label(self.model)))
-            return self._stream(self._with_tools(streaming), messages, config, self.words)
-        return self._with_tools(fitted).ainvoke(messages, config)
+            if self.words:
+                self.words.start_again(in_thinking=self.shared.habits.thinking.is_expected(label(self.model)))
+            stream = self._with_tools(streaming).astream(messages, config, **options)
+            return self._stream(stream, asyncio.get_running_loop())
+        return self._with_tools(fitted).ainvoke(messages, config, **options)
 
-    async def _stream(
-        self,
-        chat: Runnable[Any, AIMessage],
-        messages: list[BaseMessage],
-        config: RunnableConfig,
-        words: WordRelay,
-    ) -> AIMessage:
-        async with aclosing(cast(Any, chat.astream(messages, config))) as stream:
+    async def _stream(self, stream: Any, gate_loop: asyncio.AbstractEventLoop) -> AIMessage:
+        """For a user's own client, this runs on the user's loop."""
+        visit = self.visit
+        async with aclosing(stream):
             async for chunk in stream:
                 self._chunks.append(chunk)
-                words.add(chunk.text)
+                if self.words:
+                    self.words.add(chunk.text)
+                # A stream may open with an empty chunk before the prompt has been read.
+                if visit and chunk.content:
+                    gate_loop.call_soon_threadsafe(visit.reply_has_begun)
+                    visit = None
         message = self.received
         assert message is not None  # LangChain raises an error for a stream with nothing in it.
         return message
@@ -101,7 +118,7 @@ class Sending:
     def _may_stream(self, chat: BaseChatModel, fitted: BaseChatModel) -> bool:
         """A stream would pass the user's cache by, and they may have turned streams off for a reason."""
         turned_off = chat is self.model and chat.disable_streaming is True
-        return not (turned_off or is_cached(fitted) or Quirk.NO_STREAM in self.quirks)
+        return self.may_stream and not (turned_off or is_cached(fitted) or Quirk.NO_STREAM in self.quirks)
 
     async def _chat(self) -> BaseChatModel:
         if not isinstance(self.model, str):

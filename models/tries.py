@@ -1,6 +1,7 @@
 """The tries of one call: each is fitted to the model and to what is left of the allowance."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from math import inf
@@ -14,6 +15,7 @@ from .faults import Fault
 from .finishes import finish_of, name_unstated_cut
 from .nulls import without_added_nulls
 from .probabilities import read_probabilities, speaks_of_probabilities
+from .prompt_cache import CacheVisit
 from .providers import is_local
 from .quirks import (
     Call,
@@ -36,6 +38,8 @@ SHORTEST_REPLY = 16
 AMPLE_ALLOWANCE = 256_000
 """From here on, an allowance sends no cap of its own."""
 
+_NO_BLOCKS = Quirk.NO_CACHE_MARKS | Quirk.PLAIN_TURNS
+
 
 class Tries:
     def __init__(
@@ -46,9 +50,13 @@ class Tries:
         allowance: int | None,
         caller: asyncio.AbstractEventLoop,
         words: WordRelay | None,
+        visit: CacheVisit | None,
     ) -> None:
         self.model, self.shared, self.call, self.caller = model, shared, call, caller
-        self.allowance, self.words = allowance, words
+        self.allowance, self.words, self.visit = allowance, words, visit
+        self.may_stream = True
+        self.blames_marks = False
+        """Whether the last request that was refused had marks for the cache."""
         self.sampling = {
             name: value
             for name, value in call.sampling.items()
@@ -66,6 +74,12 @@ class Tries:
         self.left_images_out = bool(call.spare_images) and not sees(model)
         chat = shared.client if isinstance(model, str) else model
         self.stand_in = None if chat is None else stand_in_cap(chat)
+
+    @property
+    def usable_visit(self) -> CacheVisit | None:
+        """None where the cache needs marks, and the prompt can't have them."""
+        takes_none = self._is_blind or (self.quirks | self.shared.quirks) & _NO_BLOCKS
+        return None if self.visit and self.visit.rules.mark and takes_none else self.visit
 
     @property
     def _heard(self) -> bool:
@@ -138,7 +152,7 @@ class Tries:
         if not finishing.broke_off(message, streamed=streamed):
             return None
         if not self._heard:
-            self.words = None
+            self.words, self.may_stream = None, False
         return Fault("The server ended its reply with no finish reason.", "passing")
 
     def _read(self, message: AIMessage, sent: Sending) -> str:
@@ -183,7 +197,9 @@ class Tries:
                 probabilities=self.wants_probabilities
                 and self.shared.habits.gives_probabilities is not False,
             )
-            sent = Sending(self.model, self.shared, call, self.quirks, self.words)
+            sent = Sending(
+                self.model, self.shared, call, self.quirks, self.words, self.usable_visit, self.may_stream
+            )
             try:
                 message = await sent.reply(self.caller, self._is_sound)
             except Fault as fault:
@@ -197,9 +213,11 @@ class Tries:
 
     def _adapt(self, fault: Fault, sent: Sending) -> bool:
         """Whether the fault showed something else to try."""
-        cap = sent.call.reply_tokens
+        cap, self.blames_marks = sent.call.reply_tokens, sent.is_marked
         if sent.asked_probabilities and speaks_of_probabilities(str(fault)):
             self.wants_probabilities, self.shared.habits.gives_probabilities = False, False
+        elif sent.is_marked and _is_bad_request(fault) and "cache" in str(fault).lower():
+            self.quirks |= Quirk.NO_CACHE_MARKS
         elif cap and fault.kind == "overflow" and (self._is_allowance(cap) or self._may_count_cap(fault)):
             self.overflowing_cap = cap
         elif cap and fault.kind in ("refused", "lasting") and refuses_cap(str(fault)):
@@ -210,6 +228,10 @@ class Tries:
             self.quirks |= suspected
         elif fault.status in (404, 405) and _sent_tools_by_responses(sent.quirks):
             self.quirks |= Quirk.TOOLS_BY_RESPONSES | Quirk.NO_RESPONSES
+        elif sent.streamed and _may_refuse_stream(fault):
+            self.quirks |= Quirk.NO_STREAM
+        elif sent.is_marked and _is_bad_request(fault):
+            self.quirks |= Quirk.NO_CACHE_MARKS
         elif sent.asked_probabilities and _may_be_over_probabilities(fault):
             self.wants_probabilities = False
         elif self.schema and self._may_refuse_schema(fault):
@@ -217,17 +239,15 @@ class Tries:
         elif self.call.spare_images and not self._is_blind and fault.kind == "refused":
             # The server doesn't say that it takes none, so this holds for this call alone.
             self.left_images_out, self.schema = True, self.call.schema
-        elif self.words and Quirk.NO_STREAM not in self.quirks and _may_refuse_stream(fault):
-            self.quirks |= Quirk.NO_STREAM
-        elif self.words and fault.status is None and fault.kind == "passing":
-            self.words = None  # Perhaps the server sent no stream, or perhaps the connection only broke.
+        elif sent.streamed and fault.status is None and fault.kind == "passing":
+            # Perhaps the server sent no stream, or perhaps the connection only broke.
+            self.words, self.may_stream = None, False
         else:
             return False
         return True
 
     def _may_refuse_schema(self, fault: Fault) -> bool:
-        is_bad_request = fault.status in (400, 422) and fault.kind not in ("overflow", "filtered")
-        return is_bad_request or speaks_of_schema(str(fault))
+        return _is_bad_request(fault) or speaks_of_schema(str(fault))
 
     def _may_count_cap(self, overflow: Fault) -> bool:
         """Servers such as vLLM count the cap against the window. What room is left is then below the cap."""
@@ -236,7 +256,8 @@ class Tries:
     def _remember(self) -> None:
         """Adaptations are kept only once they are shown to work."""
         shared, temperature = self.shared, self.call.temperature
-        shared.quirks |= self.quirks & ~Quirk.NO_TEMPERATURE
+        unproven = Quirk.NONE if self.blames_marks else Quirk.NO_CACHE_MARKS
+        shared.quirks |= self.quirks & ~(Quirk.NO_TEMPERATURE | unproven)
         shared.refused_cap = min(shared.refused_cap, self.refused_cap)
         if self.schema != self.call.schema and self.schema_key not in shared.refused_schemas:
             shared.refused_schemas.append(self.schema_key)
@@ -257,8 +278,12 @@ def _may_be_over_probabilities(fault: Fault) -> bool:
     return fault.status in (400, 403, 404, 422, 500, 501) and not is_about_prompt
 
 
+def _is_bad_request(fault: Fault) -> bool:
+    return fault.status in (400, 422) and fault.kind not in ("overflow", "filtered")
+
+
 def _may_refuse_stream(fault: Fault) -> bool:
-    return fault.status in (400, 403, 422, 501) and "stream" in str(fault).lower()
+    return fault.status in (400, 403, 422, 501) and bool(re.search(r"\bstream", str(fault).lower()))
 
 
 def _sent_tools_by_responses(quirks: Quirk) -> bool:

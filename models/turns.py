@@ -1,4 +1,4 @@
-"""One call's turns with its provider. Each try waits for a place, and then for the pace."""
+"""One call's turns with its provider. Each try waits for a place, for the cache, and for the pace."""
 
 import asyncio
 from collections.abc import Callable
@@ -48,6 +48,8 @@ class Turns:
             finally:
                 self._pace.done(self._ticket, answered=reply is not None)
                 on_headers.reset(listening)
+                if visit := self.tries.visit:
+                    visit.leave()
 
     async def _wait(self, deadline: asyncio.Timeout) -> None:
         loop, ends_at = asyncio.get_running_loop(), deadline.when()
@@ -55,6 +57,8 @@ class Turns:
         deadline.reschedule(None)
         self._on_wait()
         await self.place.take()
+        if visit := self.tries.usable_visit:  # Only now, so that nobody waits for a call that has no place.
+            await visit.turn()
         await self._pace.turn(self._ticket)
         self.has_had_one = True
         self._on_turn()

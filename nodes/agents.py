@@ -17,6 +17,7 @@ from ..models.gate import Reply
 from ..models.names import label
 from ..runtime.hearing import Hearing
 from ..runtime.run import REFUSALS, Prompt, Run, Update, fan_out, transcribe
+from ..runtime.sharing import agent_has_company, is_held_to_schema
 from ..state.errors import ServiceError
 from ..state.state import Agent
 from ..state.steps import Attempt, Preparation, Refusal
@@ -46,20 +47,22 @@ async def open_round(panel: Panel, run: Run, *, node: str | None = None) -> Comm
 
 async def prepare(run: Run) -> Update:
     agent = _own_agent(run)
-    speaker, reply = await _speak(Hearing(run, run.context()), agent, preparing=True)
+    speaker, reply = await _speak(Hearing(run, run.context()), agent, preparing=True, speaks_again=True)
     text = transcribe(reply) if isinstance(reply, Reply) else f"[{reply}]"
     step = Preparation(kind="preparation", **run.heading(speaker, text), **_signature(run, agent))
     return {"steps": [step]}
 
 
-async def attempt(run: Run) -> Update:
+async def attempt(run: Run, panel: Panel | None = None) -> Update:
+    """`panel` is a debate's, whose agents speak in every round."""
     agent, state = _own_agent(run), run.state
     has_debated = any(
         step["kind"] == "agent" and step["seat"] == agent["seat"] and step["round"] < state["round"]
         for step in state["steps"]
     )
     hearing, signature = Hearing(run, run.context(), saw_others=has_debated), _signature(run, agent)
-    speaker, reply = await _speak(hearing, agent, preparing=False)
+    has_rounds_left = panel and not panel.until_agreed and state["round"] < panel.rounds(run.settings)
+    speaker, reply = await _speak(hearing, agent, preparing=False, speaks_again=bool(has_rounds_left))
     if not isinstance(reply, Reply):
         step = Attempt(
             kind="agent", **run.heading(speaker, f"[{reply}]"), **signature, whole=False, answer=None
@@ -99,7 +102,9 @@ def _refusal(error: ServiceError) -> Refusal | None:
     return next((name for name, kind in REFUSALS.items() if isinstance(error, kind)), None)
 
 
-async def _speak(hearing: Hearing, agent: Agent, *, preparing: bool) -> tuple[str, Reply | ServiceError]:
+async def _speak(
+    hearing: Hearing, agent: Agent, *, preparing: bool, speaks_again: bool
+) -> tuple[str, Reply | ServiceError]:
     """The agent's name, and their reply or the provider's refusal of their prompt."""
     run, method = hearing.run, agent["method"]
     seats = {other["seat"] for other in run.state["panel"] if other["method"] == method}
@@ -113,16 +118,31 @@ async def _speak(hearing: Hearing, agent: Agent, *, preparing: bool) -> tuple[st
     )
     prompts, schema = _prompts(hearing, agent, preparing)
     probabilities = bool(schema and hearing.invited.certainty) and run.form.has_short_replies()
+    shared = False
+    if not _is_repairing(run, agent):  # One whose reply was invalid keeps the schema, whatever that costs.
+        schema = schema if schema and is_held_to_schema(hearing, agent) else None
+        shared = speaks_again or agent_has_company(hearing, agent)
     try:
         model = agent["model"] or run.model
         return speaker, await run.ask(
-            role, speaker, model, prompts, sampled=repeated, schema=schema, probabilities=probabilities
+            role,
+            speaker,
+            model,
+            prompts,
+            sampled=repeated,
+            schema=schema,
+            probabilities=probabilities,
+            shared=shared,
         )
     except ServiceError as error:
         alone = len(run.state["panel"]) == 1 and not run.outlasts_a_refused_round
         if _refusal(error) is None or alone:
             raise
         return speaker, error
+
+
+def _is_repairing(run: Run, agent: Agent) -> bool:
+    return any(step["kind"] == "agent" and step["seat"] == agent["seat"] for step in run.this_round())
 
 
 def _prompts(hearing: Hearing, agent: Agent, preparing: bool) -> tuple[Iterator[Prompt], str | None]:
@@ -135,7 +155,7 @@ def _prompts(hearing: Hearing, agent: Agent, preparing: bool) -> tuple[Iterator[
         for step in standing(run.state["steps"])
         if step["round"] < run.state["round"] or step["kind"] == "preparation"
     ]
-    repairing = any(step["kind"] == "agent" and step["seat"] == seat for step in round_steps)
+    repairing = _is_repairing(run, agent)
 
     def write(context: Context) -> Prompt:
         prompt = agent_prompt(context, before, agent, form, invited, preparing=preparing)

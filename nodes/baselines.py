@@ -10,9 +10,8 @@ from ..state.steps import Note
 
 async def pick(run: Run) -> Update:
     methods = usual_methods(run.state["request"], run.settings)
-    reply = await run.ask(
-        "picker", "Picker", run.model, run.prompts(lambda context: pick_prompt(context, methods))
-    )
+    prompts = run.prompts(lambda context: pick_prompt(context, methods))
+    reply = await run.ask("picker", "Picker", run.model, prompts, shared=True)
     picked = None if reply.flaw else read_pick(reply.text, methods)
     text = transcribe(reply) + ("" if picked else f"\n[The pick could not be read, so {FALLBACK} runs.]")
     method = picked or FALLBACK

@@ -51,11 +51,12 @@ class Conductor:
         hurried = calls_left < CALLS_FOR_ANOTHER_ROUND
         ruling = any(step["kind"] == "agent" for step in earlier_work)
         hearing = Hearing(run, run.context(), saw_others=ruling)
-        prompts = await _prompts(
-            hearing, earlier_work, history, turns, gathering, last=hurried or rounds_left == 1
-        )
+        is_last = hurried or rounds_left == 1
+        prompts = await _prompts(hearing, earlier_work, history, turns, gathering, last=is_last)
         update = run.next_round()
-        reply = await run.ask(CONDUCTOR, "Conductor", run.model_in_charge, prompts)
+        # A ruling often takes one turn. Any other conductor consults, and then speaks again.
+        goes_on = not is_last and (turns > 0 or not ruling)
+        reply = await run.ask(CONDUCTOR, "Conductor", run.model_in_charge, prompts, shared=goes_on)
         said, complaint = hearing.taken_apart(reply), FORMAT_ERROR
         turn = Turn(said.text) if reply.flaw else read_turn(said.text)
         if turn.answer is not None and not gathering:
@@ -126,6 +127,7 @@ async def _prompts(
             else paragraphs(brief(candidates, earlier_work, context.short), rules, *answering),
             last=last,
             shortened=shortened,
+            is_auto=run.is_auto,
         )
         for context, shortened in (*ways, (context.shortened(), turns))
     )

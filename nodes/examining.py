@@ -14,6 +14,7 @@ from ..methods.excerpts import closest_excerpts
 from ..models.tokens import likely_tokens
 from ..runtime.reviewing import fresh_opinion, review, under_review
 from ..runtime.run import Run, Update
+from ..runtime.sharing import schema_unless_spared
 from ..state.attachment import Attachment
 
 MOST_EXCERPT_TOKENS = 12_000
@@ -31,7 +32,7 @@ async def examiner(run: Run) -> Update:
         "examiner",
         lambda shown: files_prompt(shown, passages, results, "" if shown.short else excerpts),
         context,
-        schema_of(FileClaim),
+        schema_unless_spared(run, context, schema_of(FileClaim)),
     )
     # A writer had no more of a long file than the examiner has. The author of a user's draft had all of it.
     is_partly_shown = bool(request.get("draft") and (context.in_parts or context.described))

@@ -10,6 +10,7 @@ from ..answers.replies.programs import read_program
 from ..methods.testing import arbiter_prompt, can_be_tested, tester_prompt
 from ..runtime.reviewing import fresh_opinion, review, under_review, wanted
 from ..runtime.run import Run, Update
+from ..runtime.sharing import schema_unless_spared
 from ..state.errors import ServiceError
 from ..state.steps import Doubt, WrittenTests
 from ..tools.checks.lint import Lint
@@ -69,9 +70,8 @@ async def trial(run: Run) -> Update:
 async def arbiter(run: Run) -> Update:
     tried = next(step for step in reversed(run.state["steps"]) if step["kind"] == "review")
     cases, context = trials.cases_to_rule_on(tried), replace(run.context(), verbatim=True)
-    opinion = await fresh_opinion(
-        run, "arbiter", lambda shown: arbiter_prompt(shown, cases), context, schema_of(trials.Ruling)
-    )
+    schema = schema_unless_spared(run, context, schema_of(trials.Ruling))
+    opinion = await fresh_opinion(run, "arbiter", lambda shown: arbiter_prompt(shown, cases), context, schema)
     return review(run, "arbiter", "Arbiter", trials.weigh_rulings(opinion.reply, tried), opinion)
 
 

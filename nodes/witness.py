@@ -5,12 +5,13 @@ from dataclasses import replace
 from langgraph.types import Send
 
 from ..answers.evidence.wording import brief
-from ..methods.panels import seated
+from ..methods.panels import witness_in
 from ..methods.writing import witness_prompt
 from ..models.names import label
 from ..runtime.budget import LimitReached, allowance
 from ..runtime.reviewing import wanted
 from ..runtime.run import Run, Update, transcribe
+from ..runtime.sharing import witness_has_company
 from ..state.errors import ServiceError
 from ..state.state import Branch
 from ..state.steps import Witness
@@ -44,14 +45,14 @@ def can_afford_a_council(run: Run) -> bool:
 async def witness(run: Run) -> Update:
     """Whatever becomes of this call, the run goes on."""
     seat, is_member = run.branch["seat"], wanted(run).council
-    agents = seated(run.settings.agents or ["standard"])
-    agent = agents[(seat - 1) % len(agents)]
+    agent = witness_in(seat, run.settings)
     model, speaker = agent["model"] or run.model, f"{agent['method'] if is_member else 'Draft'} {seat}"
     context = replace(run.context(), verbatim=True)
     context = replace(context, with_rows=context.request["showing"]["all_fit"])
     prompts = run.prompts(lambda shown: witness_prompt(shown, run.state["steps"], seat, is_member), context)
+    shared = witness_has_company(run, model, wanted(run))
     try:
-        reply = await run.ask("witness", speaker, model, prompts, sampled=True)
+        reply = await run.ask("witness", speaker, model, prompts, sampled=True, shared=shared)
         text, flaw = transcribe(reply), reply.flaw and f"Its reply was {reply.flaw}."
     except ServiceError as error:
         text, flaw = f"[{error}]", str(error)

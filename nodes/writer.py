@@ -13,6 +13,7 @@ from ..models.names import label
 from ..runtime.hearing import Hearing
 from ..runtime.reviewing import wanted
 from ..runtime.run import Run, Update, transcribe
+from ..runtime.sharing import writer_has_company
 from ..state.errors import ServiceError
 from ..state.settings import Model
 from ..state.state import Ending
@@ -22,8 +23,10 @@ from .witness import call_witnesses, can_afford_a_council
 
 async def calculate(run: Run) -> Update:
     update = run.next_round()
-    prompts = run.prompts(lambda context: calculation_prompt(context, run.state["steps"]))
-    reply = await run.ask(CALCULATION, "Calculation", run.model, prompts)
+    context = run.context()
+    prompts = run.prompts(lambda shown: calculation_prompt(shown, run.state["steps"]), context)
+    # The writer follows, and is shown the files word for word.
+    reply = await run.ask(CALCULATION, "Calculation", run.model, prompts, shared=context.is_as_written)
     heading = run.heading("Calculation", transcribe(reply))
     step = Preparation(kind="preparation", **heading, seat=0, method=CALCULATION, model=label(run.model))
     if not reply.flaw and (code := read_program(reply.text)):
@@ -68,8 +71,9 @@ async def _written(run: Run, model: Model) -> Update:
     step = Attempt(
         kind="agent", **run.heading("Writer"), seat=0, method=WRITER, model=label(model), whole=False
     )
+    shared = writer_has_company(run, context, model, wanted(run))
     try:
-        reply = await run.ask(WRITER, "Writer", model, prompts, aloud=stands_as_it_is)
+        reply = await run.ask(WRITER, "Writer", model, prompts, aloud=stands_as_it_is, shared=shared)
     except ServiceError as error:
         if run.audience.heard_as or all(one.passed is False for one in evidence.candidates):
             raise

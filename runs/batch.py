@@ -188,6 +188,7 @@ class Batch:
             variant=self.variant,
             # Saving the file on another system changes its line ends, but none of its questions.
             question=question.text.replace("\r\n", "\n"),
+            preamble=self.source.preamble,
             images=question.images,
             earlier=question.earlier,
             check=self.check,

@@ -44,6 +44,8 @@ class SampleJob:
     """Where a user finds the question, for messages."""
     variant: Variant
     question: str
+    preamble: str = ""
+    """What the other questions begin with too, so that a provider can cache it."""
     target: str | None = None
     images: tuple[str, ...] = ()
     earlier: Turns = ()
@@ -87,6 +89,7 @@ class SampleJob:
         """All that a graph is given besides the question and what is `fetched`. It has no target."""
         return {
             "strategy": self.variant.strategy,
+            "preamble": self.preamble,
             "images": self.images,
             **({"messages": list(self.earlier)} if self.earlier else {}),
             **({} if self.draft is None else {"draft": self.draft}),

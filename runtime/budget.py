@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from langchain_core.messages import BaseMessage
 
-from ..models.prices import price
+from ..models.prices import highest_price
 from ..models.tokens import estimate_tokens
 from ..models.tries import SHORTEST_REPLY
 from ..state.result import Usage, no_usage, total_tokens
@@ -63,7 +63,7 @@ def allowance(
 
 
 def _affordable(model: Model, prompt_tokens: int, dollars: float) -> int:
-    least, most = price(model, prompt_tokens, 0), price(model, prompt_tokens, _MILLION)
+    least, most = highest_price(model, prompt_tokens, 0), highest_price(model, prompt_tokens, _MILLION)
     if least is None or most is None or least > dollars:
         return 0
     return _MILLION if most <= dollars else int(_MILLION * (dollars - least) / (most - least))

@@ -14,6 +14,7 @@ from ..models.names import label
 from ..models.sampling import for_call
 from ..models.temperature import default_temperature
 from ..state.errors import ContextOverflowError, ServiceError
+from ..state.request import Request
 from ..state.result import Usage, add_usage, no_usage, total_tokens
 from ..state.settings import Model, Settings
 from ..state.state import Branch, State
@@ -97,11 +98,13 @@ class Caller(ABC):
         schema: str | None = None,
         aloud: bool = False,
         probabilities: bool = False,
+        shared: bool = False,
     ) -> gate.Reply:
         """Make one call within the budget, with the first of `prompts` that fits the model's window.
 
         The call's metadata has the `speaker`, and their `role`: a method's name, or a job such as `judge`.
         With `aloud`, the audience hears the reply as it is written. `probabilities` is the gate's.
+        `shared` says that another call of this run will begin in the same way, on the same model.
         """
         self.speaking(speaker)
         if (temperature := self.settings.temperature) is None:
@@ -110,7 +113,9 @@ class Caller(ABC):
         for prompt in prompts:
             try:
                 if prompt != refused:
-                    call = Call(role, speaker, model, prompt, temperature, schema, aloud, probabilities)
+                    call = Call(
+                        role, speaker, model, prompt, temperature, schema, aloud, probabilities, shared
+                    )
                     return await self._call(call)
             except ContextOverflowError as error:
                 refused, overflow = prompt, error
@@ -175,6 +180,7 @@ class Caller(ABC):
                 probabilities=call.probabilities,
                 metadata={"ripieno_role": call.role, "ripieno_speaker": call.speaker},
                 spare_images=spare_images(self.state["request"], call.prompt),
+                sharing=gate.Sharing(_identity(self.state["request"]), is_expected=call.shared),
                 sampling=for_call(settings.sampling, self.state["usage"]["calls"] + self.branch["place"]),
                 on_words=self.audience.hear if call.aloud and self.audience.takes_words else None,
                 seconds=seconds,
@@ -197,6 +203,11 @@ class Caller(ABC):
     def _count(self, usage: Usage) -> None:
         """A node makes one call, however many prompts that takes."""
         self.usage = {**add_usage(self.usage, usage), "calls": 1}
+
+
+def _identity(request: Request) -> int:
+    """Rows of a batch may differ in nothing but their file or image."""
+    return hash((request["question"], len(request["conversation"]), *request["files"], *request["images"]))
 
 
 def _broken_off(reply: gate.Reply, allowed: Allowance | None) -> ServiceError:

@@ -19,8 +19,9 @@ from typing import Any, NamedTuple, TypedDict
 
 from langchain_core.messages import BaseMessage
 
+from ..models.beginnings import joined
 from ..models.names import label
-from ..models.prices import price
+from ..models.prices import highest_price
 from ..models.replies import Reply
 from ..models.tokens import estimate_tokens
 from ..state.result import Usage, add_usage, no_usage, subtract_usage, total_tokens
@@ -36,7 +37,7 @@ UNSEEN_REPLY_TOKENS = 2000
 _KEPT_FIELDS = ("text", "usage", "flaw", "left_images_out", "probabilities")
 # Working out a price takes longer than all else here, so prompts of about the same length share one.
 _PRICED_TOKENS = 64
-_named_price = lru_cache(maxsize=1024)(price)
+_named_price = lru_cache(maxsize=1024)(highest_price)
 
 
 class Call(NamedTuple):
@@ -48,9 +49,10 @@ class Call(NamedTuple):
     schema: str | None
     aloud: bool
     probabilities: bool = False
+    shared: bool = False
 
     def name(self, facts: list[object]) -> str:
-        prompt = [(message.type, message.content) for message in self.prompt]
+        prompt = [(message.type, message.content) for message in joined(self.prompt)]
         content = [self.role, self.speaker, label(self.model), prompt, self.temperature, self.schema, facts]
         return blake2b(json.dumps(content, sort_keys=True, default=str).encode(), digest_size=16).hexdigest()
 
@@ -59,7 +61,9 @@ class Call(NamedTuple):
         read = estimate_tokens(self.prompt, self.model)
         tokens = (ceil(read / _PRICED_TOKENS) * _PRICED_TOKENS, reply_tokens)
         cost = (
-            _named_price(self.model, *tokens) if isinstance(self.model, str) else price(self.model, *tokens)
+            _named_price(self.model, *tokens)
+            if isinstance(self.model, str)
+            else highest_price(self.model, *tokens)
         )
         return Usage(calls=1, input_tokens=read, output_tokens=reply_tokens, cost=cost)
 

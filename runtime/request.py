@@ -27,6 +27,7 @@ _SLOW_TO_READ = ("messages", "asides", "images", "files", "schema", "choices", "
 
 class _Given(BaseModel):
     question: str | None = None
+    preamble: str | None = None
     images: list[str] | None = None
     files: dict[str, StrictStr | StrictBytes | Attachment] | None = None
     check: str | None = None
@@ -108,6 +109,8 @@ def _read(given: Input, settings: Settings) -> ReadInput:
         checked=bool(fields.check or settings.check),
         form="exact" if shape else settings.form or ("tests" if tested else None),
     )
+    if (preamble := fields.preamble) is not None:
+        request["preamble_length"] = len(preamble) if conversation.question.startswith(preamble) else 0
     # As they are shown, and not as they came: a photo may be thirty times larger.
     first = sum(turn["images"] for turn in conversation.earlier)
     return ReadInput(request, {**aside, "images": conversation.images[first : first + len(aside["images"])]})

@@ -71,7 +71,7 @@ def with_showing(request: Request, needs: Needs, settings: Settings, so_far: SoF
     turns = (turn["text"] for turn in request["conversation"] if turn["role"] != "system")
     earlier = min(sum(map(likely_tokens, turns)), window // 4)
     bare = Context(request).without_files()
-    asked = (bare.question(), bare.own_rules(), form_of(request).shape())
+    asked = (bare.preamble, bare.question(), bare.own_rules(), form_of(request).shape())
     images = sum(max(window_tokens(model, url) for model in needs.models) for url in request["images"])
     taken = INSTRUCTION_TOKENS + sum(map(likely_tokens, asked)) + earlier + images
     room = min(window - min(window // 4, KEPT_FOR_THE_REPLY) - taken, so_far.room or window)

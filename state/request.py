@@ -103,6 +103,8 @@ class SharedPlan(TypedDict, total=False):
 
 class Request(TypedDict):
     question: str
+    preamble_length: NotRequired[int]
+    """Set where it is one of many questions with the same system text: the characters that all begin with."""
     conversation: list[EarlierTurn]
     sequel: str
     """What an agent has said and looked up since the question."""

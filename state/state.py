@@ -91,6 +91,7 @@ class Output(Result, Chat):
 class Input(Chat, total=False):
     # These last for one step, so that a follow-up on the thread inherits only what `begin` hands on.
     question: Annotated[str, EphemeralValue]
+    preamble: Annotated[str, EphemeralValue]
     images: Annotated[list[str], EphemeralValue]
     files: Annotated[dict[str, str | bytes | Attachment], EphemeralValue]
     check: Annotated[str, EphemeralValue]

@@ -37,6 +37,7 @@ class RowSource:
         if self.template and not self.template.text.strip():
             raise InputError("--template is empty. Give the question, with {column} for a row's cells.")
         names = self.template.names if self.template else []
+        self.preamble = self.template.preamble if self.template else ""
         # Where the question is the same for all, only a file can tell the rows apart.
         is_folder = isinstance(given, Path) and os.path.isdir(given)  # noqa: PTH112 (Path may raise)
         by_file = bool(self.template and not names) or is_folder

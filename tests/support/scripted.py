@@ -80,9 +80,10 @@ _INSTRUCTIONS = {
 
 def role_of(texts):
     """Who a request to a mock server is for, from the texts of its messages."""
-    for opening, role in ((conductor.ROLE, "conductor"), (plan.ROLE, "plan")):
-        if texts[0].startswith(opening):
-            return role
+    if texts[0].startswith(plan.ROLE):
+        return "plan"
+    if any(conductor.ROLE in text for text in texts):
+        return "conductor"
     return next((role for words, role in _INSTRUCTIONS.items() if words in texts[-1]), "other")
 
 
