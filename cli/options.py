@@ -42,6 +42,11 @@ SETTINGS = [
     ),
     _flag("--sampling", multiple=True, metavar="NAME=VALUE", about="Such as top_p=0.9 or seed=1. Repeat it."),
     _flag("--reasoning-effort", metavar="LEVEL", about="For models that think: low, medium or high."),
+    _flag(
+        "--service-tier",
+        type=click.Choice(["flex", "default", "priority"]),
+        about="flex is slower, at half the price. priority is faster and dearer.",
+    ),
     _flag("--reply-tokens", type=int, about="The longest reply of one call."),
     _flag("--context-tokens", type=int, about="The model's window. Default: by its name, else 32000."),
     _flag("--text-only/--no-text-only", default=None, about="Send files without their pages and pictures."),

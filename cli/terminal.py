@@ -36,6 +36,7 @@ def note(text: str, style: str = "dim") -> None:
 
 
 def describe_usage(usage: "Usage") -> str:
+    from ..state.result import describe_tokens
+
     calls = f"{usage['calls']:,} call{'' if usage['calls'] == 1 else 's'}"
-    tokens = f"{usage['input_tokens']:,} tokens in, {usage['output_tokens']:,} out"
-    return f"{calls}, {tokens}" + (f", {dollars(usage['cost'])}" if usage["cost"] else "")
+    return f"{calls}, {describe_tokens(usage)}" + (f", {dollars(usage['cost'])}" if usage["cost"] else "")

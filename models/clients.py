@@ -50,6 +50,8 @@ class SharedClient:
             call.temperature,
             call.reply_tokens,
             call.reasoning_effort,
+            call.is_brief,
+            call.tier,
             call.schema,
             call.probabilities,
             repr(call.sampling),

@@ -10,7 +10,7 @@ from ..state.environment import redact
 from ..state.errors import ServiceError
 from .complaints import Complaint, read_complaint
 
-FaultKind = Literal["passing", "overflow", "filtered", "refused", "lasting"]
+FaultKind = Literal["passing", "no capacity", "overflow", "filtered", "refused", "lasting"]
 
 REASON_LENGTH = 600
 
@@ -32,6 +32,8 @@ _SET_UP = re.compile(
     r"|unsupported (parameter|value)",
     re.IGNORECASE,
 )
+_TIER = re.compile(r"service.?tier|\bflex\b", re.IGNORECASE)
+_RATE_LIMIT = re.compile(r"rate.?limit", re.IGNORECASE)
 _KEY_LIKE = re.compile(r"\b(sk-|AIza)[\w*.-]{8,}")
 # What clients raise when a connection breaks, and when a reply is not what they expect.
 _BROKEN = {"TransportError", "DecodingError", "ClientConnectionError", "ConnectionError", "TimeoutError"}
@@ -74,17 +76,34 @@ class Fault(Exception):
         self.rate_limit = rate_limit
 
 
-def classify(error: Exception, keys: Sequence[str | None]) -> Fault:
+def classify(error: Exception, keys: Sequence[str | None], tier: str | None = None) -> Fault:
+    """`tier` is the service tier that the call asked for."""
     complaint = read_complaint(error)
     kind = _declared_kind(complaint) or _kind_by_wording(complaint) or _usual_kind(complaint)
+    reason = safe_line(complaint.reason, keys)
+    if tier == "flex" and _lacks_capacity(complaint, kind):
+        kind = "no capacity"
+    elif tier and kind in ("refused", "lasting") and complaint.status in (400, 422) and _TIER.search(reason):
+        advice = "Leave service_tier out, set it to default, or choose a model that has that tier."
+        kind, reason = "lasting", f"{reason} {advice}"
     limit = _rate_limit(complaint) if kind == "passing" and complaint.status == 429 else None
-    return Fault(safe_line(complaint.reason, keys), kind, complaint.retry_after, complaint.status, limit)
+    return Fault(reason, kind, complaint.retry_after, complaint.status, limit)
 
 
 def safe_line(text: str, keys: Sequence[str | None]) -> str:
     """One short printable line, without the keys or anything that looks like one."""
     line = " ".join(_KEY_LIKE.sub("[key]", redact(text, keys)).split())[:REASON_LENGTH]
     return "".join(filter(str.isprintable, line))
+
+
+def _lacks_capacity(complaint: Complaint, kind: FaultKind) -> bool:
+    """Flex calls count against rate limits too, but a refusal for that reason names its limit."""
+    if complaint.status == 498 or "resource_unavailable" in complaint.codes:  # 498 is Groq's own.
+        return True
+    names_a_limit = _RATE_LIMIT.search(complaint.reason) or "quotaId" in complaint.details
+    return kind == "passing" and (
+        complaint.status in (408, 503) or (complaint.status == 429 and not names_a_limit)
+    )
 
 
 def _rate_limit(complaint: Complaint) -> RateLimit:

@@ -14,6 +14,7 @@ from ..state.errors import ContextOverflowError, ServiceError
 from ..state.result import Usage
 from ..state.settings import Model
 from .beginnings import joined
+from .capacity import when_there_is_capacity
 from .clients import shared_client
 from .faults import Fault, FilteredPromptError, RefusedRequestError
 from .names import label
@@ -22,6 +23,7 @@ from .prompt_cache import Sharing, cache_visit
 from .providers import is_local
 from .quirks import Call
 from .replies import Reply
+from .tiers import tier_of, warn_unless_flex
 from .tries import Tries
 from .turns import Turns
 from .words import WordRelay
@@ -52,6 +54,8 @@ async def call(
     reply_tokens: int | None,
     reasoning_effort: str | None,
     concurrency: int | None,
+    service_tier: str | None = None,
+    is_brief: bool = False,
     allowance: int | None = None,
     sample: int = 0,
     schema: str | None = None,
@@ -70,6 +74,7 @@ async def call(
 ) -> Reply:
     """Get one reply, from any event loop. Raises ServiceError when the provider can't give one.
 
+    A call that `is_brief` asks for a word or so, and gets little thought whatever the effort.
     `allowance` is the most output tokens that the budget can afford. `sample` tells apart calls
     with the same prompt. A provider that can holds its reply to `schema`, a JSON text. `tools` holds the
     keywords of `bind_tools`. Callbacks see `metadata`. A model that rejects images is asked again
@@ -97,7 +102,11 @@ async def call(
         metadata or {},
         spare_images,
         probabilities,
+        tier_of(model, service_tier),
+        is_brief,
     )
+    if service_tier == "flex":
+        warn_unless_flex(model, label(model), wanted.tier)
     caller, context = asyncio.get_running_loop(), copy_context()
     turns: Turns | None = None
 
@@ -145,7 +154,7 @@ async def _persist(turns: Turns, seconds: float | None) -> Reply:
 
     try:
         async with asyncio.timeout(seconds) as deadline:
-            return await retrying(attempt, deadline)
+            return await retrying(when_there_is_capacity, attempt, deadline)
     except Fault as fault:
         raise _explain(label(model), fault) from None
     except TimeoutError:

@@ -9,11 +9,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ..state.settings import Model
 from .providers import access_to, identify, is_local, split
+from .tiers import tier_of
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, Provider
 
 _RELEASE = re.compile(r"([-@](latest|preview|\d{8}|\d{4}-\d\d-\d\d|\d\d-\d\d|\d\d-\d{4}|00\d)){1,3}$")
+# The list lacks the tiers of most of these sellers' models. Priority is taken at the top of its range.
+_UNLISTED_TIERS = {"google": {"flex": 0.5, "priority": 2.0}, "azure": {"flex": 0.5, "priority": 2.0}}
 
 
 class CacheUse(NamedTuple):
@@ -48,10 +51,11 @@ def price(
     *,
     cache: CacheUse = NO_CACHE,
     tier: Mapping[str, str] | None = None,
+    wanted: str | None = None,
 ) -> float | None:
     """In US dollars, or None where the price is unknown. The tokens of `cache` are among `input_tokens`.
 
-    `tier` is the service tier that a reply names. Without one, the tier that a model object asks for holds.
+    `tier` is the service tier that a reply names. Before there is one, `wanted` is the setting.
     """
     if is_local(model):
         return 0.0
@@ -67,15 +71,24 @@ def price(
         cache_write_tokens=cache.written + cache.written_for_an_hour,
         cache_write_1h_tokens=cache.written_for_an_hour,
     )
-    if not tier and (asked := getattr(model, "service_tier", None)):
+    if not tier and (asked := tier_of(model, wanted)):
         tier = {"service_tier": asked}
-    return float(entry.calc_price(usage, seller, price_context=dict(tier or {})).total_price)
+    context = dict(tier or {})
+    dollars = entry.calc_price(usage, seller, price_context=context).total_price
+    factor = _UNLISTED_TIERS.get(seller.id, {}).get(context.get("service_tier", ""))
+    if factor and dollars == entry.calc_price(usage, seller).total_price:
+        return factor * float(dollars)
+    return float(dollars)
 
 
-def highest_price(model: Model, input_tokens: int, output_tokens: int) -> float | None:
+def highest_price(
+    model: Model, input_tokens: int, output_tokens: int, *, wanted: str | None = None
+) -> float | None:
     """For a call that is yet to be made, and that may write all of its prompt to the provider's cache."""
     may_write = input_tokens >= LEAST_CACHED_TOKENS and cache_prices(model).for_writing
-    return price(model, input_tokens, output_tokens, cache=CacheUse(written=input_tokens * may_write))
+    return price(
+        model, input_tokens, output_tokens, cache=CacheUse(written=input_tokens * may_write), wanted=wanted
+    )
 
 
 def cache_prices(model: Model) -> CachePrices:

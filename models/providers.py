@@ -69,9 +69,9 @@ def _name_in_use(names: tuple[str, ...]) -> str:
     return next(filter(variable, names), names[0])
 
 
-def call_seconds() -> float:
+def call_seconds(default: float = CALL_SECONDS) -> float:
     with suppress(ValueError):
-        if (seconds := float(variable("RIPIENO_CALL_TIMEOUT") or CALL_SECONDS)) > 0:
+        if (seconds := float(variable("RIPIENO_CALL_TIMEOUT") or default)) > 0:
             return seconds
     raise InputError("RIPIENO_CALL_TIMEOUT must be a positive number of seconds, such as 600.")
 

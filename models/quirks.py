@@ -9,10 +9,12 @@ from typing import Any, cast, get_args
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage, HumanMessage, merge_message_runs
 
+from .effort import lowered_effort
 from .probabilities import can_give_probabilities
 from .providers import is_openai, speaks_openai
 from .sampling import sampled_with
 from .structured import holding_to
+from .tiers import asking_for
 
 
 class Quirk(Flag):
@@ -26,6 +28,7 @@ class Quirk(Flag):
     NO_IMAGES = auto()
     NO_THINKING = auto()
     """Refuses to be asked for it, as Ollama's models do that can't think."""
+    NO_LOW_EFFORT = auto()
     RESPONSES = auto()
     """Speaks only OpenAI's Responses API."""
     TOOLS_BY_RESPONSES = auto()
@@ -50,6 +53,9 @@ class Call:
     spare_images: frozenset[str] = frozenset()
     """The URLs of those that a model which takes none can do without."""
     probabilities: bool = False
+    tier: str | None = None
+    """By the provider's name for it."""
+    is_brief: bool = False
 
 
 _REFUSED = re.compile(
@@ -124,7 +130,7 @@ def fit_model(chat: BaseChatModel, call: Call, quirks: Quirk) -> BaseChatModel:
     refused = Quirk.NO_TEMPERATURE in quirks or not (chat.profile or {}).get("temperature", True)
     if speaks_openai(chat) and (route := _route(chat, quirks)):
         chat = chat.model_copy(update=route)
-    wanted = _effort(chat, call.reasoning_effort, quirks)
+    wanted = _effort(chat, call.reasoning_effort, quirks) | asking_for(chat, call.tier)
     # None clears the default that some clients would send, unless the client insists on a number.
     if refused or call.temperature is not None or _may_be_none(chat, "temperature"):
         wanted["temperature"] = None if refused else call.temperature
@@ -133,6 +139,8 @@ def fit_model(chat: BaseChatModel, call: Call, quirks: Quirk) -> BaseChatModel:
         for name, value in wanted.items()
         if name in type(chat).model_fields and _own_value(chat, name) is None and getattr(chat, name) != value
     }
+    if call.is_brief and Quirk.NO_LOW_EFFORT not in quirks:
+        changes |= lowered_effort(chat.model_copy(update=changes))
     if call.reply_tokens:
         changes |= _limit(chat, call.reply_tokens, quirks)
     if call.sampling:

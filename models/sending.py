@@ -18,10 +18,11 @@ from .names import label
 from .nulls import inviting_nulls
 from .probabilities import can_give_probabilities
 from .prompt_cache import CacheVisit
-from .providers import call_seconds, is_local, local_client
+from .providers import is_local, local_client
 from .quirks import Call, Quirk, fit_messages, fit_to_stream, in_effect
 from .samples import came_from_cache, is_cached, numbered
 from .structured import adds_nulls
+from .tiers import Served, seconds_for, warn_unless_flex
 from .words import WordRelay
 
 
@@ -56,8 +57,8 @@ class Sending:
         """Raises a Fault. `is_sound` says whether the user's cache may keep a reply."""
         chat, call = await self._chat(), self.call
         # The embedded model queues calls, and can't hang on a network.
-        seconds = None if is_local(self.model) else call_seconds()
-        deadline = asyncio.timeout(seconds)
+        seconds = None if is_local(self.model) else seconds_for(call.tier)
+        deadline, served = asyncio.timeout(seconds), Served(call.tier)
         try:
             self.quirks = in_effect(chat, call, self.quirks)
             fitted = numbered(self.shared.fitted(chat, call, self.quirks), call.sample, is_sound)
@@ -66,14 +67,18 @@ class Sending:
             if chat is self.model:  # A user's own client may belong to the user's loop.
                 sending = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(sending, caller))
             async with deadline:
-                message = await sending
+                with served.listening():
+                    message = await sending
+            tier = served.name_in(message)
+            if call.tier == "flex":
+                warn_unless_flex(self.model, label(self.model), tier)
             self.cached = came_from_cache(fitted)
             if self.visit:
                 self.visit.reply_has_begun()
             return message
         except Exception as error:
             keys = [value.get_secret_value() for value in vars(chat).values() if isinstance(value, SecretStr)]
-            fault = classify(error, keys)
+            fault = classify(error, keys, call.tier)
         if deadline.expired():
             fault = Fault(f"No reply within {seconds:g} s. RIPIENO_CALL_TIMEOUT sets this limit.", "passing")
         raise fault  # Out here it is not chained to the client's exception, which may hold the key.

@@ -8,9 +8,10 @@ from math import inf
 
 from langchain_core.messages import AIMessage, BaseMessage
 
-from ..state.result import Usage, add_usage, total_tokens
+from ..state.result import add_usage, total_tokens, usage_of
 from ..state.settings import Model
 from .clients import SharedClient
+from .effort import refuses_effort
 from .faults import Fault
 from .finishes import finish_of, name_unstated_cut
 from .nulls import without_added_nulls
@@ -64,7 +65,7 @@ class Tries:
         }
         self.quirks = Quirk.NONE
         self.refused_cap = self.overflowing_cap = inf
-        self.usage = Usage(calls=1, input_tokens=0, output_tokens=0, cost=0.0)
+        self.usage = usage_of(1, 0, 0, 0.0)
         # A server may take a schema alone that it refuses beside tools.
         self.schema_key = hash((call.schema, bool(call.tools)))
         self.schema = None if self.schema_key in shared.refused_schemas else call.schema
@@ -224,6 +225,8 @@ class Tries:
             self.refused_cap = cap
         elif fault.status in (None, 400, 422) and (names := complained_of(self.sampling, str(fault))):
             self.sampling = {name: value for name, value in self.sampling.items() if name not in names}
+        elif self.call.is_brief and Quirk.NO_LOW_EFFORT not in self.quirks and refuses_effort(fault):
+            self.quirks |= Quirk.NO_LOW_EFFORT
         elif (suspected := quirks_behind(str(fault))) not in self.quirks:
             self.quirks |= suspected
         elif fault.status in (404, 405) and _sent_tools_by_responses(sent.quirks):

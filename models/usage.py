@@ -1,6 +1,6 @@
 """What a reply used and cost, from the provider's report."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from langchain_core.messages import AIMessage, BaseMessage
 
@@ -20,8 +20,19 @@ def read_usage(model: Model, prompt: Sequence[BaseMessage], message: AIMessage) 
     # Some servers count thinking only in the total.
     unlisted = reported.get("total_tokens", 0) - input_tokens
     output_tokens = max(reported.get("output_tokens", 0), unlisted) or text_tokens(message.text)
+    thinking = _detail(reported.get("output_token_details", {}), "reasoning")
+    if not thinking and (visible := reported.get("output_tokens")):
+        thinking = output_tokens - visible
     cost = price(model, input_tokens, output_tokens, cache=cache, tier=_tier(message))
-    return Usage(calls=0, input_tokens=input_tokens, output_tokens=output_tokens, cost=cost)
+    return Usage(
+        calls=0,
+        input_tokens=input_tokens,
+        output_tokens=output_tokens,
+        cached_tokens=cache.read,
+        cache_write_tokens=cache.total - cache.read,
+        reasoning_tokens=min(thinking, output_tokens),
+        cost=cost,
+    )
 
 
 def cache_use(message: AIMessage) -> CacheUse:
@@ -30,17 +41,18 @@ def cache_use(message: AIMessage) -> CacheUse:
     passed_on = message.response_metadata.get("token_usage") or {}
 
     def count(kind: str) -> int:
-        # LangChain puts a service tier before the name, as in "flex_cache_read".
-        found = (
-            tokens for name, tokens in details.items() if name.endswith(kind) and isinstance(tokens, int)
-        )
-        return sum(found) or passed_on.get(f"{kind}_input_tokens") or 0
+        return _detail(details, kind) or passed_on.get(f"{kind}_input_tokens") or 0
 
     return CacheUse(
         read=count("cache_read"),
         written=count("cache_creation") + count("ephemeral_5m_input_tokens"),
         written_for_an_hour=count("ephemeral_1h_input_tokens"),
     )
+
+
+def _detail(details: Mapping[str, object], kind: str) -> int:
+    """LangChain puts a service tier before the name, as in "flex_cache_read"."""
+    return sum(tokens for name, tokens in details.items() if name.endswith(kind) and isinstance(tokens, int))
 
 
 def _tier(message: AIMessage) -> dict[str, str]:

@@ -95,10 +95,10 @@ def _as_a_turn(run: Run, result: Update) -> Update:
     lack = f"No answer was reached within the limit on {result['stop']}."
     with_steps = cast(Result, result | {"steps": run.state["steps"]})
     text = result["answer"] or paragraphs(draft_failure(with_steps) or lack, *reasons)
-    metadata = {name: result[name] for name in _METADATA if name in result} | {"usage": run.state["usage"]}
+    metadata = {name: result[name] for name in _METADATA if name in result}
     if working := working_of(with_steps):
         metadata["working"] = working
-    message = run.audience.conclude(text, metadata, run.state.get("streamed_as"))
+    message = run.audience.conclude(text, metadata, run.state["usage"], run.state.get("streamed_as"))
     if "messages" in run.state:
         return {"messages": [message]}
     aside = Aside(after=0, speaker="assistant", text=text, images=[], files=[])

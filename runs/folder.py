@@ -52,7 +52,7 @@ def lasting_settings(settings: dict[str, Any], **inputs: Any) -> Entry:
     objects = {name: name_of(one) for name, one in checked if isinstance(one, BaseChatModel)}
     objects["experts"] = {name: name_of(one) for name, one in checked.experts.items()}
     dumped = checked.model_copy(update=objects).model_dump(
-        mode="json", exclude={"concurrency", "check", "data_class", "on_words", "mcp"}
+        mode="json", exclude={"concurrency", "service_tier", "check", "data_class", "on_words", "mcp"}
     )
     dumped["mcp"] = checked.mcp and {server.name: server.digest for server in checked.mcp.servers}
     dumped["allow_tools"] = list(checked.mcp.allow_tools) if checked.mcp else []

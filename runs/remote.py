@@ -21,7 +21,7 @@ from ..runtime.request import read_request
 from ..runtime.showing import with_showing
 from ..state.environment import variable
 from ..state.errors import InputError, RipienoError, ServiceError
-from ..state.result import Result, Usage, add_usage, no_extras, no_usage, total_tokens
+from ..state.result import Result, Usage, add_usage, no_extras, no_usage, total_tokens, usage_of
 from ..state.settings import Settings
 from ..state.state import Input
 from .failures import StartAgain, UnusableFileError
@@ -93,7 +93,11 @@ class Server:
         """Goes on with the thread of an earlier attempt that failed or was interrupted, if there is one."""
         given, settings = _input_and_settings(question, arguments)
         limits = {name: settings[name] for name in _LIMITS if name in settings}
-        same = {name: one for name, one in settings.items() if name not in (*_LIMITS, "concurrency")}
+        same = {
+            name: one
+            for name, one in settings.items()
+            if name not in (*_LIMITS, "concurrency", "service_tier")
+        }
         digest = blake2b(json.dumps([strategy, given, same], sort_keys=True).encode()).hexdigest()[:16]
         journal = current_journal()
         earlier = journal.errand
@@ -146,12 +150,8 @@ class Server:
             return self._largest[strategy]
         texts = [given["question"], *(file["text"] for file in given.get("files", {}).values())]
         read, written = sum(map(likely_tokens, texts)), UNSEEN_REPLY_TOKENS
-        return Usage(
-            calls=1,
-            input_tokens=read,
-            output_tokens=written,
-            cost=price(settings.get("model") or "", read, written),
-        )
+        cost = price(settings.get("model") or "", read, written, wanted=settings.get("service_tier"))
+        return usage_of(1, read, written, cost)
 
     async def _start(
         self, journal: Journal, errand: Errand, strategy: str, given: Any, settings: dict[str, Any]

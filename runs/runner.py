@@ -277,6 +277,8 @@ class _Run:
             self._fail(job, account, error, unlogged, result=result, version=version)
             return
         sample = {"version": version, "question": job.question, "target": job.target, **marks, **result}
+        if tier := job.variant.settings.get("service_tier"):
+            sample["service_tier"] = tier
         account.finish(sample, add_usage(unlogged, grading))
         self.tally.count(sample)
         if account.began:

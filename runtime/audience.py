@@ -6,10 +6,13 @@ from typing import Any
 from uuid import uuid4
 
 from langchain_core.messages import AIMessage, AIMessageChunk
+from langchain_core.messages.ai import UsageMetadata
 from langchain_core.runnables import RunnableConfig
 from langgraph.constants import TAG_NOSTREAM
 from langgraph.graph.message import push_message
 from langgraph.pregel._messages import StreamMessagesHandler, StreamMessagesHandlerV2, graph_namespace
+
+from ..state.result import Usage, total_tokens
 
 
 class Audience:
@@ -29,13 +32,17 @@ class Audience:
         if self._on_words:
             self._on_words(words)
 
-    def conclude(self, text: str, metadata: dict[str, Any], streamed_as: str | None) -> AIMessage:
+    def conclude(
+        self, text: str, metadata: dict[str, Any], usage: Usage, streamed_as: str | None
+    ) -> AIMessage:
         """Gives the answer as a message, of which the stream is sent what it has not heard."""
-        message = AIMessage(text, id=streamed_as or str(uuid4()), response_metadata=metadata)
+        about: dict[str, Any] = {
+            "response_metadata": metadata | {"usage": usage},
+            "usage_metadata": _as_langchain_counts(usage),
+        }
+        message = AIMessage(text, id=streamed_as or str(uuid4()), **about)
         if streamed_as and self._takes_chunks:
-            last = AIMessageChunk(
-                content="", id=streamed_as, response_metadata=metadata, chunk_position="last"
-            )
+            last = AIMessageChunk(content="", id=streamed_as, chunk_position="last", **about)
             push_message(last, state_key=None)
         elif self._streams:
             push_message(message, state_key=None)
@@ -57,3 +64,17 @@ class Audience:
         return bool(self._streams) and not any(
             isinstance(one, StreamMessagesHandlerV2) for one in self._streams
         )
+
+
+def _as_langchain_counts(usage: Usage) -> UsageMetadata:
+    """A thread that an older release began has no details."""
+    return UsageMetadata(
+        input_tokens=usage["input_tokens"],
+        output_tokens=usage["output_tokens"],
+        total_tokens=total_tokens(usage),
+        input_token_details={
+            "cache_read": usage.get("cached_tokens", 0),
+            "cache_creation": usage.get("cache_write_tokens", 0),
+        },
+        output_token_details={"reasoning": usage.get("reasoning_tokens", 0)},
+    )

@@ -55,15 +55,16 @@ def allowance(
         options.append(Allowance(share - total_tokens(used) - prompt_tokens, "tokens"))
     if settings.max_cost is not None:
         dollars = 0.0 if spent["cost"] is None else (settings.max_cost - spent["cost"]) / branch["branches"]
-        options.append(Allowance(_affordable(model, prompt_tokens, dollars - (used["cost"] or 0.0)), "cost"))
+        left = dollars - (used["cost"] or 0.0)
+        options.append(Allowance(_affordable(model, settings.service_tier, prompt_tokens, left), "cost"))
     least = min(options)
     if least.tokens < SHORTEST_REPLY:
         raise LimitReached(least.set_by)
     return least
 
 
-def _affordable(model: Model, prompt_tokens: int, dollars: float) -> int:
-    least, most = highest_price(model, prompt_tokens, 0), highest_price(model, prompt_tokens, _MILLION)
+def _affordable(model: Model, tier: str | None, prompt_tokens: int, dollars: float) -> int:
+    least, most = (highest_price(model, prompt_tokens, reply, wanted=tier) for reply in (0, _MILLION))
     if least is None or most is None or least > dollars:
         return 0
     return _MILLION if most <= dollars else int(_MILLION * (dollars - least) / (most - least))

@@ -27,6 +27,9 @@ from .pictures import spare_images
 
 Prompt = list[BaseMessage]
 
+BRIEF_ROLES = ("plan", "comparer", "picker")
+"""They answer nothing, and reply with a word or a list of words."""
+
 
 @dataclass
 class Caller(ABC):
@@ -126,7 +129,7 @@ class Caller(ABC):
         )
 
     async def _call(self, call: Call) -> gate.Reply:
-        seconds = self._seconds_left()
+        call, seconds = call._replace(service_tier=self.settings.service_tier), self._seconds_left()
         allowed = allowance(
             self.settings, self.state["usage"], call.model, call.prompt, self.branch, used=self.usage
         )
@@ -174,6 +177,8 @@ class Caller(ABC):
                 reply_tokens=settings.reply_tokens,
                 allowance=payment.allowed.tokens if payment.allowed else None,
                 reasoning_effort=settings.reasoning_effort,
+                is_brief=call.role in BRIEF_ROLES,
+                service_tier=call.service_tier,
                 concurrency=settings.concurrency,
                 sample=self.branch["seat"],
                 schema=call.schema,

@@ -24,7 +24,7 @@ from ..models.names import label
 from ..models.prices import highest_price
 from ..models.replies import Reply
 from ..models.tokens import estimate_tokens
-from ..state.result import Usage, add_usage, no_usage, subtract_usage, total_tokens
+from ..state.result import Usage, add_usage, no_usage, subtract_usage, total_tokens, usage_of
 from ..state.settings import Model, Settings
 from ..state.steps import Limit
 from .budget import ALONE, Allowance, LimitReached, allowance
@@ -50,6 +50,8 @@ class Call(NamedTuple):
     aloud: bool
     probabilities: bool = False
     shared: bool = False
+    service_tier: str | None = None
+    """It changes no reply, so it is no part of the call's name."""
 
     def name(self, facts: list[object]) -> str:
         prompt = [(message.type, message.content) for message in joined(self.prompt)]
@@ -60,12 +62,11 @@ class Call(NamedTuple):
         """On the high side, with a reply of this length."""
         read = estimate_tokens(self.prompt, self.model)
         tokens = (ceil(read / _PRICED_TOKENS) * _PRICED_TOKENS, reply_tokens)
-        cost = (
-            _named_price(self.model, *tokens)
-            if isinstance(self.model, str)
-            else highest_price(self.model, *tokens)
-        )
-        return Usage(calls=1, input_tokens=read, output_tokens=reply_tokens, cost=cost)
+        if isinstance(self.model, str):
+            cost = _named_price(self.model, *tokens, wanted=self.service_tier)
+        else:
+            cost = highest_price(self.model, *tokens, wanted=self.service_tier)
+        return usage_of(1, read, reply_tokens, cost)
 
 
 @dataclass

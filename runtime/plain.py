@@ -56,6 +56,7 @@ async def plain_call(
             reply_tokens=min(filter(None, (reply_tokens, settings.reply_tokens)), default=None),
             allowance=allowed.tokens if allowed else None,
             reasoning_effort=settings.reasoning_effort,
+            service_tier=settings.service_tier,
             concurrency=settings.concurrency,
             schema=schema_text,
             sampling=for_call(settings.sampling, 0),

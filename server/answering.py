@@ -12,7 +12,7 @@ from ..models.tokens import estimate_tokens, text_tokens
 from ..runtime.budget import LimitReached
 from ..runtime.plain import plain_call
 from ..state.errors import RipienoError
-from ..state.result import Usage, add_usage
+from ..state.result import Usage, add_usage, usage_of
 from ..state.settings import Settings
 from .chat_reply import chat_usage
 from .cutting import Cutter
@@ -20,7 +20,7 @@ from .exchange import Answer, Asked, Finish, Json
 from .fields import UNSUPPORTED
 from .notice import notice_for
 from .options import NoticeRule
-from .policy import require_cross_check_allowed
+from .policy import require_cross_check_allowed, tier_allowed
 from .refusal import Refusal
 
 OUTCOME = (
@@ -59,6 +59,8 @@ async def answer(
         if value not in _NEUTRAL.get(name, ())
     }
     settings = dict(operator) | asked.settings | {"sampling": sampling, "on_words": on_words}
+    # As at OpenAI, a request that can't have its tier is still served.
+    settings["service_tier"] = tier_allowed(settings["service_tier"], operator)
     try:
         require_cross_check_allowed(settings["cross_check"], operator)
         if asked.tools:
@@ -76,7 +78,7 @@ async def answer(
 def cut_short(asked: Asked, cutter: Cutter, spent: list[Usage]) -> Answer:
     """The answer of a writer that was stopped at the caller's cut. Its own call's usage is an estimate."""
     text, read = cutter.whole(), estimate_tokens(asked.messages)
-    last = Usage(calls=1, input_tokens=read, output_tokens=text_tokens(text), cost=None)
+    last = usage_of(1, read, text_tokens(text), None)
     outcome = _no_work_shown() | {"status": "answered", "stop": "done"}
     return Answer(text, "length" if cutter.full else "stop", reduce(add_usage, spent, last), outcome)
 

@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from ..state.settings import Amount, Penalty, Settings, Share
+from ..state.settings import Amount, Penalty, ServiceTier, Settings, Share
 from .cutting import Bounds
 from .exchange import Asked, Json, Presenter
 from .fields import UNSUPPORTED, refusal_for, refused, wrong
@@ -25,6 +25,8 @@ MAX_STOP_LENGTH = 1000
 
 # Other servers know these names too, so a client that sends one does not mean Ripieno's setting.
 _OPERATORS_SETTINGS = Settings.model_fields.keys() - {"timeout", "max_tokens", "reasoning_effort"}
+# OpenAI's other names. Those with None leave the choice to the operator.
+_TIERS = {"auto": None, "scale": None, "fast": "priority", "ultrafast": "priority"}
 
 Verbosity = Literal["low", "medium", "high"]
 Stops = Annotated[
@@ -69,6 +71,9 @@ class Body(SamplingFields, OffersTools):
     stream: bool | None = None
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     reasoning: Reasoning | None = None
+    service_tier: Annotated[ServiceTier | None, BeforeValidator(lambda tier: _TIERS.get(str(tier), tier))] = (
+        None
+    )
     stop: Stops | None = None
     dispute_notice: bool | None = None
     draft: str | None = None
@@ -112,6 +117,7 @@ class Body(SamplingFields, OffersTools):
         settings = {
             "temperature": self.temperature,
             "reasoning_effort": effort or None,
+            "service_tier": self.service_tier,
             "cross_check": self.cross_check,
         }
         return Asked(

@@ -59,9 +59,19 @@ def chat_usage(usage: Usage) -> Json:
         "prompt_tokens": usage["input_tokens"],
         "completion_tokens": usage["output_tokens"],
         "total_tokens": total_tokens(usage),
+        "prompt_tokens_details": input_details(usage),
+        "completion_tokens_details": output_details(usage),
         "calls": usage["calls"],
         "cost": usage["cost"],
     }
+
+
+def input_details(usage: Usage) -> Json:
+    return {"cached_tokens": usage["cached_tokens"], "cache_write_tokens": usage["cache_write_tokens"]}
+
+
+def output_details(usage: Usage) -> Json:
+    return {"reasoning_tokens": usage["reasoning_tokens"]}
 
 
 def _said(text: str, calls: list[Json]) -> Json:

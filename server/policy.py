@@ -1,7 +1,7 @@
 """The operator's settings, and how far a caller may change them."""
 
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from pydantic import Field, create_model, model_validator
 
@@ -9,7 +9,7 @@ from ..methods.panels import seated
 from ..models.names import NoModelError, default_model
 from ..state.environment import variable
 from ..state.errors import InputError
-from ..state.settings import Settings
+from ..state.settings import ServiceTier, Settings
 from ..tools.mcp.config import with_mcp
 from .keys import listed
 
@@ -70,6 +70,15 @@ def require_cross_check_allowed(cross_check: bool, operator: Settings) -> None:
         raise InputError("This server's operator has turned cross_check off. Leave it out.")
 
 
+def tier_allowed(asked: ServiceTier | None, operator: Settings) -> ServiceTier | None:
+    """A caller may choose a cheaper tier than the operator's, but no dearer one."""
+    return min(operator.service_tier, asked, key=_dearness)
+
+
+def _dearness(tier: ServiceTier | None) -> int:
+    return get_args(ServiceTier).index(tier or "default")
+
+
 def _models(settings: Settings) -> list[Any]:
     """Every model that the settings name."""
     agents = [agent["model"] for agent in seated(settings.agents or ())]
@@ -85,6 +94,10 @@ def _require_limits(asked: Settings, operator: Settings) -> None:
     if asked.sandbox not in (operator.sandbox, "off"):
         raise InputError(f"This server's sandbox is {operator.sandbox}. Choose that, or off.")
     require_cross_check_allowed(asked.cross_check, operator)
+    if _dearness(asked.service_tier) > _dearness(operator.service_tier):
+        raise InputError(
+            f"This server allows no dearer service_tier than {operator.service_tier or 'default'}."
+        )
     # The gate keeps a queue for each value, so even a lower one would add calls in flight.
     if asked.concurrency != operator.concurrency:
         raise InputError("This server's concurrency is fixed by its operator. Leave it out.")

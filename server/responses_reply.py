@@ -8,6 +8,7 @@ from typing import Any
 from uuid import uuid4
 
 from ..state.result import Usage, total_tokens
+from .chat_reply import input_details, output_details
 from .exchange import Answer, Json
 from .functions import Function
 from .refusal import Refusal
@@ -120,12 +121,11 @@ def _part(text: str) -> Json:
 
 
 def _usage(usage: Usage) -> Json:
-    # Clients require the details, which a run's usage does not keep.
     return {
-        **usage,
+        **{name: usage[name] for name in ("calls", "input_tokens", "output_tokens", "cost")},
         "total_tokens": total_tokens(usage),
-        "input_tokens_details": {"cached_tokens": 0, "cache_write_tokens": 0},
-        "output_tokens_details": {"reasoning_tokens": 0},
+        "input_tokens_details": input_details(usage),
+        "output_tokens_details": output_details(usage),
     }
 
 

@@ -1,6 +1,6 @@
 """What a run returns."""
 
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from typing_extensions import TypedDict
 
@@ -14,8 +14,17 @@ class Usage(TypedDict):
     calls: int
     input_tokens: int
     output_tokens: int
+    cached_tokens: int
+    """Those of the input tokens that were read from the provider's cache."""
+    cache_write_tokens: int
+    """Those of the input tokens that were written to it."""
+    reasoning_tokens: int
+    """Those of the output tokens that the model spent on thinking."""
     cost: float | None
     """In US dollars; None where a price is unknown."""
+
+
+_COUNTS = tuple(name for name in Usage.__annotations__ if name != "cost")
 
 
 class Tally(TypedDict):
@@ -54,31 +63,46 @@ def no_extras() -> dict[str, Any]:
     return {"data": None, "disputed_fields": [], "field_confidence": {}, "sources": [], "outputs": {}}
 
 
+def usage_of(calls: int, input_tokens: int, output_tokens: int, cost: float | None) -> Usage:
+    """With no tokens that are counted apart."""
+    return Usage(
+        calls=calls,
+        input_tokens=input_tokens,
+        output_tokens=output_tokens,
+        cached_tokens=0,
+        cache_write_tokens=0,
+        reasoning_tokens=0,
+        cost=cost,
+    )
+
+
 def no_usage() -> Usage:
-    return Usage(calls=0, input_tokens=0, output_tokens=0, cost=0.0)
+    return usage_of(0, 0, 0, 0.0)
 
 
 def add_usage(first: Usage, second: Usage) -> Usage:
-    costs = (first["cost"], second["cost"])
-    return Usage(
-        calls=first["calls"] + second["calls"],
-        input_tokens=first["input_tokens"] + second["input_tokens"],
-        output_tokens=first["output_tokens"] + second["output_tokens"],
-        cost=None if costs[0] is None or costs[1] is None else costs[0] + costs[1],
-    )
+    return _combined(first, second, 1)
 
 
 def subtract_usage(whole: Usage, part: Usage) -> Usage:
     """An unknown cost stays unknown, unless nothing is left."""
-    calls, cost = -part["calls"], part["cost"] and -part["cost"]
-    rest = add_usage(
-        whole,
-        Usage(
-            calls=calls, input_tokens=-part["input_tokens"], output_tokens=-part["output_tokens"], cost=cost
-        ),
-    )
+    rest = _combined(whole, part, -1)
     return rest if rest["calls"] or rest["input_tokens"] or rest["output_tokens"] else no_usage()
+
+
+def _combined(first: Usage, second: Usage, sign: int) -> Usage:
+    """An older release counted no tokens apart, and a sum of its work alone claims no such count."""
+    names = (name for name in _COUNTS if name in first or name in second)
+    counts = {name: first.get(name, 0) + sign * second.get(name, 0) for name in names}
+    one, other = first["cost"], second["cost"]
+    return cast(Usage, counts | {"cost": None if one is None or other is None else one + sign * other})
 
 
 def total_tokens(usage: Usage) -> int:
     return usage["input_tokens"] + usage["output_tokens"]
+
+
+def describe_tokens(usage: Usage) -> str:
+    cached, reasoning = usage.get("cached_tokens"), usage.get("reasoning_tokens")
+    read = f"{usage['input_tokens']:,} tokens in" + (f" ({cached:,} cached)" if cached else "")
+    return f"{read}, {usage['output_tokens']:,} out" + (f" ({reasoning:,} reasoning)" if reasoning else "")

@@ -19,6 +19,8 @@ MAX_ROUNDS = 500
 MAX_AGENTS = 200
 
 Model = str | SkipJsonSchema[InstanceOf[BaseChatModel]]
+ServiceTier = Literal["flex", "default", "priority"]
+"""From the cheapest to the dearest."""
 Count = Annotated[int, Field(ge=1)]
 Amount = Annotated[float, Field(gt=0, allow_inf_nan=False)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -87,6 +89,8 @@ class Settings(BaseModel):
     """Such as seed, top_p or a penalty. Each call of a run gets a seed of its own, made from yours."""
     reasoning_effort: str | None = None
     """For models that think: low, medium, high, or another level that the provider knows."""
+    service_tier: ServiceTier | None = None
+    """flex is slower, at half the price. priority is faster and dearer. Default: the provider's."""
     reply_tokens: Count | None = None
     """The longest reply of one call. Default: the provider's."""
     context_tokens: Count | None = None
@@ -146,6 +150,7 @@ class SettingKeywords(TypedDict, total=False):
     temperature: float | None
     sampling: Sampling
     reasoning_effort: str | None
+    service_tier: ServiceTier | None
     reply_tokens: int | None
     context_tokens: int | None
     text_only: bool

@@ -26,7 +26,16 @@ async def grade(
     usage = no_usage()
     prompt = HumanMessage(rules.format(case=json.dumps(case, ensure_ascii=False, indent=1)))
     for temperature in TEMPERATURES:
-        asked = Call("grader", "Grader", model, [prompt], temperature, schema=None, aloud=False)
+        asked = Call(
+            "grader",
+            "Grader",
+            model,
+            [prompt],
+            temperature,
+            schema=None,
+            aloud=False,
+            service_tier=settings.service_tier,
+        )
         async with paying(asked, [], None) as payment:
             try:
                 payment.reply = reply = await call(
@@ -35,6 +44,8 @@ async def grade(
                     temperature=temperature,
                     reply_tokens=settings.reply_tokens,
                     reasoning_effort=settings.reasoning_effort,
+                    is_brief=True,
+                    service_tier=settings.service_tier,
                     concurrency=settings.concurrency,
                     on_turn=payment.sent,
                     on_failed_try=payment.failed,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from operator import add
 from typing import NamedTuple
 
-from ...state.result import Usage
+from ...state.result import Usage, usage_of
 
 
 class Bill(NamedTuple):
@@ -32,7 +32,7 @@ def corrected(bill: Bill, expected: Bill, paid: Usage) -> Bill:
         return bill
     calls, read, written = (real / guess for real, guess in zip(_real(paid), expected[:3], strict=True))
     listed = expected.scaled(calls, read, written).cost
-    # What is left of the difference in cost is a cache's or a tier's discount.
+    # What is left of the difference in cost is a cache's discount.
     return bill.scaled(calls, read, written, paid["cost"] / listed if paid["cost"] and listed else 1)
 
 
@@ -40,8 +40,8 @@ def _real(usage: Usage) -> tuple[int, int, int]:
     return usage["calls"], usage["input_tokens"], usage["output_tokens"]
 
 
-def usage_of(bills: list[Bill], pick: Callable[..., float], is_unpriced: bool) -> Usage:
-    return Usage(
+def as_usage(bills: list[Bill], pick: Callable[..., float], is_unpriced: bool) -> Usage:
+    return usage_of(
         calls=round(pick(bill.calls for bill in bills)),
         input_tokens=round(pick(bill.input_tokens for bill in bills)),
         output_tokens=round(pick(bill.output_tokens for bill in bills)),

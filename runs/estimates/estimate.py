@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from ...models.names import label, require_model
@@ -17,7 +17,7 @@ from ..jobs import SampleJob
 from ..log import SAME_AS
 from ..planning import Planning, with_plan
 from ..repeats import Repeats
-from .bills import Bill, corrected, usage_of
+from .bills import Bill, as_usage, corrected
 from .rehearsal import RehearsedCall, rehearse
 from .strata import Strata
 
@@ -99,7 +99,7 @@ async def estimate(outlook: Outlook, limit: int | None = None) -> Estimate:
         found.template_plan = (await rehearse(planning.job(), {}, KINDS[0]))[:1]
     for one in found.template_plan:
         bills = [bill.plus(_priced(one, found)) for bill in bills]
-    found.low, found.high = (usage_of(bills, pick, bool(found.unpriced)) for pick in (min, max))
+    found.low, found.high = (as_usage(bills, pick, bool(found.unpriced)) for pick in (min, max))
     return found
 
 
@@ -129,7 +129,7 @@ def _sort(outlook: Outlook, limit: int | None, found: Estimate, to_do: Strata, d
         history.require_unchanged(job)
         if sample := history.sample(job.key):
             if SAME_AS not in sample:
-                done.add(job)
+                done.add(_on_tier(job, sample.get("service_tier")))
                 paid = add_usage(paid, sample["usage"])
         elif limit is None or place < limit:
             found.rows += 1
@@ -142,6 +142,14 @@ def _sort(outlook: Outlook, limit: int | None, found: Estimate, to_do: Strata, d
                 found.first = found.first or job
     found.answered = done.rows
     return paid
+
+
+def _on_tier(job: SampleJob, tier: str | None) -> SampleJob:
+    """A batch may change its tier between runs, and a real bill must be held against its own."""
+    settings = job.variant.settings
+    if settings.get("service_tier") == tier:
+        return job
+    return replace(job, variant=replace(job.variant, settings=settings | {"service_tier": tier}))
 
 
 async def _bills(strata: Strata, plans: list[_Plan], found: Estimate) -> list[Bill]:
@@ -171,7 +179,7 @@ async def _under_each(plans: list[_Plan], job: SampleJob) -> list[list[Rehearsed
 def _priced(one: RehearsedCall, found: Estimate) -> Bill:
     model, read, written = one.call.model, one.input_tokens, one.output_tokens
     found.roles.add(one.call.role)
-    reading, whole = price(model, read, 0), price(model, read, written)
+    reading, whole = (price(model, read, reply, wanted=one.call.service_tier) for reply in (0, written))
     if reading is None or whole is None:
         found.unpriced.add(label(model))
         return Bill(1, read, written)

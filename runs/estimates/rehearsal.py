@@ -10,7 +10,7 @@ from ...models.sight import billed_tokens, image_urls
 from ...models.tokens import MESSAGE_TOKENS, likely_tokens
 from ...runtime.budget import Allowance
 from ...runtime.journal import Call, Journal, Payment
-from ...state.result import Usage
+from ...state.result import usage_of
 from ...state.steps import Step
 from ..jobs import SampleJob
 from .stand_ins import StandIns
@@ -36,7 +36,7 @@ class _Rehearsal(Journal):
     async def paying(self, call: Call, name: str, allowed: Allowance | None) -> AsyncIterator[Payment]:
         text = self._stand_ins.reply(call)
         self.calls.append(made := RehearsedCall(call, _prompt_tokens(call), likely_tokens(text)))
-        usage = Usage(calls=1, input_tokens=made.input_tokens, output_tokens=made.output_tokens, cost=None)
+        usage = usage_of(1, made.input_tokens, made.output_tokens, None)
         yield Payment(None, Reply(text, usage, None))
 
 

@@ -84,10 +84,10 @@ class Checkpoints:
                 written = [{channel: value} for _, channel, value in last.pending_writes or ()]
                 updates += [(await graph.aget_state(last.config)).values, *written]
         values = (await graph.aget_state(self.thread())).values
-        usage, steps = no_usage(), []
+        usages, steps = [], []
         for update in (*updates, values):
             if isinstance(update.get("usage"), dict):
-                usage = add_usage(usage, update["usage"])
+                usages.append(update["usage"])
             if isinstance(update.get("steps"), list):
                 steps += update["steps"]
         return Result(
@@ -104,7 +104,7 @@ class Checkpoints:
             field_confidence=values.get("field_confidence", {}),
             sources=values.get("sources", []),
             outputs=values.get("outputs", {}),
-            usage=usage,
+            usage=reduce(add_usage, usages or [no_usage()]),
             steps=steps,
         )
 

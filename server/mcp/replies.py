@@ -14,7 +14,7 @@ from ...answers.evidence.placing import doubts_in_context
 from ...answers.evidence.telling import source_lines
 from ...evals.report.wording import dollars
 from ...state.environment import redact
-from ...state.result import Result, Status, Stop, Usage
+from ...state.result import Result, Status, Stop, Usage, describe_tokens
 from ...state.steps import Doubt, Source
 
 LONGEST_OUTPUT = 20_000
@@ -70,7 +70,7 @@ def failed(message: str) -> CallToolResult:
 def describe_cost(usage: Usage) -> str:
     calls = f"{usage['calls']:,} model call{'' if usage['calls'] == 1 else 's'}"
     cost = "price unknown" if usage["cost"] is None else dollars(usage["cost"])
-    return f"{calls}, {usage['input_tokens']:,} tokens in and {usage['output_tokens']:,} out, {cost}"
+    return f"{calls}, {describe_tokens(usage)}, {cost}"
 
 
 def _reply_of(result: Result, remarks: list[str]) -> Reply:

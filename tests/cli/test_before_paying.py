@@ -123,3 +123,20 @@ def test_a_limit_projects_the_rest_by_their_lengths_and_later_runs_keep_its_rows
     assert (cli(*BATCH, *LABELS).exit_code, len(openai.requests)) == (0, 12)
     rest = [whole - part for whole, part in zip(spent(), paid, strict=True)]
     assert figures(first.stderr) == pytest.approx(rest, rel=0.1)
+
+
+def test_a_batch_may_change_its_tier_and_its_estimate_follows(openai):
+    write_texts(*[3000] * 6)
+    openai.reply, batch = billing("spam"), [*BATCH, *LABELS, "-m", "openai:gpt-5"]
+
+    def flex_share():
+        usual, flex = (cli(*batch, "--dry-run", *tier).stdout for tier in ([], ["--service-tier", "flex"]))
+        return figures(flex)[3] / figures(usual)[3]
+
+    assert flex_share() == pytest.approx(0.5, abs=0.05)
+    cli(*batch, "--limit", "2", "--service-tier", "flex")
+    assert flex_share() == pytest.approx(0.5, abs=0.05)
+    paid, expected = spent()[3], figures(cli(*batch, "--dry-run").stdout)[3]
+    assert cli(*batch).exit_code == 0
+    assert [body.get("service_tier") for body in openai.requests] == ["flex"] * 4 + [None] * 8
+    assert spent()[3] - paid == pytest.approx(expected, rel=0.1)

@@ -8,6 +8,7 @@ from langchain_core.tools import tool
 from ripieno import InputError
 from ripieno.graphs.meta import graph
 from ripieno.methods.conductor import FORMAT_ERROR
+from ripieno.state.result import usage_of
 from support.scripted import consult, cut_off, final, program, scripted
 
 
@@ -31,7 +32,7 @@ def test_a_program_really_runs_and_its_output_reaches_the_conductor():
         "steps",
     }
     assert (result["answer"], result["status"], result["stop"]) == ("391", "answered", "done")
-    assert result["usage"] == {"calls": 3, "input_tokens": 30, "output_tokens": 15, "cost": None}
+    assert result["usage"] == usage_of(3, 30, 15, None)
     assert [step["kind"] for step in result["steps"]] == ["conductor", "expert", "program", "conductor"]
     assert "print(17 * 23)\n```\n\nThe program printed:\n391" in model.prompts[-1][-1].text
 

@@ -10,6 +10,7 @@ from langchain_openai import AzureChatOpenAI, ChatOpenAI
 from ripieno.models import gate, tries
 from ripieno.models.faults import FilteredPromptError
 from ripieno.state.errors import ContextOverflowError, InputError, ServiceError
+from ripieno.state.result import usage_of
 from support.openai_mock import DROP, HANG, KEY, MALFORMED, Response, completion, error
 
 
@@ -92,7 +93,7 @@ async def test_retry_after_is_honoured_within_a_bound(serve, ask, monkeypatch, r
 async def test_paid_attempts_are_counted(serve, ask, glitch):
     serve(glitch, "4")
     reply = await ask()
-    assert reply == gate.Reply("4", {"calls": 1, "input_tokens": 20, "output_tokens": 10, "cost": None}, None)
+    assert reply == gate.Reply("4", usage_of(1, 20, 10, None), None)
 
 
 async def test_a_server_that_stays_silent_gives_an_empty_reply(serve, ask):

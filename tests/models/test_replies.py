@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from langchain_core.messages import HumanMessage
 
 from ripieno.models.thinking import without_thinking
+from ripieno.state.result import usage_of
 from support.openai_mock import KEY, Response, completion
 
 
@@ -15,7 +16,7 @@ async def test_a_call_sends_its_settings_and_returns_text_and_usage(serve, ask):
     reply = await ask("openai:gpt-4o", temperature=0.7, reasoning_effort="low")
     cost = pytest.approx((600 * 2.5 + 400 * 1.25 + 100 * 10) / 1e6)
     assert (reply.text, reply.flaw) == ("4", None)
-    assert reply.usage == {"calls": 1, "input_tokens": 1000, "output_tokens": 100, "cost": cost}
+    assert reply.usage == usage_of(1, 1000, 100, cost) | {"cached_tokens": 400}
     assert server.requests == [
         {
             "model": "gpt-4o",

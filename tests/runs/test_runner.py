@@ -11,11 +11,12 @@ from ripieno.runs import log
 from ripieno.runs.folder import SETTINGS, writing
 from ripieno.runs.runner import MAX_FAILURES_IN_A_ROW, Runner
 from ripieno.state.errors import ContextOverflowError, InputError, ServiceError
+from ripieno.state.result import usage_of
 from support.scripted import final
 
 
 def usage(calls):
-    return {"calls": calls, "input_tokens": 10 * calls, "output_tokens": 5 * calls, "cost": calls / 64}
+    return usage_of(calls, 10 * calls, 5 * calls, calls / 64)
 
 
 class Echo(Task):

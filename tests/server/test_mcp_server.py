@@ -100,7 +100,7 @@ async def test_an_answer_comes_with_its_status_and_cost_and_no_transcript():
     assert 0.5 < reply["confidence"] < 1
     assert "steps" not in reply and not result.is_error
     assert text(result).startswith("Status: agreed. Independent evidence") and "Answer:\n42" in text(result)
-    assert text(result).endswith("3 model calls, 30 tokens in and 15 out, price unknown (openai:mock).")
+    assert text(result).endswith("3 model calls, 30 tokens in, 15 out, price unknown (openai:mock).")
 
 
 async def test_a_value_is_checked_by_attempts_that_never_see_it(model):

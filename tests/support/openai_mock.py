@@ -33,6 +33,13 @@ def completion(content, *, finish_reason="stop", tokens=(10, 5), cached=0, **fie
     return Response(body)
 
 
+def thoughtful(content):
+    """A reply to 1,000 tokens of which 600 were cached, in 100 of which 80 were reasoning."""
+    reply = completion(content, tokens=(1000, 100), cached=600)
+    reply.body["usage"]["completion_tokens_details"] = {"reasoning_tokens": 80}
+    return reply
+
+
 def tool_calls(content=None, **arguments_by_name):
     calls = [
         {"id": f"call_{name}", "type": "function", "function": {"name": name, "arguments": json.dumps(given)}}

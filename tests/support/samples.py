@@ -1,10 +1,11 @@
 """Samples as an evaluation logs them, for tests of the report."""
 
 from ripieno.runs import log
+from ripieno.state.result import usage_of
 
 
 def usage(calls):
-    return {"calls": calls, "input_tokens": 100 * calls, "output_tokens": 50 * calls, "cost": calls / 1000}
+    return usage_of(calls, 100 * calls, 50 * calls, calls / 1000)
 
 
 def add_sample(folder, strategy, id, correct, *, calls=1, **fields):
