@@ -15,7 +15,7 @@ from ..state.attachment import Attachment
 from ..state.errors import InputError
 from ..state.request import Example
 from .columns import is_from_batch
-from .reviewed import ANSWER, Reviewed
+from .reviewed import ANSWER, VERDICT, Reviewed
 from .tables.cell_values import parsed
 from .tables.fields import Field, value_at
 from .tables.records import Record
@@ -116,7 +116,9 @@ def _read(source: RowSource, targets: Targets) -> Iterator[tuple[Case, Example]]
                 continue
             case, file, answer = Case.of(source, record), source.question(record).file, targets.read(record)
             question = with_files(case.text, file.attached() if file else {})
-        if targets.fields:
+        if source.table.has(VERDICT) and not targets.choices:
+            answer = record.text(VERDICT)
+        elif targets.fields:
             answer = as_json(_typed(from_json(answer), targets.fields))
         yield case, Example(question=question, answer=answer)
 

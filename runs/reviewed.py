@@ -1,18 +1,24 @@
 """The reviewed rows of a batch's output, as a table of questions with right answers."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..answers.structured.json_text import as_json, from_json
 from ..state.errors import InputError
 from .columns import PREFIX
 from .output.output import Output, folder_of
 from .output.rows import StoredRow
 from .review_log import ReviewLog, Verdict
+from .tables.fields import Field, fields_of
 from .tables.source import RowSource, TableOptions
 from .tables.table import Row, Table, folded
 
-ANSWER, FILE = f"{PREFIX}right_answer", f"{PREFIX}file"
+VERDICT = f"{PREFIX}verdict"
+ANSWER = f"{PREFIX}right_answer"
+"""The verdict with null for each field that it lacks, since an evaluation scores only the fields given."""
+FILE = f"{PREFIX}file"
 
 
 class Reviewed:
@@ -20,6 +26,7 @@ class Reviewed:
 
     def __init__(self, output: Output, verdicts: dict[str, Verdict]) -> None:
         self.output, self._verdicts = output, verdicts
+        self._fields = {} if output.schema is None else fields_of(output.schema)
         found = {
             row.id: row
             for row in output.rows()
@@ -60,7 +67,7 @@ class Reviewed:
                 f"{self.output.path} is read from its review. Leave out --sheet and --header-row."
             )
         layout = self.output.layout()
-        columns = [*layout.shape.columns, ANSWER, FILE]
+        columns = [*layout.shape.columns, VERDICT, ANSWER, FILE]
         rows = [Row(row.position, self._cells(row)) for row in self._rows]
         table = Table(self.output.path, "memory", columns, lambda: iter(rows))
         files = {str(place): row.file for place, row in enumerate(self._rows, 1) if row.file}
@@ -69,4 +76,14 @@ class Reviewed:
 
     def _cells(self, row: StoredRow) -> dict[str, Any]:
         image = {name: row.image for name in row.cells if row.image and folded(name) == "image"}
-        return row.cells | image | {ANSWER: self._verdicts[row.id].answer}
+        verdict = self._verdicts[row.id].answer
+        answer = as_json(_with_nulls(from_json(verdict), self._fields)) if self._fields else verdict
+        return row.cells | image | {VERDICT: verdict, ANSWER: answer}
+
+
+def _with_nulls(value: Any, fields: Iterable[Field]) -> Any:
+    for field in fields:
+        holder = value
+        for key in field:
+            holder = holder.setdefault(key, None) if isinstance(holder, dict) else None
+    return value

@@ -173,3 +173,26 @@ def test_a_skipped_row_that_was_given_an_answer_is_no_question(openai):
     reviewed(openai, {0: "billing", 1: "billing"})
     assert cli("eval", "out.csv", "-s", "standard", "--out", "results").exit_code == 0
     assert shown(openai).keys() == {"Sort: Charged twice"}
+
+
+@pytest.mark.parametrize("verdict", ['{"total": 12345678901234567890.5}', "{}"])
+def test_a_field_that_a_person_removed_is_scored_but_is_in_no_example(openai, verdict):
+    Path("schema.json").write_text(json.dumps(SCHEMA))
+    openai.reply = lambda request: '{"number": "made up", "total": 12345678901234567890.5}'
+    reading = [
+        "tickets.csv",
+        "--template",
+        "{text}",
+        "--schema",
+        "schema.json",
+        "-s",
+        "standard",
+        "--limit=1",
+    ]
+    cli("batch", *reading, "--out", "out.csv")
+    with ripieno.review("out.csv") as review:
+        review.record(0, verdict)
+    cli("eval", "out.csv", "-s", "standard", "--out", "results")
+    assert json.loads(Path("results/samples.jsonl").read_text())["correct"] is False
+    cli("batch", *reading, "--out", "next.csv", "--examples", "out.csv")
+    assert shown(openai)["Charged twice"] == [("Charged twice", verdict)]

@@ -66,7 +66,10 @@ def take_in(path: Path, data: bytes, folder: Path, settings: Entry) -> Intake:
         new = answers.reviews.length - before
     if faults:
         more = [f"There are {len(faults) - MOST_TOLD:,} more."] * (len(faults) > MOST_TOLD)
-        ending = "Its other corrections are saved, and the file is as you left it. Mend it, or move it away."
+        ending = (
+            "Its other corrections are saved, and the file is as you left it. "
+            "Mend these cells or move the file away, and then its review or its batch can go on."
+        )
         raise InputError(
             "\n".join([f"{path} has edits that can't be taken in.", *faults[:MOST_TOLD], *more, ending])
         )
