@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -42,6 +43,8 @@ def review(output: Path, accuracy: bool, as_json: bool, port: int, no_browser: b
 
             serve(opened, port, in_browser=not no_browser, on_ready=partial(_invite, output), on_remark=note)
         _print_accuracy(opened, as_json)
+        if accuracy and not as_json and opened.accuracy()["advice"]:
+            note(f"To read rows drawn at random: ripieno review {shlex.quote(str(output))}")
 
 
 def _invite(output: Path, address: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from typing_extensions import TypedDict
 
+from ..documents.tables.wording import counted
 from .interval import Accuracy, Reading
 from .table import ReviewedTable
 from .wording import advice, words
@@ -43,7 +44,8 @@ def accuracy_of(table: ReviewedTable, depth: float, field: str | None) -> TableA
 
 def _reservations(found: Accuracy) -> Iterator[str]:
     if found.passed_over:
-        yield f"The range is widened by {_rows(found.passed_over)} in the random sample with no verdict yet."
+        rows = counted(found.passed_over, "row")
+        yield f"The range is widened by {rows} in the random sample with no verdict yet."
     if found.still_wrong == 1:
         yield "1 row has no answer, and counts as wrong until you give one."
     elif found.still_wrong:
@@ -53,10 +55,6 @@ def _reservations(found: Accuracy) -> Iterator[str]:
 def _left_out(table: ReviewedTable) -> list[str]:
     skipped = len(table.rows.skipped)
     waiting = len(table.rows.ids) - skipped - len(table.samples.offsets)
-    kinds = [f"{_rows(waiting)} that the batch has not answered (failed or pending)"] * (waiting > 0)
-    kinds += [f"{_rows(skipped)} with nothing to ask (skipped)"] * (skipped > 0)
+    kinds = [f"{counted(waiting, 'row')} that the batch has not answered (failed or pending)"] * (waiting > 0)
+    kinds += [f"{counted(skipped, 'row')} with nothing to ask (skipped)"] * (skipped > 0)
     return [f"That leaves out {' and '.join(kinds)}."] * bool(kinds)
-
-
-def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"

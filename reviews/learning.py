@@ -16,7 +16,7 @@ from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
 from .likeness import RUNS_KEPT, SLOTS, Label, Likeness, Neighbours, Vector
-from .order import Case, Value
+from .order import Profile, Value
 
 # What one unit of oddness adds to the first guess, in log-odds.
 ODDNESS = 0.5
@@ -43,17 +43,21 @@ class Example(NamedTuple):
 
 class Learner:
     def __init__(
-        self, studied: Sequence[str], describe: Callable[[str], Case], confidence: Mapping[str, float]
+        self, studied: Sequence[str], describe: Callable[[str], Profile], confidence: Mapping[str, float]
     ) -> None:
         self.studied = len(studied)
         self._describe, self._confidence = describe, confidence
-        cases = {id: self._case(id) for id in studied}
+        profiles = {id: self._profile(id) for id in studied}
         self._neighbours = Neighbours(
-            {id: case.text for id, case in cases.items()},
-            {id: list(map(_label, case.values)) for id, case in cases.items()},
+            {id: profile.text for id, profile in profiles.items()},
+            {id: list(map(_label, profile.values)) for id, profile in profiles.items()},
         )
-        self._usual_doubt = float(np.mean([_doubt(one) for case in cases.values() for one in case.values]))
-        self._examples = {id: self._featured(case, self._neighbours.own[id]) for id, case in cases.items()}
+        self._usual_doubt = float(
+            np.mean([_doubt(one) for profile in profiles.values() for one in profile.values])
+        )
+        self._examples = {
+            id: self._featured(profile, self._neighbours.own[id]) for id, profile in profiles.items()
+        }
 
     def drop(self, id: str) -> None:
         self._examples.pop(id, None)
@@ -92,28 +96,30 @@ class Learner:
 
     def _example(self, id: str) -> Example:
         if id not in self._examples:
-            case = self._case(id)
-            likeness = self._neighbours.likeness(id, case.text, list(map(_label, case.values)))
-            self._examples[id] = self._featured(case, likeness)
+            profile = self._profile(id)
+            likeness = self._neighbours.likeness(id, profile.text, list(map(_label, profile.values)))
+            self._examples[id] = self._featured(profile, likeness)
         return self._examples[id]
 
-    def _case(self, id: str) -> Case:
+    def _profile(self, id: str) -> Profile:
         """The row's least confident values, the lowest first, which also bears any doubt of the whole row."""
-        case, of_row = self._describe(id), self._confidence[id]
-        values = [one._replace(confidence=of_row) if one.confidence is None else one for one in case.values]
+        profile, of_row = self._describe(id), self._confidence[id]
+        values = [
+            one._replace(confidence=of_row) if one.confidence is None else one for one in profile.values
+        ]
         lowest, *others = sorted(values, key=_doubt, reverse=True) or [Value("", "", (), of_row)]
         lowest = max(lowest, lowest._replace(confidence=of_row), key=_doubt)
-        return Case(case.text[:MOST_CHARACTERS], (lowest, *others[: MOST_VALUES - 1]))
+        return Profile(profile.text[:MOST_CHARACTERS], (lowest, *others[: MOST_VALUES - 1]))
 
-    def _featured(self, case: Case, likeness: Likeness) -> Example:
-        (text, oddness), labels = likeness, list(map(_label, case.values))
+    def _featured(self, profile: Profile, likeness: Likeness) -> Example:
+        (text, oddness), labels = likeness, list(map(_label, profile.values))
         # The values share the room for the text, so that a row of many fields costs little more than a label.
         kept = max(RUNS_KEPT // len(labels), 16)
         text_weights = TEXT * text.weights[:kept] / np.linalg.norm(text.weights[:kept])
-        folded, text_slot = case.text.casefold(), _slot(case.text)
+        folded, text_slot = profile.text.casefold(), _slot(profile.text)
 
         parts: list[Vector] = []
-        for one, label, odd in zip(case.values, labels, oddness, strict=True):
+        for one, label, odd in zip(profile.values, labels, oddness, strict=True):
             field, doubt = label[0], _doubt(one)
             shape = _shape(one, folded)
             named = {
@@ -126,14 +132,14 @@ class Learner:
                 ("value", *label): VALUE,
                 ("rivals", *label, *one.rivals): DETAIL,
                 ("value's doubt", *label, round(2 * doubt)): DETAIL,
-                ("twin", *label, text_slot): TWIN * bool(case.text.strip()),
+                ("twin", *label, text_slot): TWIN * bool(profile.text.strip()),
             }
             salt = _slot(label if self._neighbours.count(label) >= COMMON else field)
             slots = np.concatenate([[0, *map(_slot, named)], 1 + (text.slots[:kept] + salt) % SLOTS])
             weights = np.concatenate([[doubt + ODDNESS * odd, *named.values()], text_weights])
             parts.append(Vector(slots.astype(np.int32), weights.astype(np.float32)))
         features = Vector(*map(np.concatenate, zip(*parts, strict=True)))
-        return Example([one.path for one in case.values], [len(one.slots) for one in parts], features)
+        return Example([one.path for one in profile.values], [len(one.slots) for one in parts], features)
 
 
 def _label(value: Value) -> Label:

@@ -32,7 +32,9 @@ class Value(NamedTuple):
     confidence: float | None = None
 
 
-class Case(NamedTuple):
+class Profile(NamedTuple):
+    """What the order knows of a row: the text that was asked about, and the model's values."""
+
     text: str
     values: tuple[Value, ...]
 
@@ -40,7 +42,7 @@ class Case(NamedTuple):
 class Order:
     """`describe` is called late, and for a bounded number of rows at a time."""
 
-    def __init__(self, describe: Callable[[str], Case]) -> None:
+    def __init__(self, describe: Callable[[str], Profile]) -> None:
         self._describe = describe
         self._confidence: dict[str, float] = {}
         self._verdicts: dict[str, Mapping[str, str]] = {}

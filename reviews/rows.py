@@ -10,7 +10,7 @@ from ..runs.output.findings import FieldFinding, Findings
 from ..runs.output.rows import StoredRow
 from ..state.long_numbers import exact_json
 from ..state.steps import Doubt, Source
-from .order import Case, Value
+from .order import Profile, Value
 
 
 class ReviewRow(TypedDict):
@@ -69,20 +69,20 @@ def review_row(row: StoredRow, found: Findings, declared: Iterable[Path], revisi
     )
 
 
-def case_of(row: StoredRow, found: Findings, declared: Iterable[Path]) -> Case:
+def profile_of(row: StoredRow, found: Findings, declared: Iterable[Path]) -> Profile:
     """`found` has no verdict, since the order learns where the model goes wrong."""
     text = "\n".join(map(_text, row.asked.values()))
     if not found.has_schema:
-        return Case(text, (Value("", found.model_answer or "", tuple(found.rivals), found.confidence),))
+        return Profile(text, (Value("", found.model_answer or "", tuple(found.rivals), found.confidence),))
     values = (
         Value(one["path"], _text(one["value"]), tuple(map(_text, one["rivals"])), one["confidence"])
         for one in found.fields(declared)
     )
-    return Case(text, tuple(values))
+    return Profile(text, tuple(values))
 
 
 def corrections_in(found: Findings, declared: Iterable[Path]) -> dict[str, str]:
-    """The right value for each of the case's values that was wrong."""
+    """The right value for each of the profile's values that was wrong."""
     if not found.is_corrected:
         return {}
     if not found.has_schema:

@@ -13,8 +13,8 @@ from ..runs.review_log import Draw, ReviewLog
 from ..runs.tables.fields import fields_of
 from .index import SampleIndex
 from .interval import Audit
-from .order import Case, Order
-from .rows import ReviewRow, case_of, corrections_in, review_row
+from .order import Order, Profile
+from .rows import ReviewRow, corrections_in, profile_of, review_row
 
 
 class Outcome(NamedTuple):
@@ -39,7 +39,7 @@ class ReviewedTable:
         self._folder = output.folder
         self.samples = SampleIndex(output.folder)
         self._index_rows()
-        self.order = Order(self._case)
+        self.order = Order(self._profile)
         self.seed, self.audit = seed, Audit(seed)
         self.outcomes: dict[str, Outcome] = {}
         self.unanswered: set[str] = set()
@@ -106,9 +106,9 @@ class ReviewedTable:
     def _stored(self, id: str) -> StoredRow:
         return self.rows.row(self.positions[id])
 
-    def _case(self, id: str) -> Case:
+    def _profile(self, id: str) -> Profile:
         found = Findings(self.samples.read(id), self._has_schema)
-        return case_of(self._stored(id), found, self.fields.values())
+        return profile_of(self._stored(id), found, self.fields.values())
 
     def _judge(self, sample: Entry) -> None:
         """A verdict is held against the model's latest answer, since a row may have been asked again."""

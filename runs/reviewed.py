@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..answers.structured.json_text import as_json, from_json
+from ..documents.tables.wording import counted
 from ..state.errors import InputError
 from .columns import PREFIX
 from .output.output import Output, folder_of
@@ -49,8 +50,7 @@ class Reviewed:
 
     @property
     def remark(self) -> str:
-        count = len(self._rows)
-        return f"{self.output.path.name} has {count:,} reviewed row{'s' * (count != 1)}."
+        return f"{self.output.path.name} has {counted(len(self._rows), 'reviewed row')}."
 
     def inputs_beside(self, given: dict[str, Any]) -> dict[str, Any]:
         """The batch's system text and its schema or choices, unless others are given."""

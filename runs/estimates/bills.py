@@ -26,7 +26,7 @@ class Bill(NamedTuple):
         return self.input_cost + self.output_cost
 
 
-def corrected(bill: Bill, expected: Bill, paid: Usage) -> Bill:
+def scaled_to_paid(bill: Bill, expected: Bill, paid: Usage) -> Bill:
     """Scales a bill by how far the answered rows' real one was from what they were `expected` to cost."""
     if not (expected.calls and paid["calls"]):
         return bill

@@ -17,7 +17,7 @@ from ..jobs import SampleJob
 from ..log import SAME_AS
 from ..planning import Planning, with_plan
 from ..repeats import Repeats
-from .bills import Bill, as_usage, corrected
+from .bills import Bill, as_usage, scaled_to_paid
 from .rehearsal import RehearsedCall, rehearse
 from .strata import Strata
 
@@ -94,7 +94,7 @@ async def estimate(outlook: Outlook, limit: int | None = None) -> Estimate:
         ]
     bills = await _bills(to_do, found.plans, found)
     if done.rows:
-        bills = [corrected(bills[0], (await _bills(done, found.plans, Estimate()))[0], paid)]
+        bills = [scaled_to_paid(bills[0], (await _bills(done, found.plans, Estimate()))[0], paid)]
     if planning and not decision and to_do.rows > 1:
         found.template_plan = (await rehearse(planning.job(), {}, KINDS[0]))[:1]
     for one in found.template_plan:

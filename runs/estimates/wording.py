@@ -5,6 +5,7 @@ from math import ceil
 
 from langchain_core.messages import BaseMessage
 
+from ...documents.tables.wording import counted
 from ...models.names import label
 from ...runtime.journal import Call
 from ...state.money import dollars
@@ -26,9 +27,15 @@ def describe_dry_run(dry: DryRun) -> str:
     found = dry.estimate
     if not found.rows:
         return "No row is left to ask, so the batch would make no call."
-    lines = [f"{_rows(found.rows)} to answer: {_amounts(found)}.", *_repeats(found), *_assumptions(found)]
+    lines = [
+        f"{counted(found.rows, 'row')} to answer: {_amounts(found)}.",
+        *_repeats(found),
+        *_assumptions(found),
+    ]
     if found.unreadable:
-        lines.append(f"About {_rows(ceil(found.unreadable))} would fail, since their files can't be used.")
+        lines.append(
+            f"About {counted(ceil(found.unreadable), 'row')} would fail, since their files can't be used."
+        )
     lines += [f"A real run would be refused: {refusal}" for refusal in dry.refusals]
     return "\n".join([*lines, "No model was called, and nothing was written."])
 
@@ -39,7 +46,7 @@ def describe_rest(found: Estimate, tally: SampleTally, workers: int) -> str:
     if tally.timed:
         seconds = tally.seconds / tally.timed * ceil((found.rows - found.repeats) / workers)
         time = f", in about {_duration(seconds)} at {workers:,} at once if no rate limit slows them"
-    basis = f"Going by {_rows(found.answered)}, the" if found.answered else "The"
+    basis = f"Going by {counted(found.answered, 'row')}, the" if found.answered else "The"
     rest = f"{basis} other {found.rows:,} will take {_amounts(found)}{time}."
     return " ".join(
         [rest, *_repeats(found), *_unknown_prices(found), "Without --limit, the batch goes on from here."]
@@ -49,7 +56,8 @@ def describe_rest(found: Estimate, tally: SampleTally, workers: int) -> str:
 def _assumptions(found: Estimate) -> Iterator[str]:
     yield from _unknown_prices(found)
     if found.answered:
-        yield f"This goes by what {_rows(found.answered)} really took, and by the lengths of the others."
+        rows = counted(found.answered, "row")
+        yield f"This goes by what {rows} really took, and by the lengths of the others."
         return
     yield (
         "This assumes that first answers agree and pass any check, that a reply which reasons has about "
@@ -64,7 +72,8 @@ def _assumptions(found: Estimate) -> Iterator[str]:
 
 
 def _repeats(found: Estimate) -> list[str]:
-    return [f"Nothing is counted for {_rows(found.repeats)} identical to another."] * bool(found.repeats)
+    rows = counted(found.repeats, "row")
+    return [f"Nothing is counted for {rows} identical to another."] * bool(found.repeats)
 
 
 def _unknown_prices(found: Estimate) -> list[str]:
@@ -100,10 +109,6 @@ def _shown(message: BaseMessage) -> str:
 def _roughly(count: int) -> str:
     """To three significant digits."""
     return f"{round(count, 3 - len(str(count))):,}"
-
-
-def _rows(count: int) -> str:
-    return "1 row" if count == 1 else f"{count:,} rows"
 
 
 def _duration(seconds: float) -> str:

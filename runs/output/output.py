@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from filelock import FileLock
 
 from ...answers.evidence.wording import listed
+from ...documents.tables.wording import counted
 from ...state.errors import InputError
 from ..columns import AddedColumns
 from ..drafts import PRIVATE, written_whole
@@ -122,7 +123,7 @@ class Output:
                     raise InputError(f"{self.path} has changed while it was being written again. {advice}")
                 copy = saved and keep_copy(saved, self.path, self.folder)
                 note_as_own(draft, self.folder, progress)
-        taken = f"Took in your edits to {rows:,} row{'s' * (rows != 1)}. " * bool(rows)
+        taken = f"Took in your edits to {counted(rows, 'row')}. " * bool(rows)
         return f"{taken}{self.path} as you saved it is kept as {copy}." if copy else None
 
     def _edited(self) -> bytes | None:

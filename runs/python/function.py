@@ -65,7 +65,7 @@ class BatchKeywords(SettingKeywords, total=False):
     progress: bool
 
 
-_FLAG = re.compile(r"(?<![\w-])--([a-z][a-z-]*)")
+_FLAG = re.compile(r"(?<![\w-])--([a-z][a-z-]*)(?: (\d+))?")
 
 
 @overload
@@ -109,7 +109,7 @@ def _batch(
     _require_amount("limit", limit, int)
     _require_amount("jobs", jobs, int, MAX_WORKERS)
     given = given_as("rows", rows, options.template)
-    if isinstance(table := given.source, Table) and not any(True for _ in table.rows()):
+    if isinstance(table := given.source, Table) and _is_empty(table):
         added = AddedColumns(table.columns, inputs.get("schema"), bool(options.file_column), rows_from)
         return given.extended(table, additions(added.showing(errors=False, reviews=False), ()))
     settings = with_mcp({name: one for name, one in keywords.items() if one is not None})
@@ -125,6 +125,8 @@ def _batch(
     settings = {**settings, "model": settings.get("model") or default_model()}
     output = None if out is None else Path(out).expanduser()
     taught = None if examples is None else given_as("examples", examples, options.template).source
+    if isinstance(taught, Table) and _is_empty(taught):
+        taught = None
     work = Batch(given.source, output, strategy, settings, check, inputs, options, rows_from, taught)
     for remark in work.source.remarks:
         _warn(remark)
@@ -144,6 +146,10 @@ def _batch(
     elif (told := [*filter(None, (reached_total(tally), failures(tally)))]) or work.is_temporary:
         _warn(" ".join([*told, _where_kept(work)]))
     return result
+
+
+def _is_empty(table: Table) -> bool:
+    return next(iter(table.rows()), None) is None
 
 
 def _run(work: Batch, runner: Runner, shows_progress: bool) -> SampleTally:
@@ -233,6 +239,8 @@ def _in_keywords(text: str) -> str:
 
     def keyword(flag: re.Match[str]) -> str:
         name = flag[1].replace("-", "_")
-        return f"`{name}`" if name in BatchKeywords.__annotations__ else flag[0]
+        if name not in BatchKeywords.__annotations__:
+            return flag[0]
+        return f"`{name}={flag[2]}`" if flag[2] else f"`{name}`"
 
     return re.sub(r"([Rr])un the (same )?command", r"\1un the \2call", _FLAG.sub(keyword, text))

@@ -1,6 +1,5 @@
 """Reads the right answers in a user's own table."""
 
-import json
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,6 +8,7 @@ from typing import Any
 
 from ...documents.markings import without_struck
 from ...state.errors import InputError
+from ...state.long_numbers import exact_json
 from .cell_values import NUMBER_TYPES, gives, is_json_number, parsed
 from .fields import Field, fields_of
 from .records import Record
@@ -66,7 +66,7 @@ class Targets:
             raise InputError(
                 f"the answer has none of the schema's fields. Give some of {field_names(self.fields)}."
             )
-        return json.dumps(target, ensure_ascii=False)
+        return exact_json(target)
 
     def _meant(self, column: str, formatted: str, stored: str) -> str:
         """A workbook's number is scored by its value, unless it is a code, a choice or a string field."""

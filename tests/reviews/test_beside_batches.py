@@ -113,7 +113,7 @@ def test_failed_and_skipped_rows_are_outside_the_accuracy_but_can_be_answered_by
         assert [review.row(number)["status"] for number in (1, 2)] == ["skipped", "pending"]
         review.record(2, "two")
         found = review.accuracy()
-    assert found["low"] == 1
+    assert found["low"] == 1 and "100% of the answered part of this table" in found["words"]
     assert (
         "1 row that the batch has not answered (failed or pending) and 1 row with nothing" in found["words"]
     )

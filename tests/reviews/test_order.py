@@ -6,11 +6,11 @@ from unittest.mock import Mock
 import pytest
 
 from ripieno.reviews import order as ordering
-from ripieno.reviews.order import Case, Order, Value
+from ripieno.reviews.order import Order, Profile, Value
 
 
 def label(value, text="", rivals=()):
-    return Case(text, (Value("", value, rivals),))
+    return Profile(text, (Value("", value, rivals),))
 
 
 def ordered(cases, confidence=lambda row: 0.9):
@@ -88,7 +88,7 @@ def test_a_corrected_rows_twin_comes_next():
 def test_it_learns_that_an_empty_field_is_wrong_among_values_that_all_differ():
     def invoice(row):
         tax = Value(f"items[{row % 3}].tax", "" if row % 4 == 0 else str(row))
-        return Case(f"invoice {row}", (Value("number", f"no. {row}"), tax))
+        return Profile(f"invoice {row}", (Value("number", f"no. {row}"), tax))
 
     order = ordered([invoice(row) for row in range(80)])
     order.learn("0", {"items[0].tax": "5"})
@@ -108,7 +108,13 @@ def test_a_few_verdicts_do_not_overturn_confidence():
 @pytest.mark.parametrize("wrong", [(), range(6)], ids=["none wrong", "all wrong"])
 def test_every_row_comes_once_whatever_it_holds(wrong):
     many = tuple(Value(f"items[{item}]", str(item), confidence=item % 2) for item in range(300))
-    cases = [Case("", ()), label(""), label("\ud800", "\ud800"), label("a", "long " * 9999), Case("x", many)]
+    cases = [
+        Profile("", ()),
+        label(""),
+        label("\ud800", "\ud800"),
+        label("a", "long " * 9999),
+        Profile("x", many),
+    ]
     order = ordered([*cases, label("a", "é")], lambda row: [None, 0, 1][row % 3])
     assert sorted(read(order, 6, wrong, path="added")) == list(range(6))
     assert order.next(3) == []

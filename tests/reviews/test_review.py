@@ -88,6 +88,7 @@ def test_a_correction_is_kept_with_what_the_model_said_and_can_be_undone():
         (lambda review: review.undo(0), "no verdict"),
         (lambda review: review.sample(1.5), "whole number"),
         (lambda review: review.accuracy("total"), "It has no fields"),
+        (lambda review: ripieno.review([{"answer": "bug"}]), "needs the path"),
         (lambda review: ripieno.review("other.csv"), "not the output of a batch"),
     ],
 )

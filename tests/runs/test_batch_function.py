@@ -114,6 +114,13 @@ def test_a_cell_is_written_as_a_person_would(value, written):
     assert plain(value) == written
 
 
+def test_the_examples_may_be_none_yet_and_paths_may_start_at_home(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    Path(tmp_path, "in.csv").write_text("question\n«a»\n", encoding="utf-8")
+    ripieno.batch("~/in.csv", examples=[], out="~/out.csv", model=echo(), **QUIET)
+    assert ripieno.review("~/out.csv").row(0)["answer"] == "A"
+
+
 def test_no_rows_give_no_rows_and_need_no_model():
     assert ripieno.batch([], template="{text}") == []
     empty = ripieno.batch(pd.DataFrame({"text": pd.Series([], dtype="str")}), template="{text}")
