@@ -11,7 +11,6 @@ from pathlib import Path
 from time import monotonic
 
 from ..runtime.journal import Journal, Line
-from ..state.errors import InputError
 from ..state.result import Usage, add_usage, no_usage, subtract_usage
 from . import log
 from .history import History
@@ -68,10 +67,7 @@ class Account:
             self._opening = []
 
     def _append(self, path: Path, *entries: log.Entry) -> None:
-        try:
-            log.append(path, *(self._heading | entry for entry in entries))
-        except OSError as error:
-            raise InputError(f"Can't write {path}: {error.strerror}. Run again to continue.") from None
+        log.append(path, *(self._heading | entry for entry in entries))
 
 
 def log_interruptions(history: History) -> bool:

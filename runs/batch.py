@@ -3,18 +3,15 @@
 import json
 import os
 import shutil
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-from ..state.attachment import Attachment
 from ..state.environment import home
 from ..state.errors import InputError
-from ..state.request import Example
 from ..state.settings import Settings
 from ..tools.checks import is_from_tests
 from ..tools.experts import is_model
@@ -24,20 +21,19 @@ from .check_digest import check_digest
 from .columns import AddedColumns
 from .drafts import PRIVATE
 from .estimates.estimate import DryRun, Estimate, Outlook, dry_run, estimate
-from .examples import Case, Examples
+from .examples import Examples
 from .folder import lasting_settings, merge_settings, read_settings, writing
 from .history import History
-from .jobs import SampleJob, SampleTally
-from .output.output import TASK, Output, folder_of, prepare_to_replace, require_format
+from .jobs import SampleTally
+from .output.output import Output, folder_of, prepare_to_replace, require_format
 from .output.ownership import is_edited
 from .output.rows import layout_of, store_rows, stored_row
 from .planning import Planning
 from .repeats import ALL_ASKED, Repeats
+from .row_jobs import RowJobs
 from .runner import Runner
-from .tables.records import Record
 from .tables.source import RowSource, TableOptions
 from .tables.table import Row, Table
-from .upgrades.cells import answered_with_stored_cells
 from .variants import parse_variant
 
 TEMPORARY = "batches"
@@ -74,8 +70,10 @@ class Batch:
         self.examples = None if examples is None else Examples(examples, self.options, self.inputs)
         self._learns_from_itself = bool(output and isinstance(examples, Path) and _is_same(examples, output))
         self.is_temporary = output is None
-        self.output = output or home() / TEMPORARY / self._digest() / "answers.jsonl"
+        jobs = RowJobs(self.source, self.variant, check, self.inputs, self.examples)
+        self.output = output or home() / TEMPORARY / self._digest(jobs) / "answers.jsonl"
         self.folder = folder_of(self.output)
+        self.jobs = replace(jobs, folder=self.folder)
         self.skipped = 0
         """The rows that have nothing to ask. It is known once the batch has run."""
         self.remark: str | None = None
@@ -92,7 +90,7 @@ class Batch:
             self._require_the_same_work(lasting)
             store_rows(self.folder, self.layout, self._rows_to_store())
             tally = await runner.run(
-                self._jobs, self.folder, lasting, self._repeats(), self._planning(lasting)
+                self.jobs, self.folder, lasting, self._repeats(), self._planning(lasting)
             )
             if not self.is_temporary:
                 self.remark = Output(self.output).write()
@@ -119,7 +117,7 @@ class Batch:
 
     def _outlook(self) -> Outlook:
         planning = self._planning(self._lasting(read_settings(self.folder)))
-        return Outlook(self._jobs(), History(self.folder), self._repeats(), planning)
+        return Outlook(self.jobs(), History(self.folder), self._repeats(), planning)
 
     def _repeats(self) -> Repeats:
         settings = Settings(**self.variant.settings)
@@ -137,7 +135,7 @@ class Batch:
         has_form = has_form or (isinstance(self.check, str) and is_from_tests(self.check))
         if self.variant.strategy != "auto" or has_form or self.source.draft_column:
             return None
-        return Planning(template.text, lasting, self._jobs) if template and template.has_words else None
+        return Planning(template.text, lasting, self.jobs) if template and template.has_words else None
 
     def _lasting(self, stored: log.Entry) -> log.Entry:
         """The settings that must stay the same, given those that the folder has `stored`."""
@@ -153,58 +151,18 @@ class Batch:
             "examples": examples,
         }
 
-    def _digest(self) -> str:
+    def _digest(self, jobs: RowJobs) -> str:
         """Of the settings and every question. It leaves out the check, which may have to be mended."""
         lasting = self._lasting({}) | {"check": self.check is not None}
         digest = blake2b(json.dumps(lasting, sort_keys=True).encode(), digest_size=8)
-        for job in filter(None, map(self._new_job, self.source.records())):
+        for job in jobs():
             digest.update(f"{job.id} {job.fingerprint()} ".encode(errors="replace"))
         return digest.hexdigest()
-
-    def _jobs(self) -> Iterator[SampleJob]:
-        return filter(None, map(self._job, self.source.records()))
-
-    def _job(self, record: Record) -> SampleJob | None:
-        if record.row.stored and self._older_answers:
-            older = self._new_job(record.as_stored())
-            if older and (older.id, older.fingerprint()) in self._older_answers:
-                return older
-        return self._new_job(record)
-
-    @cached_property
-    def _older_answers(self) -> set[tuple[str, str | None]]:
-        return answered_with_stored_cells(self.folder)
-
-    def _new_job(self, record: Record) -> SampleJob | None:
-        with record.located():
-            if self.source.is_blank(record):
-                return None
-            question = self.source.question(record)
-            draft = self.source.draft(record, self.inputs.get("schema"), self.inputs.get("choices"))
-        return SampleJob(
-            task=TASK,
-            id=record.id,
-            place=self.table.place(record.row),
-            variant=self.variant,
-            # Saving the file on another system changes its line ends, but none of its questions.
-            question=question.text.replace("\r\n", "\n"),
-            preamble=self.source.preamble,
-            images=question.images,
-            earlier=question.earlier,
-            check=self.check,
-            file=question.file,
-            draft=draft,
-            examples=self.examples and partial(self._nearest, self.examples, record),
-            inputs=self.inputs,
-        )
-
-    def _nearest(self, examples: Examples, record: Record, files: Mapping[str, Attachment]) -> list[Example]:
-        return examples.nearest(Case.of(self.source, record), files, but_its_own=False)
 
     def _rows_to_store(self) -> Iterator[dict[str, Any]]:
         history = History(self.folder)
         for record in self.source.records():
-            if job := self._job(record):
+            if job := self.jobs.of(record):
                 history.require_unchanged(job)
             # The caller of a temporary batch has the cells, so no copy of them is left on the disk.
             yield stored_row(replace(record, row=Row(0, {})) if self.is_temporary else record, job)

@@ -8,11 +8,11 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import cast
 
-from ..state.result import Result, add_usage, no_usage
+from ..state.result import Result
 from ..tools.checks.meaning import BROKEN, exception_in
 from . import log
 from .drafts import written_whole
-from .history import History
+from .history import History, spent_on
 from .jobs import SampleJob, SampleTally
 
 MAX_ROWS_WITH_ONE_EXCEPTION = 10
@@ -79,7 +79,6 @@ def withdraw(folder: Path, causes: dict[log.Key, log.Entry]) -> list[str]:
                 file.write(log.encode(sample))
                 continue
             heading = {name: sample[name] for name in ("task", "id", "strategy", "checked")}
-            usage = add_usage(sample["usage"], sample.get("grader_usage") or no_usage())
-            log.append(folder / log.SETBACKS, heading | cause | {"usage": usage})
+            log.append(folder / log.SETBACKS, heading | cause | {"usage": spent_on(sample)})
             withdrawn.append(sample["status"])
     return withdrawn

@@ -28,7 +28,7 @@ class History:
         self._fingerprints: dict[tuple[str, str], str | None] = {}
         for offset, sample in read_log(folder / SAMPLES):
             self._note(self.finished, offset, sample)
-            self.spent = add_usage(self.spent, _spent_on(sample))
+            self.spent = add_usage(self.spent, spent_on(sample))
         for offset, setback in read_log(folder / SETBACKS):
             key, usage = key_of(setback), setback["usage"]
             if key not in self.finished and "error" in setback:
@@ -63,5 +63,5 @@ class History:
         self._fingerprints[key[:2]] = entry.get("fingerprint")
 
 
-def _spent_on(sample: Entry) -> Usage:
+def spent_on(sample: Entry) -> Usage:
     return add_usage(sample["usage"], sample.get("grader_usage") or no_usage())

@@ -74,6 +74,9 @@ class SampleJob:
     def fingerprint(self, target: str | None = None) -> str:
         return fingerprint(self.question, self.images, self.earlier, self.file, self.draft, target)
 
+    def located(self, error: InputError) -> InputError:
+        return InputError(f"{error} (Found for {self.variant.label} on {self.place}.)")
+
     def heading(self) -> Entry:
         return {
             "task": self.task,

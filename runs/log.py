@@ -47,7 +47,7 @@ def read_log(path: Path) -> Iterator[tuple[int, Entry]]:
     offset = 0
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
-            if line.strip() and (not is_torn(line)):
+            if line.strip() and not is_torn(line):
                 yield offset, decode(line, f"{path}, line {number}")
             offset += len(line)
 
@@ -59,14 +59,18 @@ def read_entry(path: Path, offset: int) -> Entry:
 
 
 def append(path: Path, *entries: Entry) -> None:
-    with open(path, "ab", buffering=0, opener=partial(os.open, mode=PRIVATE)) as file:
-        end, rest = file.tell(), b"".join(encode({"format": FORMAT, **entry}) for entry in entries)
-        try:
-            while rest:
-                rest = rest[file.write(rest) :]
-        except OSError:
-            file.truncate(end)  # On a full disk, or a shorter line might yet follow the torn one.
-            raise
+    rest = b"".join(encode({"format": FORMAT, **entry}) for entry in entries)
+    try:
+        with open(path, "ab", buffering=0, opener=partial(os.open, mode=PRIVATE)) as file:
+            end = file.tell()
+            try:
+                while rest:
+                    rest = rest[file.write(rest) :]
+            except OSError:
+                file.truncate(end)  # A full disk took half a line, which no later one may follow.
+                raise
+    except OSError as error:
+        raise InputError(f"Can't write {path}: {error.strerror}. Run again to continue.") from None
 
 
 def amend(path: Path, changes: dict[int, Entry]) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..state.errors import InputError
 from ..state.result import no_usage
 from . import log
 from .history import History
@@ -45,11 +44,11 @@ class Repeats:
                 continue
             if (key := originals.get(identity)) and (sample := history.sample(key)):
                 copy = {log.SAME_AS: sample["id"]} | sample | job.heading() | {"usage": no_usage()}
-                _append(folder / log.SAMPLES, copy := copy | {"version": log.version_of(sample)})
+                log.append(folder / log.SAMPLES, copy := copy | {"version": log.version_of(sample)})
                 tally.count(copy)
             elif error := errors.get(fingerprint := job.fingerprint()):
                 if fingerprint in has_failed:  # The first is the one that was asked.
-                    _append(folder / log.SETBACKS, job.heading() | {"error": error, "usage": no_usage()})
+                    log.append(folder / log.SETBACKS, job.heading() | {"error": error, "usage": no_usage()})
                     tally.failed += 1
                 has_failed.add(fingerprint)
         tally.repeats = 0
@@ -65,10 +64,3 @@ ALL_ASKED = Repeats(are_asked=True)
 def _identity_of(job: SampleJob) -> int | None:
     """As a number, of which a million take little room. A file that can't be read is like no other."""
     return None if job.file and job.file.fault else int(job.fingerprint(), 16)
-
-
-def _append(path: Path, entry: log.Entry) -> None:
-    try:
-        log.append(path, entry)
-    except OSError as error:
-        raise InputError(f"Can't write {path}: {error.strerror}. Run again to continue.") from None

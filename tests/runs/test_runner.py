@@ -9,7 +9,8 @@ from ripieno.evals.evaluation import Evaluation
 from ripieno.evals.task import Score, Task
 from ripieno.runs import log
 from ripieno.runs.folder import SETTINGS, writing
-from ripieno.runs.runner import MAX_FAILURES_IN_A_ROW, Runner
+from ripieno.runs.runner import Runner
+from ripieno.runs.work import MAX_FAILURES_IN_A_ROW
 from ripieno.state.errors import ContextOverflowError, InputError, ServiceError
 from ripieno.state.result import usage_of
 from support.scripted import final
