@@ -113,6 +113,7 @@ async def test_each_problem_and_strategy_gets_one_line_and_no_graph_sees_a_targe
     assert asker.arguments[1] == {
         "strategy": "mad",
         "agents": ["program"],
+        "preamble": "",
         "images": (),
         "check": None,
         "form": None,
