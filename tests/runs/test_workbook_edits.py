@@ -387,6 +387,23 @@ def test_what_pandas_makes_of_cells_is_no_edit(engine):
     assert column_of(OUT, "question") == list(results)
 
 
+def test_values_that_were_only_spelt_anew_are_no_review():
+    extract("items")
+    through_pandas({}, dtype=str, keep_default_na=False)
+    Output(OUT).write()
+    type_in(OUT, "paid", {0: "false"})
+    type_in(OUT, "items.price", {1: "10.0"})
+    Output(OUT).write()
+    assert verdicts() == {}
+
+
+def test_an_edit_of_the_last_digit_is_no_rounding_by_pandas():
+    run_batch({"a": result({"n": 999999999999998})}, OUT, schema={"properties": {"n": {"type": "integer"}}})
+    through_pandas({(0, "n"): 999999999999999})
+    Output(OUT).write()
+    assert verdicts() == {"1": '{"n": 999999999999999}'}
+
+
 def test_a_label_that_pandas_takes_for_a_missing_value_stays():
     run_batch({"a": "None", "b": "billing"}, OUT, choices=["None", "billing", "other"])
     through_pandas({(1, "answer"): "other"})

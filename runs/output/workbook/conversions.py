@@ -8,7 +8,7 @@ from ....documents.tables.values import UNCALCULATED
 from ...columns import AddedColumns
 from ..answers import Answers
 from ..rows import StoredRow
-from .cells import MAX_DIGITS, added_cells, digest, input_cells
+from .cells import MAX_DIGITS, Cell, added_cells, digest, input_cells
 from .reading import SavedLine
 
 _TRUTHS = {"false": 0, "true": 1}
@@ -26,20 +26,22 @@ def undo_conversions(
     for line in lines:
         inputs = line.table.edition.columns[: line.table.edition.inputs]
         cells = dict(zip(inputs, input_cells(row, inputs), strict=True)) | by_item.get(line.tag.item, {})
-        for column, cell in cells.items():
-            if column in line.table.places and isinstance(cell.value, str | bool):
-                ours, saved = cell.text(), line.text(column)
-                if digest(saved) == line.written_digest(column):
-                    continue
-                if _is_converted(ours, saved, line.is_text(column)) if saved else column not in fields:
-                    line.cells[line.table.places[column]] = ours
+        for column in cells.keys() & line.table.places.keys():
+            cell, saved = cells[column], line.text(column)
+            if digest(saved) == line.written_digest(column):
+                continue
+            if _is_converted(cell, saved, line.is_text(column)) if saved else column not in fields:
+                line.cells[line.table.places[column]] = cell.text()
 
 
-def _is_converted(ours: str, saved: str, is_saved_as_text: bool) -> bool:
-    if ours.startswith("="):  # It was saved as a formula, with no value or with 0.
+def _is_converted(ours: Cell, saved: str, is_saved_as_text: bool) -> bool:
+    if ours.text().startswith("="):  # It was saved as a formula, with no value or with 0.
         return saved == "0" or saved.startswith(UNCALCULATED)
+    if is_saved_as_text and isinstance(ours.value, str):
+        return False
+    is_rounded = isinstance(ours.value, str) and len(ours.value) > MAX_DIGITS
     with suppress(ValueError):
-        return not is_saved_as_text and isclose(_number(ours), _number(saved), rel_tol=10 ** (1 - MAX_DIGITS))
+        return isclose(_number(ours.text()), _number(saved), rel_tol=is_rounded * 10 ** (1 - MAX_DIGITS))
     return False
 
 

@@ -71,7 +71,7 @@ class RowEdit:
         """None if the edits change nothing."""
         after = (
             self._cells(Findings(self.found.sample, self.found.has_schema, self.answer))
-            if news
+            if self.answer
             else self._now
         )
         self.taken = [
@@ -146,7 +146,7 @@ class RowEdit:
         of_items = [column for column, field in fields.items() if EACH in field]
         return of_items if edit.column in of_items else [edit.column]
 
-    def _verdict(self, edits: list[_Edit]) -> str:
+    def _verdict(self, edits: list[_Edit]) -> str | None:
         values = [edit for edit in edits if edit.column != self._marks]
         found, schema = self.found, self.settings.get("schema")
         standing = as_json(found.data) if schema is not None and found.answer is not None else found.answer
@@ -176,8 +176,9 @@ class RowEdit:
         except InputError as error:
             cells = ", ".join(edit.line.name(edit.column) for edit in (values or edits)[:8])
             raise CellError(f"{cells}: {error}") from None
-        assert answer is not None
-        return answer
+        # A script may respell a whole column, and that is no sign that anybody read it.
+        is_marked = any(edit.column == self._marks and mark_in(edit.text) for edit in edits)
+        return answer if is_marked or not same_answer(answer, standing, self.settings) else None
 
 
 def _key(line: SavedLine, column: str) -> str:
