@@ -6,6 +6,7 @@ import time
 from langchain_core.messages import HumanMessage
 
 from ripieno.models import gate
+from ripieno.models.call import Call
 
 from . import Figure
 
@@ -35,8 +36,8 @@ async def _measure() -> list[Figure]:
 
 
 async def _call(prompt: str, tokens: int) -> int:
-    options = {"temperature": 0, "reply_tokens": tokens, "reasoning_effort": None, "concurrency": PARALLEL}
-    return (await gate.call("local", [HumanMessage(prompt)], **options)).usage["output_tokens"]
+    call = Call("local", [HumanMessage(prompt)], temperature=0, reply_tokens=tokens, concurrency=PARALLEL)
+    return (await gate.send(call)).usage["output_tokens"]
 
 
 async def _tokens_per_second(subjects: tuple[str, ...]) -> float:

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 from ..state.settings import Model
 from .prices import LEAST_CACHED_TOKENS, cache_prices
-from .providers import identify, split
-from .samples import users_cache
+from .providers import identify
+from .users_cache import users_cache
 
 
 class CacheRules(NamedTuple):
@@ -30,7 +30,7 @@ _OWN_OPTIONS = ("cache_control", "prompt_cache_options", "prompt_cache_key")
 
 def cache_rules(model: Model) -> CacheRules | None:
     """None for compatible servers, other hosts and other clients, whose prompts go as they are."""
-    provider, name = split(model) if isinstance(model, str) else identify(model)
+    provider, name = identify(model)
     # Marks depend on earlier calls, so a LangChain cache would not know a marked prompt again.
     if users_cache(model) is not None or _has_own_options(model):
         return None

@@ -12,13 +12,14 @@ from langchain_core.language_models import BaseChatModel
 
 from ..state.environment import Access, load_dotenv
 from ..state.settings import Model
+from .call import Call
 from .habits import Habits
 from .pace import Pace
 from .places import Places
 from .prices import price
 from .prompt_cache import PromptCache
 from .providers import access_to, hosted_client, identify, is_local, local_client, split
-from .quirks import Call, Quirk, fit_model
+from .quirks import Quirk, fit_model
 
 MOST_FITTED = 64
 

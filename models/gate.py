@@ -2,33 +2,31 @@
 
 import asyncio
 import random
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from contextvars import copy_context
+from dataclasses import replace
 from typing import Any
 
-from langchain_core.messages import BaseMessage
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 
 from ..background import in_background
 from ..state.errors import ContextOverflowError, ServiceError
-from ..state.result import Usage
-from ..state.settings import Model
 from .beginnings import joined
+from .call import Call
 from .capacity import when_there_is_capacity
 from .clients import shared_client
 from .faults import Fault, FilteredPromptError, RefusedRequestError
 from .names import label
 from .places import Place
-from .prompt_cache import Sharing, cache_visit
+from .prompt_cache import cache_visit
 from .providers import is_local
-from .quirks import Call
 from .replies import Reply
-from .tiers import tier_of, warn_unless_flex
+from .tiers import warn_unless_flex
 from .tries import Tries
-from .turns import Turns
+from .turns import Meter, Turns
 from .words import WordRelay
 
-__all__ = ["OutOfTime", "Reply", "Sharing", "call"]
+__all__ = ["Meter", "OutOfTime", "Reply", "send"]
 
 ATTEMPTS = 6
 BACKOFF_SECONDS = 0.5
@@ -46,67 +44,25 @@ class OutOfTime(Exception):
         """The provider's failure, if the time went on waiting to try again."""
 
 
-async def call(
-    model: Model,
-    messages: Sequence[BaseMessage],
+async def send(
+    call: Call,
     *,
-    temperature: float | None,
-    reply_tokens: int | None,
-    reasoning_effort: str | None,
-    concurrency: int | None,
-    service_tier: str | None = None,
-    is_brief: bool = False,
     allowance: int | None = None,
-    sample: int = 0,
-    schema: str | None = None,
-    probabilities: bool = False,
-    sampling: Mapping[str, Any] | None = None,
-    tools: Mapping[str, Any] | None = None,
-    metadata: Mapping[str, str] | None = None,
-    spare_images: frozenset[str] = frozenset(),
-    sharing: Sharing | None = None,
-    on_words: Callable[[str], Any] | None = None,
     seconds: float | None = None,
-    on_turn: Callable[[], None] = lambda: None,
-    on_wait: Callable[[], None] = lambda: None,
-    on_failed_try: Callable[[Usage], None] = lambda usage: None,
-    on_billed: Callable[[Usage], None] = lambda usage: None,
+    on_words: Callable[[str], Any] | None = None,
+    meter: Meter | None = None,
 ) -> Reply:
     """Get one reply, from any event loop. Raises ServiceError when the provider can't give one.
 
-    A call that `is_brief` asks for a word or so, and gets little thought whatever the effort.
-    `allowance` is the most output tokens that the budget can afford. `sample` tells apart calls
-    with the same prompt. A provider that can holds its reply to `schema`, a JSON text. `tools` holds the
-    keywords of `bind_tools`. Callbacks see `metadata`. A model that rejects images is asked again
-    without the `spare_images`.
-    With `probabilities`, a provider that can gives those of the values in a JSON reply.
-    With `sharing`, the beginning that the messages say is shared is put in the provider's cache if that pays.
-    `on_words` is given the whole text piece by piece on this loop, or none of it.
-    `on_wait` is called whenever the call joins the queue, and `on_turn` when it leaves it. Its `seconds`
-    stand still in between. Each try that fails or is refused gives `on_failed_try` the usage so far.
-    A call that has left the queue gives `on_billed` the usage of all its tries, once and in the caller's
-    own task, whether it returns, fails, runs out of time or is cancelled.
+    `allowance` is the most output tokens that the budget can afford. The `seconds` stand still while the
+    call is in a queue. `on_words` is given the whole text piece by piece on this loop, or none of it.
     """
+    model, meter = call.model, meter or Meter()
     if is_local(model):
-        reply_tokens = reply_tokens or LOCAL_REPLY_TOKENS
-        concurrency = min(concurrency or LOCAL_CONCURRENCY, LOCAL_CONCURRENCY)
-    wanted = Call(
-        joined(messages),
-        temperature,
-        reply_tokens,
-        reasoning_effort,
-        sample,
-        schema,
-        sampling or {},
-        tools,
-        metadata or {},
-        spare_images,
-        probabilities,
-        tier_of(model, service_tier),
-        is_brief,
-    )
-    if service_tier == "flex":
-        warn_unless_flex(model, label(model), wanted.tier)
+        slots = min(call.concurrency or LOCAL_CONCURRENCY, LOCAL_CONCURRENCY)
+        call = replace(call, reply_tokens=call.reply_tokens or LOCAL_REPLY_TOKENS, concurrency=slots)
+    if call.service_tier == "flex":
+        warn_unless_flex(model, label(model), call.tier)
     caller, context = asyncio.get_running_loop(), copy_context()
     turns: Turns | None = None
 
@@ -117,10 +73,9 @@ async def call(
     async def in_turn() -> Reply:
         nonlocal turns
         shared = await shared_client(model)
-        visit = sharing and cache_visit(shared.prompt_cache, model, messages, wanted, sharing)
-        words = WordRelay(pass_on) if on_words else None
-        tries = Tries(model, shared, wanted, allowance, caller, words, visit)
-        turns = Turns(tries, Place(shared.places(concurrency)), on_turn, on_wait, on_failed_try)
+        visit, words = cache_visit(shared.prompt_cache, call), WordRelay(pass_on) if on_words else None
+        tries = Tries(replace(call, prompt=joined(call.prompt)), shared, allowance, caller, words, visit)
+        turns = Turns(tries, Place(shared.places(call.concurrency)), meter)
         try:
             return await _persist(turns, seconds)
         finally:
@@ -130,7 +85,7 @@ async def call(
         return await in_background(in_turn())
     finally:
         if turns is not None and turns.has_had_one:
-            on_billed(turns.tries.usage)
+            meter.ended(turns.tries.usage)
 
 
 async def _persist(turns: Turns, seconds: float | None) -> Reply:
@@ -140,7 +95,7 @@ async def _persist(turns: Turns, seconds: float | None) -> Reply:
         wait=_backoff,
         reraise=True,
     )
-    model, waiting_after = turns.tries.model, None
+    model, waiting_after = turns.tries.call.model, None
 
     async def attempt(deadline: asyncio.Timeout) -> Reply:
         nonlocal waiting_after

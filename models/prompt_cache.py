@@ -16,11 +16,10 @@ from typing import Any, NamedTuple
 
 from langchain_core.messages import BaseMessage
 
-from ..state.settings import Model
 from .beginnings import SHARED_BY, Sharers, blocks_of, joined, says_what_is_shared, text_block, with_blocks
 from .cache_rules import CacheRules, cache_rules
+from .call import Call
 from .prices import LEAST_CACHED_TOKENS
-from .quirks import Call
 from .sight import window_tokens
 from .tokens import MESSAGE_TOKENS, likely_prompt_tokens, likely_tokens
 
@@ -31,15 +30,6 @@ TOKENS_A_SECOND = 5000
 """A slow pace of reading. A first token that takes longer is held up, or follows the model's thinking."""
 MOST_MARKS = 4
 MOST_ENTRIES = 10_000
-
-
-class Sharing(NamedTuple):
-    """What a caller knows of the other prompts that begin like this one."""
-
-    question: int
-    """Tells this question from others."""
-    is_expected: bool
-    """Whether another call for the same question will read all of the shared beginning."""
 
 
 class _Lead(NamedTuple):
@@ -173,36 +163,36 @@ class CacheVisit:
         return next((end.entry.lead for end in self._far_from_held() if end.entry.lead), None)
 
 
-def cache_visit(
-    cache: PromptCache, model: Model, messages: Sequence[BaseMessage], call: Call, sharing: Sharing
-) -> CacheVisit | None:
-    """None for a short prompt, or a model with no such cache. `messages` are the call's, still in blocks."""
-    if likely_prompt_tokens(call.messages, model) < LEAST_CACHED_TOKENS or not (rules := cache_rules(model)):
+def cache_visit(cache: PromptCache, call: Call) -> CacheVisit | None:
+    """None for a short prompt, or a model with no such cache. The call's prompt must still be in blocks."""
+    if (sharing := call.sharing) is None or likely_prompt_tokens(
+        call.prompt, call.model
+    ) < LEAST_CACHED_TOKENS:
+        return None
+    if (rules := cache_rules(call.model)) is None:
         return None
     ends = [
         _End(message, block, tokens, digest, by, cache.sighted(digest, sharing.question, rules.seconds))
-        for message, block, tokens, digest, by in _possible_ends(model, messages, call)
+        for message, block, tokens, digest, by in _possible_ends(call)
         if tokens >= rules.minimum
     ]
-    return CacheVisit(rules, messages, ends, sharing.is_expected)
+    return CacheVisit(rules, call.prompt, ends, sharing.is_expected)
 
 
-def _possible_ends(
-    model: Model, messages: Sequence[BaseMessage], call: Call
-) -> Iterator[tuple[int, int, int, str, Sharers | None]]:
+def _possible_ends(call: Call) -> Iterator[tuple[int, int, int, str, Sharers | None]]:
     """Up to the last block that is said to be shared: each such block, and the end of each message.
 
     An earlier call of the same chat may have ended its entry at any message but the model's own.
     """
     # Providers put these before the messages.
     digest, tokens = blake2b(repr((call.schema, call.reasoning_effort)).encode(), digest_size=16), 0
-    for at, (message, blocks) in enumerate(_shared_beginning(messages)):
+    for at, (message, blocks) in enumerate(_shared_beginning(call.prompt)):
         digest.update(message.type.encode())
         tokens += MESSAGE_TOKENS
         for place, block in enumerate(blocks):
             said = block["text"] if "text" in block else block["image_url"]["url"]
             digest.update(said.encode(errors="replace"))
-            tokens += likely_tokens(said) if "text" in block else window_tokens(model, said)
+            tokens += likely_tokens(said) if "text" in block else window_tokens(call.model, said)
             ends_a_turn = place == len(blocks) - 1 and message.type != "ai" and block.get("text")
             if SHARED_BY in block or ends_a_turn:
                 yield at, place, tokens, digest.hexdigest(), block.get(SHARED_BY)

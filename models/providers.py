@@ -10,6 +10,7 @@ from pydantic import SecretStr
 
 from ..state.environment import Access, access, variable
 from ..state.errors import InputError
+from ..state.settings import Model
 from .faults import safe_line
 
 CHOICES = "openai:NAME, google_genai:NAME, PROVIDER:NAME for another installed LangChain provider, or local"
@@ -30,9 +31,11 @@ def split(model: str) -> tuple[str, str]:
     return provider, name
 
 
-def identify(chat: BaseChatModel) -> tuple[str, str]:
-    """The provider and name of a user's own chat model; the name is empty if it has none."""
-    about = chat._get_ls_params()
+def identify(model: Model) -> tuple[str, str]:
+    """The same, also for a user's own chat model, whose name is empty if it has none."""
+    if isinstance(model, str):
+        return split(model)
+    about = model._get_ls_params()
     return about.get("ls_provider", ""), about.get("ls_model_name", "")
 
 
@@ -48,6 +51,10 @@ def is_openai(endpoint: str | None) -> bool:
 def speaks_openai(chat: BaseChatModel) -> bool:
     """Whether this is LangChain's client for OpenAI, or one that is built on it, such as Azure's."""
     return "use_responses_api" in type(chat).model_fields
+
+
+def is_ollama(chat: BaseChatModel) -> bool:
+    return "num_ctx" in type(chat).model_fields
 
 
 def key_name(provider: str) -> str:
@@ -81,6 +88,11 @@ def local_client(model: str) -> BaseChatModel:
     from .embedded import start_embedded
 
     return _openai("local", start_embedded(model), proxies=False)
+
+
+def client_of(model: Model) -> BaseChatModel:
+    """For a hosted model or a user's own. Blocks while its provider is imported."""
+    return hosted_client(model, access_to(split(model)[0])) if isinstance(model, str) else model
 
 
 @cache

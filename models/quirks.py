@@ -1,17 +1,17 @@
 """Fitting a call to what a model accepts."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from enum import Flag, auto
 from typing import Any, cast, get_args
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage, HumanMessage, merge_message_runs
 
+from .call import Call
 from .effort import lowered_effort
 from .probabilities import can_give_probabilities
-from .providers import is_openai, speaks_openai
+from .providers import is_ollama, is_openai, speaks_openai
 from .sampling import sampled_with
 from .structured import holding_to
 from .tiers import asking_for
@@ -37,25 +37,6 @@ class Quirk(Flag):
     """Its server lacks the Responses API."""
     NO_CACHE_MARKS = auto()
     """Its provider takes them, but not the gateway before it."""
-
-
-@dataclass(frozen=True)
-class Call:
-    messages: Sequence[BaseMessage]
-    temperature: float | None
-    reply_tokens: int | None
-    reasoning_effort: str | None
-    sample: int = 0
-    schema: str | None = None
-    sampling: Mapping[str, Any] = field(default_factory=dict)
-    tools: Mapping[str, Any] | None = None
-    metadata: Mapping[str, str] = field(default_factory=dict)
-    spare_images: frozenset[str] = frozenset()
-    """The URLs of those that a model which takes none can do without."""
-    probabilities: bool = False
-    tier: str | None = None
-    """By the provider's name for it."""
-    is_brief: bool = False
 
 
 _REFUSED = re.compile(
@@ -195,7 +176,7 @@ def _reasons(chat: BaseChatModel) -> bool:
 def _effort(chat: BaseChatModel, effort: str | None, quirks: Quirk) -> dict[str, Any]:
     if effort is None or (Quirk.NO_THINKING in quirks and effort != "none"):
         return {}
-    if "num_ctx" in type(chat).model_fields:  # Ollama
+    if is_ollama(chat):
         return {"reasoning": _OLLAMA_EFFORTS.get(effort, effort)}
     return {"reasoning_effort": effort}
 

@@ -6,7 +6,7 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 
 from ..state.settings import Sampling
-from .providers import is_openai
+from .providers import is_ollama, is_openai
 
 SEED_STRIDE = 1_000_003
 """Far apart, so that runs with neighbouring seeds share no call."""
@@ -25,9 +25,7 @@ def for_call(sampling: Sampling, number: int) -> Sampling:
 def sampled_with(chat: BaseChatModel, sampling: Mapping[str, Any]) -> dict[str, Any]:
     """The changes to the client's fields. What its owner set stays."""
     fields = type(chat).model_fields
-    named = {
-        _OLLAMA_NAMES.get(name, name) if "num_ctx" in fields else name: sampling[name] for name in sampling
-    }
+    named = {_OLLAMA_NAMES.get(name, name) if is_ollama(chat) else name: sampling[name] for name in sampling}
     changes = {name: named[name] for name in named if name in fields and getattr(chat, name) is None}
     others = {name: named[name] for name in named if name not in fields}
     if others and not is_openai(getattr(chat, "openai_api_base", None)):

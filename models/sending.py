@@ -11,7 +11,7 @@ from langchain_core.messages.ai import add_ai_message_chunks
 from langchain_core.runnables import Runnable, RunnableConfig
 from pydantic import SecretStr
 
-from ..state.settings import Model
+from .call import Call
 from .clients import SharedClient
 from .faults import Fault, classify
 from .names import label
@@ -19,30 +19,28 @@ from .nulls import inviting_nulls
 from .probabilities import can_give_probabilities
 from .prompt_cache import CacheVisit
 from .providers import is_local, local_client
-from .quirks import Call, Quirk, fit_messages, fit_to_stream, in_effect
-from .samples import came_from_cache, is_cached, numbered
+from .quirks import Quirk, fit_messages, fit_to_stream, in_effect
 from .structured import adds_nulls
 from .tiers import Served, seconds_for, warn_unless_flex
+from .users_cache import came_from_cache, is_cached, numbered
 from .words import WordRelay
 
 
 class Sending:
     def __init__(
         self,
-        model: Model,
-        shared: SharedClient,
         call: Call,
+        shared: SharedClient,
         quirks: Quirk,
         words: WordRelay | None,
         visit: CacheVisit | None,
         may_stream: bool,
     ) -> None:
-        self.model, self.shared, self.call, self.quirks, self.words = model, shared, call, quirks, words
+        self.model, self.shared, self.call, self.quirks, self.words = call.model, shared, call, quirks, words
         self.streamed = self.invited_nulls = self.asked_probabilities = False
         self.visit, self.may_stream = visit, may_stream
         self.is_marked = visit is not None and visit.changes_the_request
-        self.cached = False
-        """Whether the reply came from the user's cache, and so cost nothing."""
+        self.is_from_users_cache = False
         self._chunks: list[Any] = []
 
     @property
@@ -72,7 +70,7 @@ class Sending:
             tier = served.name_in(message)
             if call.tier == "flex":
                 warn_unless_flex(self.model, label(self.model), tier)
-            self.cached = came_from_cache(fitted)
+            self.is_from_users_cache = came_from_cache(fitted)
             if self.visit:
                 self.visit.reply_has_begun()
             return message
@@ -85,10 +83,11 @@ class Sending:
 
     def _start(self, fitted: BaseChatModel, may_stream: bool) -> Coroutine[Any, Any, AIMessage]:
         call, visit = self.call, self.visit if self.is_marked else None
-        messages = fit_messages(visit.marked_prompt() if visit else call.messages, self.quirks)
+        messages = fit_messages(visit.marked_prompt() if visit else call.prompt, self.quirks)
         options = visit.options() if visit else {}
+        who = {"ripieno_role": call.role, "ripieno_speaker": call.speaker} if call.role else {}
         # The tag keeps the call out of LangGraph's `messages` stream.
-        config = RunnableConfig(tags=["nostream"], metadata=dict(call.metadata))
+        config = RunnableConfig(tags=["nostream"], metadata=who)
         self.invited_nulls = call.schema is not None and adds_nulls(fitted, call.schema)
         if self.invited_nulls:  # They must be taken out again, so no words can be passed on.
             messages, self.words = inviting_nulls(messages), None

@@ -11,7 +11,7 @@ from langchain_core.messages import BaseMessage
 from ..state.settings import Model
 from .embedded.names import takes_images
 from .names import label
-from .providers import access_to, hosted_client, is_local, split
+from .providers import client_of, is_local
 
 UNKNOWN_SIZE = (2048, 2048)
 HEADER_CHARACTERS = 20_000
@@ -33,8 +33,7 @@ def sees(model: Model) -> bool:
     """False only where that is known. Blocks while its provider is imported."""
     if isinstance(model, str) and is_local(model):
         return takes_images(model)
-    chat = hosted_client(model, access_to(split(model)[0])) if isinstance(model, str) else model
-    return (chat.profile or {}).get("image_inputs") is not False
+    return (client_of(model).profile or {}).get("image_inputs") is not False
 
 
 def billed_tokens(model: Model, url: str) -> int:

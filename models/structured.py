@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain_core.language_models import BaseChatModel
 
-from .providers import is_openai, speaks_openai
+from .providers import is_ollama, is_openai, speaks_openai
 from .strict import Json, is_recursive, strict_form
 
 
@@ -19,7 +19,7 @@ def holding_to(chat: BaseChatModel, schema_text: str) -> dict[str, Any]:
         return {"response_mime_type": "application/json", "response_schema": schema}
     if "anthropic_api_url" in fields:
         return _for_claude(chat, schema)
-    return {"format": schema} if "num_ctx" in fields else {}  # Ollama
+    return {"format": schema} if is_ollama(chat) else {}
 
 
 def adds_nulls(chat: BaseChatModel, schema_text: str) -> bool:

@@ -10,7 +10,7 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 
 from ..state.settings import Model
-from .providers import call_seconds, identify, is_local, split
+from .providers import call_seconds, identify, is_local
 from .quotas import on_headers
 
 FLEX_CALL_SECONDS = 900.0
@@ -31,11 +31,7 @@ def tier_of(model: Model, wanted: str | None) -> str | None:
     own = getattr(model, "service_tier", None)
     if own and not isinstance(model, str) and "service_tier" in model.model_fields_set:
         return getattr(own, "value", own)
-    return wanted and _PROVIDERS_NAMES.get(_provider(model), {}).get(wanted)
-
-
-def _provider(model: Model) -> str:
-    return (split(model) if isinstance(model, str) else identify(model))[0]
+    return wanted and _PROVIDERS_NAMES.get(identify(model)[0], {}).get(wanted)
 
 
 def seconds_for(tier: str | None) -> float:
@@ -44,7 +40,7 @@ def seconds_for(tier: str | None) -> float:
 
 def asking_for(chat: BaseChatModel, tier: str | None) -> dict[str, Any]:
     """The client's fields. Gemini's timeout also tells the server how long to keep the call in its queue."""
-    if tier == "flex" and _provider(chat) == "google_genai":
+    if tier == "flex" and identify(chat)[0] == "google_genai":
         return {"service_tier": tier, "timeout": seconds_for(tier)}
     return {"service_tier": tier} if tier else {}
 

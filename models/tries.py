@@ -9,7 +9,7 @@ from math import inf
 from langchain_core.messages import AIMessage, BaseMessage
 
 from ..state.result import add_usage, total_tokens, usage_of
-from ..state.settings import Model
+from .call import Call
 from .clients import SharedClient
 from .effort import refuses_effort
 from .faults import Fault
@@ -18,14 +18,7 @@ from .nulls import without_added_nulls
 from .probabilities import read_probabilities, speaks_of_probabilities
 from .prompt_cache import CacheVisit
 from .providers import is_local
-from .quirks import (
-    Call,
-    Quirk,
-    quirks_behind,
-    refuses_cap,
-    speaks_of_schema,
-    stand_in_cap,
-)
+from .quirks import Quirk, quirks_behind, refuses_cap, speaks_of_schema, stand_in_cap
 from .replies import Reply, find_fault, find_flaw, is_glitch, read_text, read_tool_calls
 from .sampling import complained_of, identity
 from .sending import Sending
@@ -45,15 +38,14 @@ _NO_BLOCKS = Quirk.NO_CACHE_MARKS | Quirk.PLAIN_TURNS
 class Tries:
     def __init__(
         self,
-        model: Model,
-        shared: SharedClient,
         call: Call,
+        shared: SharedClient,
         allowance: int | None,
         caller: asyncio.AbstractEventLoop,
         words: WordRelay | None,
         visit: CacheVisit | None,
     ) -> None:
-        self.model, self.shared, self.call, self.caller = model, shared, call, caller
+        self.call, self.shared, self.caller = call, shared, caller
         self.allowance, self.words, self.visit = allowance, words, visit
         self.may_stream = True
         self.blames_marks = False
@@ -72,9 +64,10 @@ class Tries:
         self.wants_probabilities = call.probabilities
         self.lacked_reason = False
         self.glitches = 0
-        self.left_images_out = bool(call.spare_images) and not sees(model)
-        chat = shared.client if isinstance(model, str) else model
+        self.left_images_out = bool(call.spare_images) and not sees(call.model)
+        chat = shared.client if isinstance(call.model, str) else call.model
         self.stand_in = None if chat is None else stand_in_cap(chat)
+        """The cap that the client sends where it is given none."""
 
     @property
     def usable_visit(self) -> CacheVisit | None:
@@ -92,9 +85,9 @@ class Tries:
         return bool(self.call.spare_images) and (self.left_images_out or Quirk.NO_IMAGES in self.quirks)
 
     @property
-    def _messages(self) -> Sequence[BaseMessage]:
+    def _prompt(self) -> Sequence[BaseMessage]:
         call = self.call
-        return without_images(call.messages, call.spare_images) if self._is_blind else call.messages
+        return without_images(call.prompt, call.spare_images) if self._is_blind else call.prompt
 
     async def next(self) -> Reply:
         try:
@@ -111,10 +104,10 @@ class Tries:
         message, sent = await self._send_adapting()
         cap = sent.call.reply_tokens
         set_by_budget = self._is_allowance(cap)
-        if not sent.cached:
+        if not sent.is_from_users_cache:
             self._count(message)
         name_unstated_cut(message, cap)
-        fault = find_fault(self.call.messages, message) or self._missing_reason(message, sent)
+        fault = find_fault(self.call.prompt, message) or self._missing_reason(message, sent)
         if fault and fault.kind != "passing":
             raise fault
         text = self._read(message, sent)
@@ -138,12 +131,12 @@ class Tries:
         return Reply(text, self.usage, flaw, out_of_budget, probabilities=probabilities)
 
     def _count(self, message: AIMessage) -> None:
-        self.usage = add_usage(self.usage, read_usage(self.model, self._messages, message))
+        self.usage = add_usage(self.usage, read_usage(self.call.model, self._prompt, message))
 
     def _missing_reason(self, message: AIMessage, sent: Sending) -> Fault | None:
         """A server that is new to us is asked once more, to see whether it ever sends a finish reason."""
         finishing, streamed = self.shared.habits.finishing, sent.streamed
-        if sent.cached:
+        if sent.is_from_users_cache:
             return None
         finishing.note(message, streamed=streamed)
         if not streamed and finishing.broke_off(message, streamed=False):
@@ -164,7 +157,7 @@ class Tries:
 
     def _is_sound(self, message: AIMessage) -> bool:
         broke_off = self.shared.habits.finishing.broke_off(message, streamed=False)
-        return not (broke_off or find_fault(self.call.messages, message) or is_glitch(message))
+        return not (broke_off or find_fault(self.call.prompt, message) or is_glitch(message))
 
     def _left(self) -> int | None:
         left = None if self.allowance is None else self.allowance - total_tokens(self.usage)
@@ -188,19 +181,16 @@ class Tries:
             self.quirks |= self.shared.quirks
             if self.call.temperature in self.shared.refused_temperatures:
                 self.quirks |= Quirk.NO_TEMPERATURE
-            cap = self._cap()
+            may_give_probabilities = self.shared.habits.gives_probabilities is not False
             call = replace(
                 self.call,
-                messages=self._messages,
-                reply_tokens=cap,
+                prompt=self._prompt,
+                reply_tokens=self._cap(),
                 schema=self.schema,
                 sampling=self.sampling,
-                probabilities=self.wants_probabilities
-                and self.shared.habits.gives_probabilities is not False,
+                probabilities=self.wants_probabilities and may_give_probabilities,
             )
-            sent = Sending(
-                self.model, self.shared, call, self.quirks, self.words, self.usable_visit, self.may_stream
-            )
+            sent = Sending(call, self.shared, self.quirks, self.words, self.usable_visit, self.may_stream)
             try:
                 message = await sent.reply(self.caller, self._is_sound)
             except Fault as fault:
@@ -237,7 +227,7 @@ class Tries:
             self.quirks |= Quirk.NO_CACHE_MARKS
         elif sent.asked_probabilities and _may_be_over_probabilities(fault):
             self.wants_probabilities = False
-        elif self.schema and self._may_refuse_schema(fault):
+        elif self.schema and (_is_bad_request(fault) or speaks_of_schema(str(fault))):
             self.schema = None  # The prompt asks for the same in words.
         elif self.call.spare_images and not self._is_blind and fault.kind == "refused":
             # The server doesn't say that it takes none, so this holds for this call alone.
@@ -249,12 +239,9 @@ class Tries:
             return False
         return True
 
-    def _may_refuse_schema(self, fault: Fault) -> bool:
-        return _is_bad_request(fault) or speaks_of_schema(str(fault))
-
     def _may_count_cap(self, overflow: Fault) -> bool:
         """Servers such as vLLM count the cap against the window. What room is left is then below the cap."""
-        return overflow.status in (400, 422) and not is_local(self.model)
+        return overflow.status in (400, 422) and not is_local(self.call.model)
 
     def _remember(self) -> None:
         """Adaptations are kept only once they are shown to work."""

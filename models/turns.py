@@ -1,7 +1,6 @@
 """One call's turns with its provider. Each try waits for a place, for the cache, and for the pace."""
 
 import asyncio
-from collections.abc import Callable
 from functools import partial
 from math import inf
 
@@ -15,21 +14,29 @@ from .tokens import likely_prompt_tokens, likely_tokens
 from .tries import AMPLE_ALLOWANCE, Tries
 
 
+class Meter:
+    """Hears how a call goes, for a subclass that times it or keeps its accounts."""
+
+    def waiting(self) -> None:
+        """The call joins a queue, as it does before each try."""
+
+    def sent(self) -> None:
+        """It leaves the queue."""
+
+    def failed(self, billed: Usage) -> None:
+        """A try failed or was refused. `billed` is for all the tries so far."""
+
+    def ended(self, billed: Usage) -> None:
+        """A call that was sent returns, fails or is cancelled. It is heard once, in the caller's task."""
+
+
 class Turns:
-    def __init__(
-        self,
-        tries: Tries,
-        place: Place,
-        on_turn: Callable[[], None],
-        on_wait: Callable[[], None],
-        on_failed_try: Callable[[Usage], None],
-    ) -> None:
-        self.tries, self.place = tries, place
+    def __init__(self, tries: Tries, place: Place, meter: Meter) -> None:
+        self.tries, self.place, self._meter = tries, place, meter
         self.has_had_one = False
-        self._on_turn, self._on_wait, self._on_failed_try = on_turn, on_wait, on_failed_try
         self._pace, call = tries.shared.pace, tries.call
         unspoken = likely_tokens(f"{call.schema or ''}{call.tools or ''}")
-        self._ticket = Ticket(likely_prompt_tokens(call.messages, tries.model) + unspoken)
+        self._ticket = Ticket(likely_prompt_tokens(call.prompt, call.model) + unspoken)
 
     async def next(self, deadline: asyncio.Timeout) -> Reply:
         """The next try. One that a rate limit refuses is no try: the call goes back to the queue."""
@@ -40,7 +47,7 @@ class Turns:
                 await self._wait(deadline)
                 return (reply := await self.tries.next())
             except Fault as fault:
-                self._on_failed_try(self.tries.usage)
+                self._meter.failed(self.tries.usage)
                 if fault.rate_limit is None:
                     raise
                 if not self._drop_a_cap_over(fault.rate_limit):
@@ -55,13 +62,13 @@ class Turns:
         loop, ends_at = asyncio.get_running_loop(), deadline.when()
         began = loop.time()
         deadline.reschedule(None)
-        self._on_wait()
+        self._meter.waiting()
         await self.place.take()
         if visit := self.tries.usable_visit:  # Only now, so that nobody waits for a call that has no place.
             await visit.turn()
         await self._pace.turn(self._ticket)
         self.has_had_one = True
-        self._on_turn()
+        self._meter.sent()
         deadline.reschedule(ends_at and ends_at + loop.time() - began)
 
     def _drop_a_cap_over(self, limit: RateLimit) -> bool:

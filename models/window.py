@@ -8,7 +8,7 @@ from ..state.environment import Access
 from ..state.settings import Model
 from .embedded.names import CONTEXT_TOKENS
 from .prices import listed_window, models_with_window
-from .providers import access_to, hosted_client, identify, is_local, split
+from .providers import client_of, hosted_client, identify, is_local
 
 UNKNOWN_WINDOW = 32_000
 OLLAMA_WINDOW = 4096
@@ -19,7 +19,7 @@ def window_of(model: Model) -> int:
     """By LangChain's profile of the model, or else the price list. Blocks while its provider is imported."""
     if is_local(model):
         return CONTEXT_TOKENS
-    chat = hosted_client(model, access_to(split(model)[0])) if isinstance(model, str) else model
+    chat = client_of(model)
     provider, window = identify(chat)[0], listed_window(model)
     if provider == "ollama":
         return getattr(chat, "num_ctx", None) or OLLAMA_WINDOW

@@ -8,8 +8,9 @@ from typing import Any
 
 from langchain_core.messages import BaseMessage
 
-from ..clock import Clock, Stopwatch
+from ..clock import Clock
 from ..models import gate
+from ..models.call import Call, Sharing
 from ..models.names import label
 from ..models.sampling import for_call
 from ..models.temperature import default_temperature
@@ -21,7 +22,7 @@ from ..state.state import Branch, State
 from ..state.steps import Limit
 from .audience import Audience
 from .budget import ALONE, Allowance, LimitReached, allowance
-from .journal import Call, Payment, paying
+from .journal import Payment, paying
 from .ledger import record
 from .pictures import spare_images
 
@@ -105,41 +106,56 @@ class Caller(ABC):
     ) -> gate.Reply:
         """Make one call within the budget, with the first of `prompts` that fits the model's window.
 
-        The call's metadata has the `speaker`, and their `role`: a method's name, or a job such as `judge`.
-        With `aloud`, the audience hears the reply as it is written. `probabilities` is the gate's.
+        `sampled` says that other calls of this run have the same prompt, and should differ in their replies.
+        With `aloud`, the audience hears the reply as it is written.
         `shared` says that another call of this run will begin in the same way, on the same model.
         """
         self.speaking(speaker)
-        if (temperature := self.settings.temperature) is None:
+        settings, request = self.settings, self.state["request"]
+        if (temperature := settings.temperature) is None:
             temperature = default_temperature(model, published=self.follows_a_paper, repeated=sampled)
         refused, overflow = None, None
         for prompt in prompts:
+            if prompt == refused:
+                continue
+            call = Call.under(
+                settings,
+                model,
+                prompt,
+                role=role,
+                speaker=speaker,
+                temperature=temperature,
+                sampling=for_call(settings.sampling, self.state["usage"]["calls"] + self.branch["place"]),
+                is_brief=role in BRIEF_ROLES,
+                sample=self.branch["seat"],
+                schema=schema,
+                probabilities=probabilities,
+                spare_images=spare_images(request, prompt),
+                sharing=Sharing(_identity(request), is_expected=shared),
+            )
             try:
-                if prompt != refused:
-                    call = Call(
-                        role, speaker, model, prompt, temperature, schema, aloud, probabilities, shared
-                    )
-                    return await self._call(call)
+                return await self._call(call, aloud)
             except ContextOverflowError as error:
                 refused, overflow = prompt, error
-        advice = "Ask a shorter question" + ", attach less" * bool(self.state["request"]["files"])
+        advice = "Ask a shorter question" + ", attach less" * bool(request["files"])
         raise ContextOverflowError(
             f"The prompt for {speaker} does not fit the model's context window, even when shortened. "
             f"{advice}, or use a model with a larger window. {overflow}"
         )
 
-    async def _call(self, call: Call) -> gate.Reply:
-        call, seconds = call._replace(service_tier=self.settings.service_tier), self._seconds_left()
+    async def _call(self, call: Call, aloud: bool) -> gate.Reply:
+        seconds = self._seconds_left()
         allowed = allowance(
             self.settings, self.state["usage"], call.model, call.prompt, self.branch, used=self.usage
         )
         with self.clock.queued() as working:
             async with paying(call, self._what_else_shapes_it(), allowed) as payment:
-                if payment.reply:
-                    self._count(payment.reply.usage)
+                if reply := payment.reply:
+                    self._count(reply.usage)
                 else:
-                    payment.reply = await self._send(call, payment, seconds, working)
-        reply, allowed = payment.reply, payment.allowed
+                    payment.working = working
+                    reply = await self._send(call, payment, seconds, aloud)
+        allowed = payment.allowed
         if reply.left_images_out:
             self.blind = label(call.model)
         if reply.flaw and self.audience.heard_as:
@@ -154,46 +170,10 @@ class Caller(ABC):
         asked = [settings.reply_tokens, settings.reasoning_effort, settings.sampling]
         return [self.state["round"], self.branch["seat"], *asked]
 
-    async def _send(
-        self, call: Call, payment: Payment, seconds: float | None, working: Stopwatch
-    ) -> gate.Reply:
-        settings = self.settings
-
-        def on_turn() -> None:
-            working.start()
-            payment.sent()
-
-        def on_billed(usage: Usage) -> None:
-            payment.billed = usage
-            if total_tokens(usage):  # A call that was only refused is no part of any budget.
-                self._count(usage)
-                record(usage)
-
+    async def _send(self, call: Call, payment: Payment, seconds: float | None, aloud: bool) -> gate.Reply:
+        on_words = self.audience.hear if aloud and self.audience.takes_words else None
         try:
-            reply = await gate.call(
-                call.model,
-                call.prompt,
-                temperature=call.temperature,
-                reply_tokens=settings.reply_tokens,
-                allowance=payment.allowed.tokens if payment.allowed else None,
-                reasoning_effort=settings.reasoning_effort,
-                is_brief=call.role in BRIEF_ROLES,
-                service_tier=call.service_tier,
-                concurrency=settings.concurrency,
-                sample=self.branch["seat"],
-                schema=call.schema,
-                probabilities=call.probabilities,
-                metadata={"ripieno_role": call.role, "ripieno_speaker": call.speaker},
-                spare_images=spare_images(self.state["request"], call.prompt),
-                sharing=gate.Sharing(_identity(self.state["request"]), is_expected=call.shared),
-                sampling=for_call(settings.sampling, self.state["usage"]["calls"] + self.branch["place"]),
-                on_words=self.audience.hear if call.aloud and self.audience.takes_words else None,
-                seconds=seconds,
-                on_turn=on_turn,
-                on_wait=working.stop,
-                on_failed_try=payment.failed,
-                on_billed=on_billed,
-            )
+            reply = await payment.send(call, seconds, on_words)
         except gate.OutOfTime as late:
             if self.audience.heard_as:
                 raise ServiceError("The reply broke off at the timeout. Raise it, or ask for less.") from None
@@ -202,6 +182,10 @@ class Caller(ABC):
                 raise late.outage from None
             self._count(no_usage())  # Its last try's tokens are unknown.
             raise LimitReached("time") from None
+        finally:
+            if total_tokens(payment.billed):  # A call that was only refused is no part of any budget.
+                self._count(payment.billed)
+                record(payment.billed)
         self._count(no_usage())  # A reply from the user's cache has no tokens.
         return reply
 

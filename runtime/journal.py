@@ -15,17 +15,18 @@ from dataclasses import dataclass, field
 from functools import lru_cache, reduce
 from hashlib import blake2b
 from math import ceil
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, TypedDict
 
-from langchain_core.messages import BaseMessage
-
+from ..clock import Stopwatch
+from ..models import gate
 from ..models.beginnings import joined
+from ..models.call import Call
 from ..models.names import label
 from ..models.prices import highest_price
 from ..models.replies import Reply
 from ..models.tokens import estimate_tokens
 from ..state.result import Usage, add_usage, no_usage, subtract_usage, total_tokens, usage_of
-from ..state.settings import Model, Settings
+from ..state.settings import Settings
 from ..state.steps import Limit
 from .budget import ALONE, Allowance, LimitReached, allowance
 
@@ -37,41 +38,12 @@ UNSEEN_REPLY_TOKENS = 2000
 _KEPT_FIELDS = ("text", "usage", "flaw", "left_images_out", "probabilities")
 # Working out a price takes longer than all else here, so prompts of about the same length share one.
 _PRICED_TOKENS = 64
-_named_price = lru_cache(maxsize=1024)(highest_price)
-
-
-class Call(NamedTuple):
-    role: str
-    speaker: str
-    model: Model
-    prompt: list[BaseMessage]
-    temperature: float | None
-    schema: str | None
-    aloud: bool
-    probabilities: bool = False
-    shared: bool = False
-    service_tier: str | None = None
-    """It changes no reply, so it is no part of the call's name."""
-
-    def name(self, facts: list[object]) -> str:
-        prompt = [(message.type, message.content) for message in joined(self.prompt)]
-        content = [self.role, self.speaker, label(self.model), prompt, self.temperature, self.schema, facts]
-        return blake2b(json.dumps(content, sort_keys=True, default=str).encode(), digest_size=16).hexdigest()
-
-    def usage(self, reply_tokens: int) -> Usage:
-        """On the high side, with a reply of this length."""
-        read = estimate_tokens(self.prompt, self.model)
-        tokens = (ceil(read / _PRICED_TOKENS) * _PRICED_TOKENS, reply_tokens)
-        if isinstance(self.model, str):
-            cost = _named_price(self.model, *tokens, wanted=self.service_tier)
-        else:
-            cost = highest_price(self.model, *tokens, wanted=self.service_tier)
-        return usage_of(1, read, reply_tokens, cost)
+_named_price: Callable[..., float | None] = lru_cache(maxsize=1024)(highest_price)
 
 
 @dataclass
-class Payment:
-    """One call's way from the queue to its bill. The caller fills it in."""
+class Payment(gate.Meter):
+    """One call's way from the queue to its bill."""
 
     allowed: Allowance | None
     reply: Reply | None = None
@@ -80,16 +52,31 @@ class Payment:
     """What a try in flight is taken to cost."""
     billed: Usage = field(default_factory=no_usage)
     on_change: Callable[[], None] = lambda: None
+    working: Stopwatch = field(default_factory=Stopwatch)
+    """It runs while the call is in no queue."""
     _is_in_flight: bool = False
 
+    async def send(
+        self, call: Call, seconds: float | None = None, on_words: Callable[[str], Any] | None = None
+    ) -> Reply:
+        tokens = self.allowed.tokens if self.allowed else None
+        self.reply = await gate.send(call, allowance=tokens, seconds=seconds, on_words=on_words, meter=self)
+        return self.reply
+
+    def waiting(self) -> None:
+        self.working.stop()
+
     def sent(self) -> None:
+        self.working.start()
         self._is_in_flight = True
         self.on_change()
 
     def failed(self, billed: Usage) -> None:
-        """A try came back with no reply. `billed` is for all the tries so far."""
         self.billed, self._is_in_flight = billed, False
         self.on_change()
+
+    def ended(self, billed: Usage) -> None:
+        self.billed = billed
 
     @property
     def cost(self) -> Usage:
@@ -195,7 +182,7 @@ class Journal:
         if allowed and allowed.set_by in self._may_grow and allowed.tokens < likely:
             raise LimitReached(allowed.set_by)
         allowed, held = await grant.hold(call, allowed) if grant else (allowed, no_usage())
-        guess, written = call.usage(min(likely, allowed.tokens) if allowed else likely), no_usage()
+        guess, written = _most_usage(call, min(likely, allowed.tokens) if allowed else likely), no_usage()
 
         def write(**kept: Any) -> None:
             nonlocal written
@@ -246,7 +233,7 @@ class _Grant:
             self._released.clear()
             await self._released.wait()
         allowed = min(filter(None, (allowed, self._room(call))), default=None)
-        self._held.append(most := call.usage(allowed.tokens if allowed else 0))
+        self._held.append(most := _most_usage(call, allowed.tokens if allowed else 0))
         return allowed, most
 
     def release(self, held: Usage, cost: Usage) -> None:
@@ -265,6 +252,20 @@ class _Grant:
         return False
 
 
+def call_name(call: Call, facts: list[object]) -> str:
+    """The service tier is no part of it, since that changes no reply."""
+    prompt = [(message.type, message.content) for message in joined(call.prompt)]
+    content = [call.role, call.speaker, label(call.model), prompt, call.temperature, call.schema, facts]
+    return blake2b(json.dumps(content, sort_keys=True, default=str).encode(), digest_size=16).hexdigest()
+
+
+def _most_usage(call: Call, reply_tokens: int) -> Usage:
+    read = estimate_tokens(call.prompt, call.model)
+    price = _named_price if isinstance(call.model, str) else highest_price
+    rounded = ceil(read / _PRICED_TOKENS) * _PRICED_TOKENS
+    return usage_of(1, read, reply_tokens, price(call.model, rounded, reply_tokens, wanted=call.service_tier))
+
+
 _current: ContextVar[Journal] = ContextVar("journal")
 
 
@@ -279,5 +280,5 @@ async def paying(call: Call, facts: list[object], allowed: Allowance | None) -> 
     if (journal := _current.get(None)) is None:
         yield Payment(allowed)
         return
-    async with journal.paying(call, call.name(facts), allowed) as payment:
+    async with journal.paying(call, call_name(call, facts), allowed) as payment:
         yield payment

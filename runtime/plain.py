@@ -13,8 +13,9 @@ from ..documents.files import take_in
 from ..documents.images import MAX_IMAGES
 from ..methods.files import show_file, untold
 from ..models import gate
-from ..models.names import default_model, label, require_model
-from ..models.providers import split
+from ..models.call import Call
+from ..models.names import default_model, require_model
+from ..models.providers import identify
 from ..models.sampling import for_call
 from ..models.sight import image_urls
 from ..models.temperature import default_temperature
@@ -46,25 +47,22 @@ async def plain_call(
     allowed = allowance(settings, no_usage(), model, [*prompt, _unspoken(prompt, tools)], ALONE)
     usual = default_temperature(model, published=False, repeated=False)
     binding = dict(tools)
-    if split(label(model))[0] not in _CAN_CALL_SINGLY:
+    if identify(model)[0] not in _CAN_CALL_SINGLY:
         binding.pop("parallel_tool_calls", None)
+    call = Call.under(
+        settings,
+        model,
+        prompt,
+        temperature=usual if settings.temperature is None else settings.temperature,
+        sampling=for_call(settings.sampling, 0),
+        reply_tokens=min(filter(None, (reply_tokens, settings.reply_tokens)), default=None),
+        schema=schema_text,
+        tools=binding,
+        spare_images=frozenset(url for message in prompt for url in image_urls(message)) - own,
+    )
+    tokens = allowed.tokens if allowed else None
     try:
-        reply = await gate.call(
-            model,
-            prompt,
-            temperature=usual if settings.temperature is None else settings.temperature,
-            reply_tokens=min(filter(None, (reply_tokens, settings.reply_tokens)), default=None),
-            allowance=allowed.tokens if allowed else None,
-            reasoning_effort=settings.reasoning_effort,
-            service_tier=settings.service_tier,
-            concurrency=settings.concurrency,
-            schema=schema_text,
-            sampling=for_call(settings.sampling, 0),
-            tools=binding,
-            spare_images=frozenset(url for message in prompt for url in image_urls(message)) - own,
-            on_words=settings.on_words,
-            seconds=settings.timeout,
-        )
+        reply = await gate.send(call, allowance=tokens, seconds=settings.timeout, on_words=settings.on_words)
     except gate.OutOfTime as late:
         raise late.outage or LimitReached("time") from None
     if tools.get("parallel_tool_calls") is False:

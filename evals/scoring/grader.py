@@ -3,13 +3,13 @@
 import json
 import re
 from collections.abc import Mapping
-from functools import partial
+from dataclasses import replace
 
 from langchain_core.messages import HumanMessage
 
-from ...models.gate import call
+from ...models.call import Call
 from ...runs.failures import SpentBeforeFailing
-from ...runtime.journal import Call, paying
+from ...runtime.journal import paying
 from ...state.errors import ServiceError
 from ...state.result import Usage, add_usage, no_usage
 from ...state.settings import Model, Settings
@@ -25,32 +25,12 @@ async def grade(
     """A mark from 0 to 1, and what it cost. The case stands in `rules` as JSON, so that it stays text."""
     usage = no_usage()
     prompt = HumanMessage(rules.format(case=json.dumps(case, ensure_ascii=False, indent=1)))
+    asked = Call.under(settings, model, [prompt], role="grader", speaker="Grader", is_brief=True)
     for temperature in TEMPERATURES:
-        asked = Call(
-            "grader",
-            "Grader",
-            model,
-            [prompt],
-            temperature,
-            schema=None,
-            aloud=False,
-            service_tier=settings.service_tier,
-        )
-        async with paying(asked, [], None) as payment:
+        call = replace(asked, temperature=temperature)
+        async with paying(call, [], None) as payment:
             try:
-                payment.reply = reply = await call(
-                    model,
-                    [prompt],
-                    temperature=temperature,
-                    reply_tokens=settings.reply_tokens,
-                    reasoning_effort=settings.reasoning_effort,
-                    is_brief=True,
-                    service_tier=settings.service_tier,
-                    concurrency=settings.concurrency,
-                    on_turn=payment.sent,
-                    on_failed_try=payment.failed,
-                    on_billed=partial(setattr, payment, "billed"),
-                )
+                reply = await payment.send(call)
             except ServiceError as error:
                 raise SpentBeforeFailing(str(error), add_usage(usage, payment.cost)) from error
         usage = add_usage(usage, reply.usage)

@@ -6,9 +6,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from ...models.call import Call
 from ...models.names import label, require_model
 from ...models.prices import price
-from ...runtime.journal import Call
 from ...state.errors import InputError
 from ...state.request import SharedPlan
 from ...state.result import Usage, add_usage, no_usage

@@ -5,11 +5,12 @@ from contextlib import aclosing, asynccontextmanager
 from typing import Any, NamedTuple, cast
 
 from ... import api
+from ...models.call import Call
 from ...models.replies import Reply
 from ...models.sight import billed_tokens, image_urls
 from ...models.tokens import MESSAGE_TOKENS, likely_tokens
 from ...runtime.budget import Allowance
-from ...runtime.journal import Call, Journal, Payment
+from ...runtime.journal import Journal, Payment
 from ...state.result import usage_of
 from ...state.steps import Step
 from ..jobs import SampleJob

@@ -7,8 +7,8 @@ from typing import Any
 from ...answers.replies.marks import final_block
 from ...methods.reasoning.table import METHODS
 from ...methods.writing import CALCULATION
+from ...models.call import Call
 from ...models.tokens import likely_tokens
-from ...runtime.journal import Call
 from ...state.steps import WRITER
 from ..jobs import SampleJob
 

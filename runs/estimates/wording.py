@@ -6,8 +6,8 @@ from math import ceil
 from langchain_core.messages import BaseMessage
 
 from ...documents.tables.wording import counted
+from ...models.call import Call
 from ...models.names import label
-from ...runtime.journal import Call
 from ...state.money import dollars
 from ..jobs import SampleTally
 from .estimate import DryRun, Estimate

@@ -4,6 +4,7 @@ import pytest
 from langchain_core.messages import HumanMessage
 
 from ripieno.models import gate, pace
+from ripieno.models.call import Call
 from support.mock_server import in_turn
 from support.openai_mock import OpenAIMock
 
@@ -32,7 +33,8 @@ def serve(monkeypatch):
 @pytest.fixture
 def ask():
     def call(model="openai:mock", messages=None, **options):
-        defaults = {"temperature": 0.1, "reply_tokens": None, "reasoning_effort": None, "concurrency": 32}
-        return gate.call(model, messages or [HumanMessage("What is 2 + 2?")], **defaults | options)
+        sending = {name: options.pop(name, None) for name in ("allowance", "seconds", "on_words", "meter")}
+        fields = {"temperature": 0.1, "concurrency": 32} | options
+        return gate.send(Call(model, messages or [HumanMessage("What is 2 + 2?")], **fields), **sending)
 
     return call

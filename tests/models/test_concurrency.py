@@ -63,12 +63,12 @@ import asyncio, sys
 from blockbuster import BlockBuster
 from langchain_core.messages import HumanMessage
 from ripieno.models import gate
+from ripieno.models.call import Call
 
 guard = BlockBuster()
 guard.activate()
 guard.functions["threading.Lock.acquire"].deactivate()
-options = dict(temperature=None, reply_tokens=None, reasoning_effort=None, concurrency=1)
-print(asyncio.run(gate.call(sys.argv[1], [HumanMessage("Hello")], **options)).text)
+print(asyncio.run(gate.send(Call(sys.argv[1], [HumanMessage("Hello")], concurrency=1))).text)
 print(*(name for name in ("langchain_openai", "langchain_google_genai") if name in sys.modules))
 """
 

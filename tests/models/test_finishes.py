@@ -4,6 +4,7 @@ import pytest
 from langchain_core.caches import InMemoryCache
 from langchain_openai import ChatOpenAI
 
+from ripieno.runtime.journal import Payment
 from ripieno.state.errors import ServiceError
 from support.openai_mock import DROP, completion, streamed
 
@@ -77,5 +78,5 @@ async def test_a_reply_that_broke_off_is_not_cached(serve, ask):
 async def test_a_stream_that_broke_off_is_billed(serve, ask, ending):
     serve(streamed("Good day to you", *ending, finish_reason=None))
     with pytest.raises(ServiceError, match="broke off"):
-        await ask(**listening(), on_billed=(billed := []).append)
-    assert billed[0]["input_tokens"] > 0 and billed[0]["output_tokens"] >= 4
+        await ask(**listening(), meter=(payment := Payment(None)))
+    assert payment.billed["input_tokens"] > 0 and payment.billed["output_tokens"] >= 4

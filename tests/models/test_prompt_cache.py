@@ -16,13 +16,14 @@ from ripieno.benchmarks.bills import CODEBOOK, EXACT, LABELS, RENT, SUMMARY, TEX
 from ripieno.methods import conductor
 from ripieno.models import prompt_cache
 from ripieno.models.beginnings import text_block
+from ripieno.models.call import Call
 from ripieno.models.prices import CacheUse, price
 from ripieno.models.tokens import estimate_tokens
 from ripieno.runs.jobs import SampleJob
 from ripieno.runs.remote import _input_and_settings
 from ripieno.runs.tables.template import Template
 from ripieno.runs.variants import Variant
-from ripieno.runtime.journal import Call
+from ripieno.runtime.journal import call_name
 from support.mock_server import HANG, Events
 from support.openai_mock import OpenAIMock, error
 from support.pictures import blank
@@ -325,6 +326,6 @@ def test_a_preamble_reaches_a_server_as_an_input():
 
 def test_a_journal_knows_a_prompt_however_it_is_cut():
     def name(content):
-        return Call("cot", "cot", "openai:mock", [HumanMessage(content)], None, None, False).name([])
+        return call_name(Call("openai:mock", [HumanMessage(content)]), [])
 
     assert name([text_block("Files.", "run"), text_block(" Question.")]) == name("Files. Question.")

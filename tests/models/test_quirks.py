@@ -4,7 +4,8 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 from langchain_openai import ChatOpenAI
 
-from ripieno.models.quirks import Call, Quirk, fit_model
+from ripieno.models.call import Call
+from ripieno.models.quirks import Quirk, fit_model
 from ripieno.state.errors import ServiceError
 from support.openai_mock import error
 
@@ -41,7 +42,9 @@ async def test_an_adaptation_that_does_not_help_is_forgotten(serve, ask):
 
 def test_openai_itself_is_told_the_newer_name():
     chat = ChatOpenAI(model="gpt-4o", api_key="none")
-    payload = fit_model(chat, Call([], 0.1, 50, None), Quirk.NONE)._get_request_payload("Hello")
+    payload = fit_model(
+        chat, Call(chat, [], temperature=0.1, reply_tokens=50), Quirk.NONE
+    )._get_request_payload("Hello")
     assert payload["max_completion_tokens"] == 50
     assert "extra_body" not in payload
 
