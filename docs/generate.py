@@ -6,11 +6,12 @@ from pathlib import Path
 import click
 
 from ripieno.cli.main import ripieno
-from ripieno.cli.options import SETTINGS
+from ripieno.cli.options import MCP_DETAILS, SETTINGS
 from ripieno.graphs.strategies import compiled
 from ripieno.methods.reasoning.table import DEBATERS
 
 ROOT = Path(__file__).parents[1]
+SHARED_FLAGS = [*SETTINGS, *MCP_DETAILS]
 # The nodes of the methods, and those that seat and prepare them, are drawn as one.
 FOLDED = {
     **dict.fromkeys(["round", "prepare", "attempt", *DEBATERS], "agents"),
@@ -92,12 +93,12 @@ def main_paths(strategy: str) -> dict[tuple[str, str], str | None]:
 def reference() -> str:
     sections = [section(name, command) for name, command in ripieno.commands.items()]
     settings = click.HelpFormatter(width=110)
-    settings.write_dl([row for flag in SETTINGS if (row := flag.get_help_record(click.Context(ripieno)))])
+    settings.write_dl([row for flag in SHARED_FLAGS if (row := flag.get_help_record(click.Context(ripieno)))])
     return "\n".join([INTRODUCTION, *sections, f"## Settings\n\n```text\n{settings.getvalue()}```\n"])
 
 
 def section(name: str, command: click.Command) -> str:
-    own = [flag for flag in command.params if flag not in SETTINGS]
+    own = [flag for flag in command.params if flag not in SHARED_FLAGS]
     shown = click.Command(name, params=own, help=command.help, epilog=command.epilog, add_help_option=False)
     text = shown.get_help(click.Context(shown, info_name=f"ripieno {name}", terminal_width=110))
     more = "\nIt also takes the [settings](#settings).\n" if len(own) < len(command.params) else ""

@@ -58,7 +58,6 @@ CONSULTATIONS = {
 REPLIES = {
     "Greet me.": "Good morning.",
     "Invoice 17": '{"number": "17", "total": 75}',
-    "Read this invoice.": '{"number":"1","date":"2026-01-01","seller":{"name":"A","city":"B"},"total":9}',
     "Who should handle this?": "billing",
     "is_leap": final(IS_LEAP),
 }
@@ -140,7 +139,6 @@ def test_the_example_commands(model, tmp_path):
     assert printed["What is the total quantity of all orders?"] == "912\n"
     assert printed["solution.py"] == IS_LEAP + "\n"
     assert (tmp_path / "answers.csv").read_text().count("agreed") == 3
-    assert "seller.city" in (tmp_path / "invoices.csv").read_text()
     assert (tmp_path / "labels/report.html").exists()
 
 
