@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -110,12 +111,13 @@ def batch(
     for column, name in work.added.renamed.items():
         if name not in ("error", "reviewed", "model_answer"):
             note(f"There is already a column {name}, so the new one is {column}.")
+    runner = Runner(workers, totals, limit=limit, **asking)
     if dry_run:
-        dry = asyncio.run(work.dry_run(limit, is_remote=bool(asking)))
+        dry = asyncio.run(work.dry_run(runner))
         click.echo(plain(f"{describe_prompts(dry)}\n{describe_dry_run(dry)}".strip()))
         return
     with progress(spending) as watch:
-        tally = asyncio.run(work.run(Runner(workers, totals, watch, limit=limit, **asking)))
+        tally = asyncio.run(work.run(replace(runner, watch=watch)))
     _count_statuses(tally, work.skipped)
     if tally.copies:
         note(f"Identical rows were asked once, which saved asking {tally.copies:,}.")
@@ -125,7 +127,7 @@ def batch(
     note(f"Wrote {output}.{review * bool(tally.finished)}")
     conclude(tally)
     if tally.held_back:
-        note(describe_rest(asyncio.run(work.estimate()), tally, workers), style="")
+        note(describe_rest(asyncio.run(work.estimate(runner)), tally, workers), style="")
 
 
 def _count_statuses(tally: SampleTally, skipped: int) -> None:

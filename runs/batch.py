@@ -90,22 +90,22 @@ class Batch:
             self._require_the_same_work(lasting)
             store_rows(self.folder, self.layout, self._rows_to_store())
             tally = await runner.run(
-                self.jobs, self.folder, lasting, self._repeats(), self._planning(lasting)
+                self.jobs, self.folder, lasting, self._repeats(runner), self._planning(lasting)
             )
             if not self.is_temporary:
                 self.remark = Output(self.output).write()
         return tally
 
-    async def dry_run(self, limit: int | None, *, is_remote: bool) -> DryRun:
+    async def dry_run(self, runner: Runner) -> DryRun:
         """Refuses what `run` would, but calls no model and writes nothing."""
         is_edited(self.output, self.folder)  # It refuses a file that holds other work.
         if stored := read_settings(self.folder):
             self._require_the_same_work(self._lasting(stored))
-        dry = await dry_run(self._outlook(), limit)
-        return dry._replace(refusals=[]) if is_remote else dry  # A server has keys of its own.
+        dry = await dry_run(self._outlook(runner), runner.limit)
+        return dry._replace(refusals=[]) if runner.is_remote else dry  # A server has keys of its own.
 
-    async def estimate(self) -> Estimate:
-        return await estimate(self._outlook())
+    async def estimate(self, runner: Runner) -> Estimate:
+        return await estimate(self._outlook(runner))
 
     def has_paid(self) -> bool:
         return bool(History(self.folder).spent["calls"]) or (self.folder / JOURNALS).exists()
@@ -115,18 +115,18 @@ class Batch:
             with suppress(InputError), writing(self.folder):  # Unless another run has it.
                 shutil.rmtree(self.output.parent, ignore_errors=True)
 
-    def _outlook(self) -> Outlook:
+    def _outlook(self, runner: Runner) -> Outlook:
         planning = self._planning(self._lasting(read_settings(self.folder)))
-        return Outlook(self.jobs(), History(self.folder), self._repeats(), planning)
+        return Outlook(self.jobs(), History(self.folder), self._repeats(runner), planning)
 
-    def _repeats(self) -> Repeats:
+    def _repeats(self, runner: Runner) -> Repeats:
         settings = Settings(**self.variant.settings)
-        # Nothing says that a program's own function or tool only reads.
-        if (settings.mcp and settings.mcp.allow_tools) or not all(map(is_model, settings.experts.values())):
+        # A program's own function or tool may act too, since nothing says that it only reads.
+        has_own_tools = not all(map(is_model, settings.experts.values()))
+        if runner.has_acting_tools or has_own_tools or (settings.mcp and settings.mcp.allow_tools):
             return ALL_ASKED
         # A review that now teaches the batch may have corrected what earlier runs said.
-        samples = self.folder / log.SAMPLES
-        return Repeats(since=samples.stat().st_size if self._learns_from_itself and samples.exists() else 0)
+        return Repeats(copies_earlier_runs=not self._learns_from_itself)
 
     def _planning(self, lasting: log.Entry) -> Planning | None:
         """None where no row would plan, or where its plan can't be told from the template."""

@@ -4,6 +4,7 @@ import asyncio
 import json
 from contextlib import suppress
 from hashlib import blake2b
+from time import monotonic
 from typing import Any, cast
 
 import httpx
@@ -12,8 +13,10 @@ from langgraph_sdk.schema import Run
 from tenacity import retry, retry_if_exception, stop_after_delay, wait_exponential
 
 from ..graphs.strategies import find_strategy
+from ..models import capacity
 from ..models.names import NoModelError
 from ..models.prices import price
+from ..models.tiers import seconds_for
 from ..models.tokens import likely_tokens
 from ..runtime.journal import UNSEEN_REPLY_TOKENS, Errand, Journal, current_journal
 from ..runtime.needs import needs_within_budget
@@ -21,6 +24,7 @@ from ..runtime.request import read_request
 from ..runtime.showing import with_showing
 from ..state.environment import variable
 from ..state.errors import InputError, RipienoError, ServiceError
+from ..state.mcp import HAS_ACTING_TOOLS
 from ..state.result import Result, Usage, add_usage, no_extras, no_usage, total_tokens, usage_of
 from ..state.settings import Settings
 from ..state.state import Input
@@ -30,6 +34,8 @@ from .totals import ran_short
 POLL_SECONDS = 0.5
 OUTAGE_SECONDS = 120
 """How long a server may be away while a run is on it."""
+PROGRESS_SECONDS = 60
+"""How often the state of a long run is fetched, to see that it still takes steps."""
 _GOING = ("pending", "running")
 _LIMITS = ("max_calls", "max_tokens", "max_cost")
 
@@ -48,6 +54,10 @@ _patiently = retry(
 )
 
 
+class _Stalled(ServiceError):
+    pass
+
+
 class Server:
     def __init__(self, url: str, key: str | None) -> None:
         if not url.startswith(("http://", "https://")):
@@ -58,6 +68,8 @@ class Server:
         self._client = get_client(**self._connection)
         self._largest: dict[str, Usage] = {}
         """By strategy: the most that one of its runs has used."""
+        self.has_acting_tools = False
+        """It is known once `settings` has been called."""
 
     def settings(self) -> dict[str, Any]:
         """The server's defaults, which a folder must record like any other settings."""
@@ -70,6 +82,7 @@ class Server:
             raise _explain(error) from None
         except (httpx.InvalidURL, ValueError, KeyError):
             raise InputError("--server must be the URL of a LangGraph server that runs Ripieno.") from None
+        self.has_acting_tools = bool(schema.get(HAS_ACTING_TOOLS))
         return {name: value for name, value in defaults.items() if value is not None}
 
     async def preflight(self, question: str, *, strategy: str, **arguments: Any) -> int:
@@ -116,6 +129,7 @@ class Server:
                 journal.note_errand(errand := {**errand, "run": None, "counted": guess})
                 run = await self._start(journal, errand, strategy, None if earlier else given, settings)
                 journal.note_errand(errand := {**errand, "run": run["run_id"]})
+            run = await self._ended(errand, run, _longest_step(settings.get("service_tier")))
             result = await self._result(journal, errand, run)
         except httpx.HTTPError as error:
             if isinstance(error, httpx.HTTPStatusError) and error.response.status_code == 413:
@@ -163,15 +177,34 @@ class Server:
             await self._end(journal, {**errand, "counted": errand["finished"]})
             raise
 
-    async def _result(self, journal: Journal, errand: Errand, run: Run) -> Result:
+    async def _ended(self, errand: Errand, run: Run, longest_step: float) -> Run:
+        """Waits for the run's end. One that takes no more steps is cancelled, and its thread is kept.
+
+        A worker that loses its database as a run ends leaves it `running`, and nothing else shows that.
+        """
+        steps, moved, looked = 0, monotonic(), monotonic()
         try:
             while run["status"] in _GOING:
                 await asyncio.sleep(POLL_SECONDS)
+                if run["status"] == "pending":  # A queue may be of any length.
+                    moved = looked = monotonic()
+                elif monotonic() - looked >= PROGRESS_SECONDS:
+                    looked = monotonic()
+                    if (taken := len((await self._state(errand)).get("steps", ()))) != steps:
+                        steps, moved = taken, looked
+                    elif looked - moved >= longest_step:
+                        raise _Stalled(
+                            f"The run took no step on the server for {longest_step / 60:,.0f} minutes, so it "
+                            "was cancelled. Its finished steps are kept."
+                        )
                 run = await _patiently(self._client.runs.get)(run["thread_id"], run["run_id"])
-        except asyncio.CancelledError:
+        except (asyncio.CancelledError, _Stalled):
             with suppress(httpx.HTTPError):
                 await self._client.runs.cancel(run["thread_id"], run["run_id"])
             raise
+        return run
+
+    async def _result(self, journal: Journal, errand: Errand, run: Run) -> Result:
         state = await self._state(errand)
         usage = state.get("usage") or no_usage()
         errand = {**errand, "finished": usage, "counted": usage}
@@ -202,7 +235,8 @@ class Server:
 def asking_on(url: str, settings: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The settings, laid over the server's own, and the arguments that make a `Runner` ask there."""
     server = Server(url, (variable("RIPIENO_API_KEY") or "").split(",")[0].strip())
-    return server.settings() | settings, {"ask": server.ask, "preflight": server.preflight}
+    defaults, asking = server.settings(), {"ask": server.ask, "preflight": server.preflight}
+    return defaults | settings, asking | {"is_remote": True, "has_acting_tools": server.has_acting_tools}
 
 
 def _input_and_settings(question: str, arguments: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -214,6 +248,11 @@ def _input_and_settings(question: str, arguments: dict[str, Any]) -> tuple[dict[
         "messages": earlier,
         "images": list(given.get("images", ())),
     }, settings
+
+
+def _longest_step(tier: str | None) -> float:
+    """In seconds: three tries of a call that times out, and on the flex tier the wait for capacity."""
+    return 3 * seconds_for(tier) + capacity.PATIENCE_SECONDS * (tier == "flex")
 
 
 def _is_json(value: object) -> bool:

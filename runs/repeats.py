@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from ..state.result import no_usage
 from . import log
@@ -14,14 +13,13 @@ from .jobs import SampleJob, SampleTally
 @dataclass(frozen=True)
 class Repeats:
     are_asked: bool = False
-    since: int = 0
-    """The offset in the log of the first sample that may be copied."""
+    copies_earlier_runs: bool = True
 
     def finder(self, history: History) -> Callable[[SampleJob], bool]:
         """Is given each unfinished job in turn, and tells if it is like a finished or an earlier one."""
         if self.are_asked:
             return lambda job: False
-        taken = set(self._originals(history))
+        taken = set(self._originals(history, history))
 
         def is_repeat(job: SampleJob) -> bool:
             if (identity := _identity_of(job)) is None:
@@ -33,18 +31,22 @@ class Repeats:
         return is_repeat
 
     async def share_out(
-        self, jobs: Iterator[SampleJob], folder: Path, errors: Mapping[str, str], tally: SampleTally
+        self, jobs: Iterator[SampleJob], before: History, errors: Mapping[str, str], tally: SampleTally
     ) -> None:
-        """Gives each repeat its original's answer, or its failure among `errors`, and costs it nothing."""
-        history = History(folder)
-        originals, has_failed = self._originals(history), set[str]()
+        """Gives each repeat its original's answer, or its failure among `errors`, and costs it nothing.
+
+        `before` is the folder's history as it was when this run began.
+        """
+        history = History(folder := before.folder)
+        originals, has_failed = self._originals(history, before), set[str]()
         for job in jobs:
             await asyncio.sleep(0)  # For Ctrl-C.
             if job.key in history.finished or (identity := _identity_of(job)) is None:
                 continue
             if (key := originals.get(identity)) and (sample := history.sample(key)):
-                copy = {log.SAME_AS: sample["id"]} | sample | job.heading() | {"usage": no_usage()}
-                log.append(folder / log.SAMPLES, copy := copy | {"version": log.version_of(sample)})
+                copy = {log.SAME_AS: sample["id"]} | sample | job.heading()
+                copy |= {"usage": no_usage(), "version": log.version_of(sample)}
+                log.append(folder / log.SAMPLES, copy)
                 tally.count(copy)
             elif error := errors.get(fingerprint := job.fingerprint()):
                 if fingerprint in has_failed:  # The first is the one that was asked.
@@ -53,8 +55,10 @@ class Repeats:
                 has_failed.add(fingerprint)
         tally.repeats = 0
 
-    def _originals(self, history: History) -> dict[int, log.Key]:
-        found = ((history.fingerprint(key), key) for key, at in history.finished.items() if at >= self.since)
+    def _originals(self, history: History, before: History) -> dict[int, log.Key]:
+        """The samples that may be copied, by their identity."""
+        keys = (key for key in history.finished if self.copies_earlier_runs or key not in before.finished)
+        found = ((history.fingerprint(key), key) for key in keys)
         return {int(fingerprint, 16): key for fingerprint, key in found if fingerprint}
 
 

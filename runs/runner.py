@@ -38,6 +38,9 @@ class Runner:
     """Refuses what would fail, and may tell the fewest calls that a question needs."""
     limit: int | None = None
     """Only so many of the jobs are run, counting from the first, whether or not that is finished."""
+    is_remote: bool = False
+    has_acting_tools: bool = False
+    """Whether the server that is asked has tools that may change things, which no settings show."""
 
     async def run(
         self,
@@ -48,7 +51,7 @@ class Runner:
         planning: Planning | None = None,
     ) -> SampleTally:
         """Runs the jobs that `folder` lacks. The caller holds it with `writing`."""
-        if self.totals and settings.get("allow_tools"):
+        if self.totals and (settings.get("allow_tools") or self.has_acting_tools):
             raise InputError(
                 "Under a total, a question that runs short is asked again, and its tools would act twice. "
                 "With --allow-tool, limit each question instead, as with --max-cost."
@@ -79,7 +82,7 @@ class Runner:
                 await work.finish(to_ask)
         faults.settle(folder, tally)
         if tally.repeats:
-            await repeats.share_out(islice(jobs(), self.limit), folder, work.errors, tally)
+            await repeats.share_out(islice(jobs(), self.limit), history, work.errors, tally)
             self.watch(tally)
         return tally
 

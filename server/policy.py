@@ -3,12 +3,13 @@
 from contextlib import suppress
 from typing import Any, Self, get_args
 
-from pydantic import Field, create_model, model_validator
+from pydantic import ConfigDict, Field, create_model, model_validator
 
 from ..methods.panels import seated
 from ..models.names import NoModelError, default_model
 from ..state.environment import variable
 from ..state.errors import InputError
+from ..state.mcp import HAS_ACTING_TOOLS
 from ..state.settings import ServiceTier, Settings
 from ..tools.mcp.config import with_mcp
 from .keys import listed
@@ -35,8 +36,11 @@ def operator_settings(**flags: Any) -> Settings:
 def callers_settings(operator: Settings, *, trusted: bool) -> type[Settings]:
     """The settings that a caller may choose. A `trusted` caller is the operator, in Studio."""
     allowed = [*_models(operator), *listed("RIPIENO_ALLOWED_MODELS")]
+    has_acting_tools = bool(operator.mcp and operator.mcp.allow_tools)
 
     class Bounded(Settings):
+        model_config = ConfigDict(json_schema_extra={HAS_ACTING_TOOLS: has_acting_tools})
+
         @model_validator(mode="before")
         @classmethod
         def drop_blanks(cls, values: dict[str, Any]) -> dict[str, Any]:

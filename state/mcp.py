@@ -11,6 +11,8 @@ from typing_extensions import TypedDict
 McpSource = str | PathLike[str] | Mapping[str, Any]
 """An `mcpServers` file, or what one holds."""
 Pairs = tuple[tuple[str, str], ...]
+HAS_ACTING_TOOLS = "x-has-acting-tools"
+"""In a LangGraph server's schema of its settings: whether its operator allows a tool that changes things."""
 
 
 @dataclass(frozen=True)

@@ -130,11 +130,12 @@ def _batch(
     work = Batch(given.source, output, strategy, settings, check, inputs, options, rows_from, taught)
     for remark in work.source.remarks:
         _warn(remark)
+    runner = Runner(jobs, totals, limit=limit, **asking)
     if dry_run:
-        dry = run_to_its_end(work.dry_run(limit, is_remote=bool(asking)))
+        dry = run_to_its_end(work.dry_run(runner))
         print(plain(describe_prompts(dry)), _in_keywords(plain(describe_dry_run(dry))), sep="\n")
         return None
-    tally = _run(work, Runner(jobs, totals, limit=limit, **asking), progress)
+    tally = _run(work, runner, progress)
     if work.remark:
         _warn(work.remark)
     if tally.stopped == "check":
@@ -165,7 +166,7 @@ def _run(work: Batch, runner: Runner, shows_progress: bool) -> SampleTally:
             work.forget_if_temporary()
         raise
     if shows_progress and tally.held_back:
-        rest = describe_rest(run_to_its_end(work.estimate()), tally, runner.workers)
+        rest = describe_rest(run_to_its_end(work.estimate(runner)), tally, runner.workers)
         print(_in_keywords(rest), file=sys.stderr)
     return tally
 

@@ -174,13 +174,25 @@ def test_where_a_tool_may_act_every_row_is_asked():
     assert [row["calls"] for row in result] == [1, 1, 1]
 
 
-def test_a_batch_that_learns_from_its_own_review_asks_a_corrected_rows_repeat_anew():
+@pytest.mark.parametrize("left_by_a_kill", [b"", b'{"format": 1, "task": "ba'])
+def test_a_batch_that_learns_from_its_own_review_asks_a_corrected_rows_repeat_anew(left_by_a_kill):
     rows = ["Win!", "Win!", "Win!"]
     ripieno.batch(rows, model=scripted(final("ham")), limit=1, **LABELS)
     with ripieno.review("out.jsonl") as review:
         review.record(0, "spam")
+    with (FOLDER / log.SAMPLES).open("ab") as samples:
+        samples.write(left_by_a_kill)
     result = ripieno.batch(rows, model=scripted(final("spam")), examples="out.jsonl", **LABELS)
     assert [(row["answer"], row["calls"]) for row in result] == [("spam", 2), ("spam", 2), ("spam", 0)]
+
+
+def test_a_review_has_every_repeat_and_puts_those_of_a_corrected_row_first():
+    rows = ["Hello.", "Win!", "Lunch?", "Win!", "Bye.", "Win!"]
+    ripieno.batch(rows, model=scripted(final("ham")), **LABELS)
+    with ripieno.review("out.jsonl") as review:
+        review.record(3, "spam")
+        assert review.progress() == {"rows": 6, "answered": 6, "reviewed": 1, "corrected": 1}
+        assert [(row["row"], row["answer"]) for row in review.next(2)] == [(1, "ham"), (5, "ham")]
 
 
 def test_an_evaluation_asks_every_repeat(openai):
