@@ -19,6 +19,10 @@ def matches(values: Texts, pattern: str) -> np.ndarray:
     return as_mask(pc.match_substring_regex(values, f"^(?:{pattern})$"))
 
 
+def equal(values: Texts, value: str) -> np.ndarray:
+    return as_mask(pc.equal(values, texts([value])[0]))
+
+
 def as_mask(flags: Any) -> np.ndarray:
     return flags.to_numpy(zero_copy_only=False)
 

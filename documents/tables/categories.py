@@ -8,7 +8,8 @@ import numpy as np
 from .arrow import as_mask, pc
 from .cells import ValueCounts
 from .foot import TOTAL
-from .notations import PLACEHOLDER, SPACES
+from .notations import LONGEST_PLACEHOLDER, PLACEHOLDER, SPACES
+from .screening import edged_with
 from .spellings import Counted, spelling_groups
 from .wording import CELL_CHARACTERS, listed, quoted, tallied, within
 
@@ -80,7 +81,7 @@ def _misfits(column: ValueCounts) -> list[str]:
     shape, count = Counter(_shape(value) for value in sample).most_common(1)[0]
     if count < 0.9 * len(sample) or "[0-9]+" not in shape:
         return _untidy(column)
-    _, others = column.split(shape)
+    _, others = column.split_by_shape(shape)
     return [f"shaped unlike the rest: {others.shown(COMMON)}"] if others.total else []
 
 
@@ -94,7 +95,10 @@ def _shape(value: str) -> str:
 
 
 def _untidy(column: ValueCounts) -> list[str]:
-    gaps, rest = column.split(PLACEHOLDER.pattern)
+    # The spaces outside ASCII have only bytes above 127.
+    may_be_padded = edged_with(column.values, lambda data: (data <= ord(" ")) | (data > 127))
+    is_short = pc.binary_length(column.values).to_numpy() <= LONGEST_PLACEHOLDER
+    gaps, rest = column.only(may_be_padded | is_short).split(PLACEHOLDER.pattern)
     padded = rest.only(as_mask(pc.not_equal(rest.values, pc.utf8_trim(rest.values, SPACES))))
     found = (("placeholders", gaps), ("with spaces around", padded))
     return [f"{name}: {part.shown(3)}" for name, part in found if part.total]

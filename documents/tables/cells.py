@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrow import Texts, as_mask, matches, pa, pc, texts
+from .arrow import Texts, equal, matches, pc
+from .screening import alike_but_for_digits
 from .wording import listed, tallied
 
 SAMPLE = 4_000
@@ -24,13 +25,20 @@ class ValueCounts(NamedTuple):
     def only(self, mask: np.ndarray) -> "ValueCounts":
         if mask.all():
             return self
-        is_few = np.count_nonzero(mask) < len(mask) // 100
-        values = take(self.values, np.flatnonzero(mask)) if is_few else self.values.filter(mask)
-        return ValueCounts(values, None if self.counts is None else self.counts[mask])
+        return ValueCounts(self.values.filter(mask), None if self.counts is None else self.counts[mask])
 
     def split(self, pattern: str) -> tuple["ValueCounts", "ValueCounts"]:
         """The values that fit the pattern, and the others."""
         mask = matches(self.values, pattern)
+        return self.only(mask), self.only(~mask)
+
+    def split_by_shape(self, pattern: str) -> tuple["ValueCounts", "ValueCounts"]:
+        """A quicker `split`, for a pattern that most values fit and that treats all digits alike."""
+        fitting = (examples := _sample(self.values, 9)).filter(matches(examples, pattern))
+        if not len(fitting):
+            return self.split(pattern)
+        mask = alike_but_for_digits(self.values, fitting[len(fitting) // 2].as_py())
+        mask[~mask] = matches(self.values.filter(~mask), pattern)
         return self.only(mask), self.only(~mask)
 
     def distinct(self) -> "ValueCounts":
@@ -61,27 +69,20 @@ class Cells(NamedTuple):
 
     @classmethod
     def of(cls, cells: Texts) -> "Cells":
-        if len(cells) > ALWAYS_COUNTED and len(pc.unique(_sample(cells, SAMPLE))) > 0.98 * SAMPLE:
+        if len(cells) > ALWAYS_COUNTED and _hardly_repeat(cells):
             return cls(cells, None)
         coded = pc.dictionary_encode(cells)
-        chunks = coded.chunks if isinstance(coded, pa.ChunkedArray) else [coded]
-        if not chunks:
-            return cls(texts([]), np.array([], int))
-        # The chunks share one dictionary.
-        return cls(chunks[-1].dictionary, np.concatenate([chunk.indices.to_numpy() for chunk in chunks]))
+        return cls(coded.dictionary, coded.indices.to_numpy())
 
     def rows_of(self, value: str) -> np.ndarray:
-        return self.rows_where(as_mask(pc.equal(self.values, texts([value])[0])))
+        return self.rows_where(equal(self.values, value))
 
     def rows_where(self, mask: np.ndarray) -> np.ndarray:
         """The rows whose value is marked in `mask`."""
         return np.flatnonzero(mask if self.codes is None or not mask.any() else mask[self.codes])
 
-    def at(self, rows: np.ndarray) -> list[str]:
-        """`rows` ascend."""
-        return (
-            take(self.values, rows) if self.codes is None else self.values.take(self.codes[rows])
-        ).to_pylist()
+    def at(self, rows: np.ndarray) -> Texts:
+        return self.values.take(rows if self.codes is None else self.codes[rows])
 
     def value_counts(self, without: np.ndarray) -> ValueCounts:
         if self.codes is None:
@@ -93,19 +94,14 @@ class Cells(NamedTuple):
         return ValueCounts(self.values, counts).only(counts > 0)
 
 
+def _hardly_repeat(cells: Texts) -> bool:
+    sample = _sample(cells, SAMPLE)
+    filled = sample.filter(~equal(sample, ""))
+    return 2 * len(filled) > SAMPLE and len(pc.unique(filled)) > 0.98 * len(filled)
+
+
 def _sample(values: Texts, size: int) -> Texts:
     """Seeded, and at random, since a regular step can fall in with a table's own period."""
     if len(values) <= size:
         return values
-    return take(values, np.sort(np.random.default_rng(0).choice(len(values), size, replace=False)))
-
-
-def take(values: Texts, rows: np.ndarray) -> Texts:
-    """`rows` ascend."""
-    if not isinstance(values, pa.ChunkedArray):
-        return values.take(rows)
-    # Arrow would first copy the chunks into one.
-    starts = np.cumsum([0, *map(len, values.chunks)])
-    groups = np.split(rows, np.searchsorted(rows, starts[1:-1]))
-    parts = zip(values.chunks, groups, starts, strict=False)
-    return pa.concat_arrays([chunk.take(group - start) for chunk, group, start in parts])
+    return values.take(np.sort(np.random.default_rng(0).choice(len(values), size, replace=False)))

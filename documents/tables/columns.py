@@ -6,11 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrow import as_mask, pc
+from .arrow import equal
 from .categories import describe_text
 from .cells import ValueCounts
 from .dates import describe_dates
-from .notations import ISO_DATE, LOOSE_NOTATIONS, NOTATIONS, PLAIN, Meaning, Notation, notation_of
+from .notations import (
+    ISO_DATE,
+    LOOSE_NOTATIONS,
+    NOTATIONS,
+    NUMERIC_DATES,
+    PLAIN,
+    Meaning,
+    Notation,
+    notation_of,
+)
 from .numbers import describe_numbers, read_at_once
 from .wording import listed, quoted, tallied
 
@@ -28,7 +37,7 @@ class Profile(NamedTuple):
 
 
 def profile(column: ValueCounts) -> Profile:
-    cells = column.only(as_mask(pc.not_equal(column.values, "")))
+    cells = column.only(~equal(column.values, ""))
     empty = column.total - cells.total
     if not cells.total:
         return Profile("empty", "empty", [])
@@ -65,11 +74,12 @@ def _sample_by_rows(cells: ValueCounts) -> list[tuple[str, int]]:
 
 
 def _describe_values(cells: ValueCounts, meaning: Meaning, usual: Notation) -> tuple[str, list[str]]:
-    numbers = read_at_once(cells) if usual == PLAIN else None
-    if numbers is None:
-        parts, strays = _by_notation(cells, meaning, usual)
+    if usual == PLAIN and (read := read_at_once(cells)):
+        plain, numbers, rest = read
+        parts, strays = _by_notation(rest, meaning, usual)
+        parts = {PLAIN: plain, **parts}
     else:
-        parts, strays = {PLAIN: cells}, ValueCounts(cells.values[:0], None)
+        numbers, (parts, strays) = None, _by_notation(cells, meaning, usual)
     if meaning == "number":
         summary, notes = describe_numbers(parts, numbers)
     elif meaning == "date":
@@ -106,7 +116,8 @@ def _by_notation(
         notations.sort(key=lambda notation: notation != usual)
     for notation in notations:
         if len(cells.values):
-            part, cells = cells.split(notation.pattern)
+            split = cells.split_by_shape if notation in NUMERIC_DATES else cells.split
+            part, cells = split(notation.pattern)
             if part.total:
                 parts[notation] = part
     return parts, cells

@@ -6,7 +6,7 @@ from datetime import date
 
 from .arrow import pc
 from .cells import ValueCounts
-from .notations import ISO_DATE, ISO_TIME, ISO_ZONE, YEAR_LAST, Notation
+from .notations import NUMERIC_DATES, YEAR_LAST, Notation
 from .wording import listed, quoted
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -37,8 +37,9 @@ def describe_dates(parts: dict[Notation, ValueCounts]) -> tuple[str, list[str]]:
 
 def _days(notation: Notation, part: ValueCounts) -> list[str]:
     """The distinct dates without their times, which are few even where the rows are many."""
-    if notation in (ISO_DATE, ISO_TIME, ISO_ZONE):
-        return pc.unique(pc.binary_slice(part.values.cast("binary"), 0, 10)).cast("string").to_pylist()
+    if notation in NUMERIC_DATES:
+        starts = pc.unique(pc.binary_slice(part.values.cast("binary"), 0, 10)).cast("string")
+        return pc.unique(pc.replace_substring_regex(starts, "[, ].*", "")).to_pylist()
     return pc.unique(pc.replace_substring_regex(part.values, r",? \d\d?:.*", "")).to_pylist()
 
 

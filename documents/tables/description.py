@@ -38,7 +38,7 @@ def describe_rows(text: str, layout: Layout, characters: int) -> str:
     ]
     lines = [f"{counted(rows, 'row')} of data, {counted(layout.width, 'column')}. {_format(text, layout)}"]
     lines += _header_notes(layout) + grid.faults + other.notes
-    if _has_blank_lines(text, layout):
+    if grid.has_blank_lines:
         lines.append("There are blank lines among or after the rows.")
     left_out = ["those rows"] * bool(len(other.rows)) + ["rows with more cells"] * bool(grid.long_rows)
     lines.append(
@@ -50,7 +50,7 @@ def describe_rows(text: str, layout: Layout, characters: int) -> str:
     if len(places := np.flatnonzero(is_data)):
         shown = np.unique([*places[: ROWS_SHOWN - 1], places[len(places) // 2], places[-1]])
         lines.append("Some rows:")
-        lines += map(shown_row, zip(*(cells.at(shown) for cells in columns), strict=True))
+        lines += map(shown_row, zip(*(cells.at(shown).to_pylist() for cells in columns), strict=True))
     return "\n".join(lines)
 
 
@@ -101,12 +101,6 @@ def _format(text: str, layout: Layout) -> str:
     else:
         facts.append(f"header on line {layout.first_line}")
     return f"{', '.join(facts)}."
-
-
-def _has_blank_lines(text: str, layout: Layout) -> bool:
-    """Blank lines are not counted as rows, but csv.reader gives each as an empty list."""
-    end = text.find("\n", max(layout.offset - 1, 0))
-    return text.find("\n\r\n" if text.endswith("\r", 0, end) else "\n\n", end) >= 0
 
 
 def _header_notes(layout: Layout) -> list[str]:

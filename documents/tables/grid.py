@@ -5,11 +5,14 @@ import io
 import re
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from .arrow import Texts, pa, pc, texts
 from .layout import WHITESPACE, Layout
+from .screening import occurrences
 from .wording import counted, listed, quoted
 
-BLOCK_BYTES = 1 << 19
+BLOCK_CHARACTERS = 1 << 19
 FAULTS_SHOWN = 3
 
 
@@ -18,30 +21,49 @@ class Grid(NamedTuple):
     long_rows: int
     """How many rows are left out of `columns`, as their cells may have slipped."""
     faults: list[str]
+    has_blank_lines: bool
+    """They are not counted as rows, but a program's csv.reader gives each as an empty list."""
+
+
+class _Encoded(io.RawIOBase):
+    """A text as a file of UTF-8, which is never held whole."""
+
+    def __init__(self, text: str, start: int) -> None:
+        self._text, self._place = text, start
+        self.line_feeds = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1, /) -> bytes:
+        start, self._place = self._place, self._place + size // 4  # A character has up to four bytes.
+        block = self._text[start : self._place].encode(errors="replace")
+        self.line_feeds += np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+        return block
 
 
 def read_grid(text: str, layout: Layout) -> Grid:
-    data = memoryview(text.encode(errors="replace"))[len(text[: layout.offset].encode(errors="replace")) :]
-    separator, faults, has_quotes = layout.separator, [], '"' in text
+    body, start, separator, faults, has_quotes = text, layout.offset, layout.separator, [], '"' in text
     if separator == WHITESPACE:
-        data = re.sub(rb"(?m)^ | (?=\r?$)", b"", re.sub(rb"[ \t]+", b" ", data))
+        body, start = re.sub(r"(?m)^ | (?=\r?$)", "", re.sub(r"[ \t]+", " ", text[start:])), 0
     elif layout.is_spaced and has_quotes:
-        data = bytes(data).replace(f'{separator} "'.encode(), f'{separator}"'.encode())
-    columns, ragged = _parse(data, layout, has_quotes)
+        body, start = text[start:].replace(f'{separator} "', f'{separator}"'), 0
+    columns, ragged, line_feeds = _parse(body, start, layout, has_quotes)
     if has_quotes and _may_swallow_rows(columns, ragged, layout) and (line := _bad_quote(text, layout)):
         faults.append(f"A quote on line {line:,} is not closed properly. Below, quotes are taken as text.")
         has_quotes = False
-        columns, ragged = _parse(data, layout, has_quotes)
+        columns, ragged, line_feeds = _parse(body, start, layout, has_quotes)
 
     quoting = csv.QUOTE_MINIMAL if has_quotes else csv.QUOTE_NONE
     ragged = [line for line in ragged if line.strip()]
+    line_feeds -= sum(line.count("\n") for line in ragged)
+    line_feeds -= sum(occurrences(cells, "\n") for cells in columns) if has_quotes else 0
+    has_blank_lines = line_feeds + (not text.endswith("\n")) > len(columns[0]) + len(ragged)
     rows = [next(csv.reader([line], delimiter=separator, quoting=quoting)) for line in ragged]
     short = [row for row in rows if not any(row[layout.width :])]
     if short:
         columns = [
-            pa.chunked_array(
-                [*cells.chunks, texts([row[place] if place < len(row) else "" for row in short])]
-            )
+            pa.concat_arrays([cells, texts([row[place] if place < len(row) else "" for row in short])])
             for place, cells in enumerate(columns)
         ]
     for word, sign in (("fewer", -1), ("more", 1)):
@@ -50,22 +72,22 @@ def read_grid(text: str, layout: Layout) -> Grid:
             faults.append(f"Ragged: {counted(len(lines), 'row')} with {word} cells: {_located(lines, text)}")
     if layout.is_spaced:
         columns = [pc.ascii_ltrim(cells, " ") for cells in columns]
-    return Grid(columns, len(rows) - len(short), faults)
+    return Grid(columns, len(rows) - len(short), faults, has_blank_lines)
 
 
-def _parse(data: bytes | memoryview, layout: Layout, has_quotes: bool) -> tuple[list[Texts], list[str]]:
-    """The columns, and the text of each row that has another width."""
+def _parse(text: str, start: int, layout: Layout, has_quotes: bool) -> tuple[list[Texts], list[str], int]:
+    """The columns, the text of each row that has another width, and how many line feeds were read."""
     names, ragged = [str(place) for place in range(layout.width)], []
 
     def set_aside(row: Any) -> str:
         ragged.append(row.text)
         return "skip"
 
-    def parse(block_bytes: int) -> Any:
+    def parse(block_characters: int) -> tuple[list[Texts], int]:
         ragged.clear()
-        return pa.csv.read_csv(
-            pa.BufferReader(data),
-            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=block_bytes),
+        table = pa.csv.read_csv(
+            file := _Encoded(text, start),
+            pa.csv.ReadOptions(column_names=names, use_threads=False, block_size=4 * block_characters),
             pa.csv.ParseOptions(
                 delimiter=layout.separator,
                 quote_char='"' if has_quotes else False,
@@ -74,11 +96,14 @@ def _parse(data: bytes | memoryview, layout: Layout, has_quotes: bool) -> tuple[
             ),
             pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
+        return table.columns, file.line_feeds
 
     try:
-        return parse(BLOCK_BYTES).columns, ragged
+        columns, line_feeds = parse(BLOCK_CHARACTERS)
     except pa.ArrowInvalid:  # A row must fit into a block.
-        return parse(len(data) + 1).columns, ragged
+        columns, line_feeds = parse(len(text) + 1)
+    # One at a time, so that each column's blocks are freed once they are joined.
+    return [columns.pop(0).combine_chunks() for _ in names], ragged, line_feeds
 
 
 def _may_swallow_rows(columns: list[Texts], ragged: list[str], layout: Layout) -> bool:
@@ -88,8 +113,7 @@ def _may_swallow_rows(columns: list[Texts], ragged: list[str], layout: Layout) -
     mark = f"\\x{ord(layout.separator):02x}"
     inner_row = rf"[\r\n](?:[^\r\n{mark}]*{mark}){{{min(layout.width - 1, 20)}}}"
     for cells in columns:
-        stored = [chunk.buffers()[2].to_pybytes() for chunk in cells.chunks if chunk.buffers()[2]]
-        has_breaks = any(b"\n" in part or b"\r" in part for part in stored)
+        has_breaks = occurrences(cells, "\n") or occurrences(cells, "\r")
         if has_breaks and pc.any(pc.match_substring_regex(cells, inner_row)).as_py():
             return True
     return False

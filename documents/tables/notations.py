@@ -28,7 +28,9 @@ _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
 _ZONE = r" ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)"
 _ANY_CLOCK = f"(?:,? {_CLOCK}(?:{_ZONE})?)?"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_GAP = "(?i:#?n/?a|n[.]a[.]|nan|null|none|nil|missing|unknown|tbd|-+|[\u2013\u2014?.])"
+_GAP = "(?i:#?n/?a|n[.]a[.]|nan|null|none|nil|missing|unknown|tbd|-{1,10}|[\u2013\u2014?.])"
+LONGEST_PLACEHOLDER = 10
+"""In bytes, without the spaces around it."""
 
 EMPTY = Notation("gap", "empty", "")
 PLACEHOLDER = Notation("gap", "placeholders", f"{_SPACE}{_GAP}?{_SPACE}")
@@ -49,6 +51,9 @@ YEAR_LAST = tuple(
     for digits in (4, 2)
 )
 
+NUMERIC_DATES = (ISO_DATE, ISO_TIME, ISO_ZONE, YEAR_FIRST, *YEAR_LAST)
+"""Their patterns treat all digits alike, and their day lies within the first ten characters."""
+
 # A cell has the first notation that it fits.
 NOTATIONS = (
     EMPTY,
@@ -57,11 +62,7 @@ NOTATIONS = (
     ZEROS,
     COMMA_GROUPS,
     DECIMAL_COMMA,
-    ISO_DATE,
-    ISO_TIME,
-    ISO_ZONE,
-    YEAR_FIRST,
-    *YEAR_LAST,
+    *NUMERIC_DATES,
     Notation("date", "with the month's name second", rf"\d\d?[- ]{_MONTH}[- ]\d\d(?:\d\d)?{_ANY_CLOCK}"),
     Notation("date", "with the month's name first", rf"{_MONTH}(?: \d\d?,?)?[- ]\d{{4}}{_ANY_CLOCK}"),
     Notation("date", "as YYYY-MM", r"(?:19|20)\d\d-(?:0[1-9]|1[0-2])"),

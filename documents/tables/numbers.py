@@ -17,6 +17,7 @@ from .notations import (
     ZEROS,
     Notation,
 )
+from .screening import holding
 from .wording import quoted
 
 EXACT_WHOLE_NUMBERS = 2**53
@@ -24,27 +25,40 @@ _AROUND = f"{string.ascii_letters}{CURRENCIES}{SPACES}{MINUS}()%°+-"
 _ENDS_IN_DECIMAL_COMMA = r".*(?:,\d\d?|,\d{4,}|\.\d{3},\d+)|0,\d+|\d+(?:\.\d{3}){2,}"
 
 
-def read_at_once(cells: ValueCounts) -> np.ndarray | None:
-    """A long column's numbers, if all are plain. Reading them is quicker than matching a pattern."""
+def read_at_once(cells: ValueCounts) -> tuple[ValueCounts, np.ndarray, ValueCounts] | None:
+    """A long column's plain cells, their numbers, and its other cells. None if only a pattern can tell."""
     if cells.counts is not None:
         return None
+    is_other = holding(cells.values, _is_in_no_plain_number)
+    plain = cells.only(~is_other)
     try:
-        numbers = _floats(cells.values)
+        numbers = _floats(plain.values)
     except pa.ArrowInvalid:
         return None
-    is_padded = as_mask(pc.starts_with(cells.values, "0")) & (numbers >= 1)
-    return numbers if np.isfinite(numbers).all() and not is_padded.any() else None
+    has_leading_zero = as_mask(pc.starts_with(plain.values, "0")) & (numbers >= 1)
+    if has_leading_zero.any() or not np.isfinite(numbers).all():
+        return None
+    return plain, numbers, cells.only(is_other)
 
 
-def describe_numbers(parts: dict[Notation, ValueCounts], numbers: np.ndarray | None) -> tuple[str, list[str]]:
-    """The type and range, and what is odd. `numbers` are those of the parts, if they were read already."""
+def _is_in_no_plain_number(data: np.ndarray) -> np.ndarray:
+    is_other = (data < ord("0")) | (data > ord("9"))
+    for mark in b".-+eE":
+        is_other &= data != mark
+    return is_other
+
+
+def describe_numbers(parts: dict[Notation, ValueCounts], plain: np.ndarray | None) -> tuple[str, list[str]]:
+    """The type and range, and what is odd. `plain` has the plain cells' numbers, if those are read."""
     has_decimal_commas = list(parts) != [PLAIN] and _has_decimal_commas(parts)
-    if numbers is None:
-        numbers = np.concatenate(
-            [_every(part, notation, has_decimal_commas) for notation, part in parts.items()]
-        )
+    numbers = np.concatenate(
+        [
+            plain if notation == PLAIN and plain is not None else _every(part, notation, has_decimal_commas)
+            for notation, part in parts.items()
+        ]
+    )
     if (numbers[1:] < numbers[:-1]).any():
-        numbers = np.sort(numbers)
+        numbers.sort()
     numbers = numbers[np.searchsorted(numbers, -np.inf, "right") : np.searchsorted(numbers, np.inf)]
     if not len(numbers) or max(-numbers[0], numbers[-1]) >= EXACT_WHOLE_NUMBERS:
         longest = max((value for part in parts.values() for value in part.sample(50)), key=len)
@@ -82,12 +96,13 @@ def _parsed(values: Texts, notation: Notation, has_decimal_commas: bool) -> np.n
     if notation in (PLAIN, ZEROS):
         return _floats(values)
     digits = pc.utf8_trim(values, _AROUND)
-    if notation != COMMA_GROUPS:
+    # Digits, commas and points lie together in ASCII, and any other byte is part of a group mark.
+    if holding(digits, lambda data: (data < ord(",")) | (data > ord("9"))).any():
         digits = pc.replace_substring_regex(digits, f"[{GROUP_MARKS}]", "")
     is_european = matches(digits, _ENDS_IN_DECIMAL_COMMA + (r"|\d+[.,]\d{3}" if has_decimal_commas else ""))
-    is_european &= ~matches(digits, r".*,.*,.*")
     numbers = pc.replace_substring(digits, ",", "")
     if is_european.any():
+        is_european &= ~matches(digits, r".*,.*,.*")
         european = pc.replace_substring(pc.replace_substring(digits, ".", ""), ",", ".")
         numbers = pc.if_else(is_european, european, numbers)
     is_negative = as_mask(pc.match_substring_regex(values, f"[-({MINUS}]"))

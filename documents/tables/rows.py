@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrow import matches
-from .cells import Cells, take
+from .arrow import equal, matches
+from .cells import Cells
 from .foot import LAST_ROWS, TOTAL_LABEL, is_total
+from .screening import holding
 from .wording import counted, listed, shown_row
 
 
@@ -33,14 +34,11 @@ def find_other_rows(columns: list[Cells], header: list[str] | None) -> OtherRows
 
 
 def _rows_equal_to(row: list[str], columns: list[Cells]) -> np.ndarray:
-    found = None
     # Counted columns come first: they have few values, and usually settle it.
-    for wanted, cells in sorted(zip(row, columns, strict=False), key=lambda pair: len(pair[1].values)):
-        if found is None:
-            found = cells.rows_of(wanted)
-        elif len(found):
-            found = found[np.array([cell == wanted for cell in cells.at(found)])]
-    assert found is not None
+    (wanted, cells), *others = sorted(zip(row, columns, strict=False), key=lambda pair: len(pair[1].values))
+    found = cells.rows_of(wanted)
+    for wanted, cells in others:
+        found = found[equal(cells.at(found), wanted)]
     return found
 
 
@@ -53,7 +51,9 @@ def _totals(columns: list[Cells], without: np.ndarray) -> dict[int, list[str]]:
     gaps = np.flatnonzero(has_gap)
     labelled = np.concatenate([_labelled(cells, gaps) for cells in columns])
     rows = np.setdiff1d(np.concatenate([labelled, np.arange(max(0, height - LAST_ROWS), height)]), without)
-    found = zip(rows.tolist(), zip(*(cells.at(rows) for cells in columns), strict=True), strict=True)
+    found = zip(
+        rows.tolist(), zip(*(cells.at(rows).to_pylist() for cells in columns), strict=True), strict=True
+    )
     # A label that many full rows share is a category, even in the last row.
     is_category = any(
         len(cells.rows_where(matches(cells.values, TOTAL_LABEL))) > 3 + len(labelled)
@@ -66,5 +66,7 @@ def _totals(columns: list[Cells], without: np.ndarray) -> dict[int, list[str]]:
 
 def _labelled(cells: Cells, rows: np.ndarray) -> np.ndarray:
     if cells.codes is None:
-        return rows[matches(take(cells.values, rows), TOTAL_LABEL)]
+        if len(rows) > len(cells.values) // 10:
+            rows = rows[holding(cells.values, lambda data: data >= ord("A"))[rows]]  # A label has letters.
+        return rows[matches(cells.at(rows), TOTAL_LABEL)]
     return rows[matches(cells.values, TOTAL_LABEL)[cells.codes[rows]]]

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
+from itertools import filterfalse
 
 Counted = tuple[str, int]
 
@@ -18,39 +19,36 @@ _DIGIT = re.compile(r"\d")
 
 def spelling_groups(values: list[Counted]) -> list[list[Counted]]:
     """Each group is a value and then its other spellings. `values` has the commonest first."""
-    by_key: dict[str, list[Counted]] = defaultdict(list)
-    for value, count in values:
-        by_key[_key(value)].append((value, count))
-    certain = [key for key, group in by_key.items() if len(group) > 1]
-    words = [key for key in by_key if 0 < len(key) <= 40 and not _DIGIT.search(key)]
-    common = [key for key in words[:MAX_COMPARED] if by_key[key][0][1] >= RARER]
+    by_key: dict[str, Counted] = {}
+    groups: dict[str, list[Counted]] = {}
+    for pair in values:
+        if (first := by_key.setdefault(key := _key(pair[0]), pair)) is not pair:
+            groups.setdefault(key, [first]).append(pair)
+    words = [key for key in filterfalse(_DIGIT.search, by_key) if 0 < len(key) <= 40]
+    common = [key for key in words[:MAX_COMPARED] if by_key[key][1] >= RARER]
     neighbours: dict[str, list[str]] = defaultdict(list)
     for key in common:
         for near in {key[0], *_one_shorter(key)}:
             neighbours[near].append(key)
 
-    likely = []
     for key in reversed(words[-MAX_COMPARED:]):
-        value, count = by_key[key][0]
-        if not common or count * RARER > by_key[common[0]][0][1]:
+        value, count = by_key[key]
+        if not common or count * RARER > by_key[common[0]][1]:
             break
         slips = [other for near in sorted(_one_shorter(key)) for other in neighbours.get(near, [])]
         may_be_short = "." in value or len(key) <= 4
         longer = neighbours.get(key[0], []) if may_be_short else []
-        longer = [other for other in longer if _shortens(value, by_key[other][0][0])]
-        found = [other for other in dict.fromkeys(slips + longer) if by_key[other][0][1] >= RARER * count]
+        longer = [other for other in longer if _shortens(value, by_key[other][0])]
+        found = [other for other in dict.fromkeys(slips + longer) if by_key[other][1] >= RARER * count]
         # A short form that fits several values is shown beside the commonest.
         if found:
-            likely.append((found[0], key))
-    others: dict[str, list[Counted]] = {key: list(by_key[key]) for key in certain}
-    for key, variant in likely:
-        others.setdefault(key, list(by_key[key])).extend(others.pop(variant, by_key[variant]))
-    return list(others.values())
+            groups.setdefault(found[0], [by_key[found[0]]]).extend(groups.pop(key, [by_key[key]]))
+    return list(groups.values())
 
 
 def _key(value: str) -> str:
-    if value.isascii() and value.isalnum():
-        return value.lower()
+    if value.isascii() and (value.isalnum() or value.replace(" ", "").isalpha()):
+        return value.replace(" ", "").lower()
     plain = value if value.isascii() else unicodedata.normalize("NFKD", value)
     return _IGNORED.sub("", plain.strip().casefold())
 

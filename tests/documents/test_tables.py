@@ -3,16 +3,21 @@
 import csv
 import io
 import json
+import re
 import subprocess
 import sys
+from datetime import datetime, timedelta
 from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ripieno.documents import tables
+from ripieno.documents.tables import grid, screening
+from ripieno.documents.tables.arrow import texts
 from ripieno.documents.tables.description import describe_table
 from ripieno.documents.tables.notations import NOTATIONS
 
@@ -346,3 +351,47 @@ def test_blank_lines_among_the_rows_are_told_of_and_those_above_the_header_are_n
     rows = ["A title", "", "name,amount", *(f"item {number},{number}" for number in range(2000))]
     for lines, told in ((rows, False), ([*rows[:900], "", *rows[900:]], True)):
         assert ("blank lines" in tables.of_text("a.csv", end.join(lines) + end)["description"]) == told
+
+
+def test_a_paragraph_break_inside_a_cell_is_no_blank_line():
+    rows = [["id", "note"], *([n, "Dear Ann,\n\nthank you."] for n in range(50))]
+    assert "blank lines" not in describe_table(written(rows))
+    assert "blank lines" in describe_table(written([*rows, [], *rows[1:]]))
+
+
+def test_a_row_may_be_longer_than_a_block(monkeypatch):
+    text = written([HEADER, *sales(), [1001, "2024-01-01", "Süd " * 200, 5]], line_end="\r\n")
+    whole = described(text)
+    for characters in (101, 2000):
+        monkeypatch.setattr(grid, "BLOCK_CHARACTERS", characters)
+        assert described(text) == whole
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd", "expected"),
+    [
+        ("{n}.5", "-", "1 not numbers: '-'"),
+        ("{n}.5", "007", "1 with leading zeros"),
+        ("{n}.5", "1e6", "numbers, 0.5 to 1000000,"),
+        ("{at:%d.%m.%Y %H:%M}", "31.02.2024 10:00", "no such day: '31.02.2024'"),
+        ("{at:%d.%m.%Y %H:%M}", "1.2.2023 9:00", "dates, 2023-02-01 to 2024-02-11, day first, all as"),
+        ("{at:%Y-%m-%d %H:%M}", "2024-01-01 1x:00", "1 not dates: '2024-01-01 1x:00'"),
+        ("note {n}, é{n:x}", "unknown", "placeholders: 'unknown'"),
+        ("note {n}, é{n:x}", "a longer note\u00a0", r"with spaces around: 'a longer note\xa0'"),
+    ],
+)
+def test_one_odd_cell_is_found_in_a_long_column_that_seldom_repeats(usual, odd, expected):
+    values = [usual.format(n=n, at=datetime(2024, 1, 1) + timedelta(minutes=n)) for n in range(60_000)]
+    values[41_234] = odd
+    assert expected in column_of(values)
+
+
+@settings(max_examples=60)
+@given(st.lists(st.text("09:/é ", max_size=3), max_size=12), st.integers(0, 3), st.text("5:é", max_size=2))
+def test_screening_bytes_agrees_with_reading_each_cell(cells, skipped, example):
+    values, cells = texts(cells)[skipped:], cells[skipped:]
+    shapes = [re.sub("[0-9]", "0", cell) for cell in (example, *cells)]
+    with patch.object(screening, "CELLS_AT_ONCE", 5):
+        assert [*screening.holding(values, lambda data: data == ord(":"))] == [":" in cell for cell in cells]
+        assert [*screening.alike_but_for_digits(values, example)] == [one == shapes[0] for one in shapes[1:]]
+        assert screening.occurrences(values, "/") == "".join(cells).count("/")

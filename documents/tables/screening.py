@@ -1,0 +1,61 @@
+"""Tests the bytes of a column's cells. That is many times faster than a pattern, which few then need."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from .arrow import Texts, as_mask, pa, pc
+
+CELLS_AT_ONCE = 1 << 14
+"""Few enough that numpy's work on them stays in the processor's cache."""
+_ZERO = ord("0")
+
+ByteTest = Callable[[np.ndarray], np.ndarray]
+
+
+def holding(values: Texts, test: ByteTest) -> np.ndarray:
+    """Which cells have a byte that passes the test."""
+    found = np.zeros(len(values), bool)
+    for rows, offsets, data in _pieces(values):
+        if (passed := test(data)).any():
+            # For an empty cell, `reduceat` gives the next cell's first byte.
+            found[rows] = np.logical_or.reduceat(np.append(passed, False), offsets[:-1])
+            found[rows] &= offsets[1:] > offsets[:-1]
+    return found
+
+
+def edged_with(values: Texts, test: ByteTest) -> np.ndarray:
+    """Which cells begin or end with a byte that passes the test. None may be empty."""
+    found = np.zeros(len(values), bool)
+    for rows, offsets, data in _pieces(values):
+        found[rows] = test(data.take(offsets[:-1])) | test(data.take(offsets[1:] - 1))
+    return found
+
+
+def alike_but_for_digits(values: Texts, example: str) -> np.ndarray:
+    """Which cells are the example, with any digit in place of each of its digits."""
+    wanted = pa.scalar(_zeroed(np.frombuffer(example.encode(), np.uint8)).tobytes())
+    found = np.zeros(len(values), bool)
+    for rows, offsets, data in _pieces(values):
+        buffers = [None, pa.py_buffer(offsets), pa.py_buffer(_zeroed(data))]
+        found[rows] = as_mask(pc.equal(pa.Array.from_buffers(pa.binary(), len(offsets) - 1, buffers), wanted))
+    return found
+
+
+def occurrences(values: Texts, character: str) -> int:
+    """Of an ASCII character, in all the cells together."""
+    return sum(np.count_nonzero(data == ord(character)) for _, _, data in _pieces(values))
+
+
+def _zeroed(data: np.ndarray) -> np.ndarray:
+    digits = data - _ZERO  # A lower byte wraps around to a large number.
+    return data - digits * (digits < 10)
+
+
+def _pieces(values: Texts) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
+    """Some rows at a time, with where each cell begins and the last ends, and their bytes in UTF-8."""
+    offsets = np.frombuffer(values.buffers()[1], np.int32)[values.offset : values.offset + len(values) + 1]
+    data = np.frombuffer(values.buffers()[2], np.uint8)
+    for start in range(0, len(values), CELLS_AT_ONCE):
+        own = offsets[start : start + CELLS_AT_ONCE + 1]
+        yield slice(start, start + CELLS_AT_ONCE), own - own[0], data[own[0] : own[-1]]
