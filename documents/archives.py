@@ -23,7 +23,7 @@ def require_archive(name: str, data: bytes, max_xml_bytes: int | None = None) ->
             _require_size(name, archive.infolist(), max_xml_bytes)
             for member in archive.infolist():
                 if member.flag_bits & 1:
-                    raise InputError(f"{name} is protected by a password. Save a copy without one.")
+                    raise locked(name)
                 _verify(archive, member)
     except InputError:
         raise
@@ -35,6 +35,10 @@ def damaged(name: str) -> InputError:
     return InputError(f"{name} is damaged, or is no {suffix_of(name)} file. Open it, and save it again.")
 
 
+def locked(name: str) -> InputError:
+    return InputError(f"{name} is protected by a password. Save a copy without one.")
+
+
 def too_much_xml(name: str, most: int) -> InputError:
     return InputError(f"{name} unpacks to more than {most // 10**6} MB of XML. Split it.")
 
@@ -42,8 +46,7 @@ def too_much_xml(name: str, most: int) -> InputError:
 def _require_size(name: str, members: list[zipfile.ZipInfo], max_xml_bytes: int | None) -> None:
     if len(members) > MAX_MEMBERS:
         raise InputError(f"{name} unpacks to more than {MAX_MEMBERS:,} parts. Split it.")
-    if sum(member.file_size for member in members) > limits.MAX_UNPACKED_BYTES:
-        raise InputError(f"{name} unpacks to more than {limits.MAX_UNPACKED_BYTES // 10**6} MB. Split it.")
+    limits.require_unpacked_size(name, sum(member.file_size for member in members))
     xml = sum(member.file_size for member in members if member.filename.endswith((".xml", ".rels")))
     if max_xml_bytes and xml > max_xml_bytes:
         raise too_much_xml(name, max_xml_bytes)

@@ -11,7 +11,7 @@ from ..state.errors import InputError
 from ..state.file_names import is_safe_name
 from . import limits
 from .formats import TEXT_FORMATS, format_of, why_unsupported
-from .gitignore import Rules, is_ignored, rules_above, rules_in
+from .gitignore import IgnoreFiles, is_ignored, rules_above, rules_in
 from .privacy import KEYS, holds_key, why_private
 
 MAX_ENTRIES = 50_000
@@ -105,7 +105,7 @@ def _walk(folder: Path, root: Path) -> Iterator[tuple[str, os.DirEntry[str] | Le
                 yield name, LeftOut("not a regular file")
 
 
-def _ruled_out(name: str, entry: os.DirEntry[str], rules: Rules) -> LeftOut | None:
+def _ruled_out(name: str, entry: os.DirEntry[str], rules: IgnoreFiles) -> LeftOut | None:
     is_folder = entry.is_dir(follow_symlinks=False)
     if reason := why_private(entry.name, is_folder):
         return LeftOut(reason, is_private=True)

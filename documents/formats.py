@@ -62,9 +62,9 @@ def read_document(name: str, data: bytes, kind: Format) -> Attachment:
         case "slides":
             from .slides import read_slides as read
         case "workbook":
-            from .tables import of_workbook as read
+            from .tables.workbook import attach_workbook as read
         case "parquet":
-            from .tables import of_parquet as read
+            from .tables.parquet import attach_parquet as read
         case "picture":
             from .scans import read_picture as read
         case "scan":

@@ -20,18 +20,18 @@ class Rule(NamedTuple):
     only_folders: bool
 
 
-Rules = list[tuple[Path, list[Rule]]]
+IgnoreFiles = list[tuple[Path, list[Rule]]]
 """Each folder that has a .gitignore, with its rules, from the outermost in."""
 
 
-def rules_above(folder: Path) -> Rules:
+def rules_above(folder: Path) -> IgnoreFiles:
     """The rules of the folders above, up to the repository's root. Outside a repository there are none."""
     chain = [folder, *folder.parents]
     root = next((n for n, above in enumerate(chain) if os.path.lexists(above / ".git")), 0)
     return [rules for above in chain[root:0:-1] for rules in rules_in(above)]
 
 
-def rules_in(folder: Path) -> Rules:
+def rules_in(folder: Path) -> IgnoreFiles:
     path = folder / ".gitignore"
     if not os.path.isfile(path):  # noqa: PTH113 (`Path.is_file` raises in a folder that is closed to us)
         return []
@@ -48,7 +48,7 @@ def rules_in(folder: Path) -> Rules:
     return [(folder, rules)]
 
 
-def is_ignored(rules: Rules, path: Path, is_folder: bool) -> bool:
+def is_ignored(rules: IgnoreFiles, path: Path, is_folder: bool) -> bool:
     """The last rule that matches decides. The folders above the path have been let in already."""
     for folder, its_rules in reversed(rules):
         name = path.relative_to(folder).as_posix() + _END

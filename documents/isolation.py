@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import IO, Any, TypeVar, cast
 
 from ..state.errors import InputError, ServiceError
+from ..tools.cores import CORES
 from . import limits
 
-Result = TypeVar("Result")
+Returned = TypeVar("Returned")
 
 _LOOK_EVERY = 0.02
 """Seconds."""
@@ -33,7 +34,7 @@ class ReaderStoppedError(InputError):
     """The file took its reader past a limit, or crashed it."""
 
 
-def contained(function: Callable[..., Result], name: str, data: bytes, *more: Any) -> Result:
+def contained(function: Callable[..., Returned], name: str, data: bytes, *more: Any) -> Returned:
     """`function(name, data, *more)`, within the memory and time that a file of this size is allowed.
 
     It blocks, and may be called from any thread. The function must be one that can be imported.
@@ -77,7 +78,7 @@ class _Worker:
         )
         self.pipes = cast(list[IO[bytes]], [self.process.stdin, self.process.stdout, self.process.stderr])
         self.peak = 0
-        self._broken = "crash"
+        self._passed_limit: str | None = None
 
     def run(self, job: bytes, memory: int, seconds: float) -> tuple[str, Any]:
         jobs, replies, _ = self.pipes
@@ -100,7 +101,7 @@ class _Worker:
             said = self.pipes[2].read().decode(errors="replace").strip().rpartition("\n")[2]
             raise ServiceError(f"The process that reads files did not start. {said}".strip())
         watch.join()
-        return reply if reply and self._broken == "crash" else (self._broken, None)
+        return (self._passed_limit, None) if self._passed_limit else reply or ("crash", None)
 
     def _watch(self, done: threading.Event, pid: int, spent: float, memory: int, seconds: float) -> None:
         # Looks are counted, since the clock runs on while a laptop sleeps.
@@ -114,16 +115,15 @@ class _Worker:
                 self.peak = max(self.peak, process.memory_info().rss)
                 used = max(sum(process.cpu_times()[:2]) - spent, looks * _LOOK_EVERY / _PATIENCE)
                 if self.peak > memory or used > seconds:
-                    self._broken = "memory" if self.peak > memory else "time"
+                    self._passed_limit = "memory" if self.peak > memory else "time"
                     self.process.kill()
                     return
 
 
 class _Pool:
     def __init__(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
         # With two at least, one slow file doesn't hold up everyone else's.
-        self.places = threading.Semaphore(max(cores, 2))
+        self.places = threading.Semaphore(max(CORES, 2))
         self.idle: list[_Worker] = []
         self.workers: set[_Worker] = set()
 

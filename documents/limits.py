@@ -10,7 +10,7 @@ MAX_PAGES = 5_000
 MAX_PICTURES = 500
 """The pages and pictures of all the files together."""
 MAX_UNPACKED_BYTES = 500_000_000
-"""The limit for one Word file or workbook, and for all the text that is drawn from a question's files."""
+"""The limit for one document, and for all the text that is drawn from a question's files."""
 MAX_MAIL_DEPTH = 5
 """How many times a mail may lie within another."""
 MEMORY_BYTES, MAX_MEMORY_BYTES = 1_000_000_000, 6_000_000_000
@@ -35,6 +35,11 @@ def require_room(name: str, files: int, size: int) -> None:
         )
     if size > MAX_BYTES:
         raise InputError(f"With {name}, the files hold more than {MAX_BYTES // 10**6} MB. Attach less.")
+
+
+def require_unpacked_size(name: str, size: int) -> None:
+    if size > MAX_UNPACKED_BYTES:
+        raise InputError(f"{name} unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB. Split it.")
 
 
 def require_room_for_pictures(name: str, pictures: int) -> None:

@@ -35,3 +35,7 @@ def without_struck(text: str) -> str:
 
 def linked(words: str, address: str) -> str:
     return words if address.removeprefix("mailto:") in words else f"{words} <{address}>"
+
+
+def with_anchor(address: str, anchor: str | None) -> str:
+    return f"{address}#{anchor}" if address and anchor else address

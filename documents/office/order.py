@@ -7,13 +7,13 @@ _ACROSS, _DOWN = 0, 1
 _DEEPEST = 12
 
 
-class Box(NamedTuple):
+class PlacedText(NamedTuple):
     text: str
     corner: tuple[float, float]
     size: tuple[float, float]
 
 
-def in_order(boxes: list[Box], depth: int = 0) -> Iterator[str]:
+def in_order(boxes: list[PlacedText], depth: int = 0) -> Iterator[str]:
     """Row by row, and each row from the left. Single lines side by side read as a table's row."""
     if len(boxes) < 2 or depth > _DEEPEST:
         yield from (box.text for box in sorted(boxes, key=lambda box: box.corner[::-1]))
@@ -39,18 +39,18 @@ def in_order(boxes: list[Box], depth: int = 0) -> Iterator[str]:
                 yield from in_order(column, depth + 1)
 
 
-def _is_line(column: list[Box]) -> bool:
+def _is_line(column: list[PlacedText]) -> bool:
     return len(column) == 1 and "\n" not in column[0].text
 
 
-def _are_headings(row: list[list[Box]], below: list[list[Box]]) -> bool:
+def _are_headings(row: list[list[PlacedText]], below: list[list[PlacedText]]) -> bool:
     """Single lines above as many lists. A label and its value, above a label and its list, are not."""
     return len(row) == len(below) and all(map(_is_line, row)) and not _is_line(below[0])
 
 
-def _split(boxes: list[Box], axis: int) -> list[list[Box]]:
+def _split(boxes: list[PlacedText], axis: int) -> list[list[PlacedText]]:
     """At the gaps along one axis. A box's rim does not count, since neighbours often overlap a little."""
-    groups: list[list[Box]] = []
+    groups: list[list[PlacedText]] = []
     end = 0.0
     for box in sorted(boxes, key=lambda box: box.corner[axis] + box.size[axis] / 10):
         if not groups or box.corner[axis] + box.size[axis] / 10 > end:

@@ -9,7 +9,7 @@ from ..symbols import from_symbol_font
 from .counting import spelled
 from .package import Element, R, address, local_name
 from .pictures import share
-from .spans import Span, bullet, in_formula, joined
+from .spans import StyledText, bullet, in_formula, joined
 
 _BULLETS = ("{*}buNone", "{*}buAutoNum", "{*}buChar", "{*}buBlip")
 _FORMS = {
@@ -64,25 +64,25 @@ def _label(sources: list[Element], depth: int, counts: dict[int, tuple[dict[str,
     return form.format(spelled(count, _FORMS.get(rule["type"][:7])))
 
 
-def _spans(part: Part, element: Element, defaults: list[Element]) -> Iterator[Span]:
+def _spans(part: Part, element: Element, defaults: list[Element]) -> Iterator[StyledText]:
     for inner in element[:1] if local_name(element) == "AlternateContent" else element:
         match local_name(inner):
             case "br":
-                yield Span("\n")
+                yield StyledText("\n")
             case "r" | "fld":
                 yield _run(part, inner.findtext("{*}t", ""), inner.findall("{*}rPr") + defaults)
             case _:
                 yield from in_formula(inner, list(_spans(part, inner, defaults)))
 
 
-def _run(part: Part, text: str, sources: list[Element]) -> Span:
+def _run(part: Part, text: str, sources: list[Element]) -> StyledText:
     # A run has one font for its letters, and another for what Insert Symbol puts in it.
     symbols = _setting(_found(sources, "{*}sym"), "typeface")
     letters = _setting(_found(sources, "{*}latin"), "typeface")
     pieces = zip(_PRIVATE.split(text), [*_PRIVATE.findall(text), ""], strict=True)
     text = "".join(from_symbol_font(a, letters) + from_symbol_font(b, symbols or letters) for a, b in pieces)
     height = share(_setting(sources, "baseline", "0"))
-    return Span(
+    return StyledText(
         text,
         is_struck=_setting(sources, "strike", "noStrike") != "noStrike",
         address=address(part, _setting(_found(sources, "{*}hlinkClick"), f"{R}id")),

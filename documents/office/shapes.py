@@ -6,7 +6,7 @@ from pptx.opc.package import Part
 
 from ..markings import AS_ABOVE, MERGED, linked
 from .graphics import graphic
-from .order import Box, in_order
+from .order import PlacedText, in_order
 from .package import Element, Package, R, address, is_true, local_name
 from .paragraphs import text_of
 from .pictures import Pictures, described
@@ -19,7 +19,7 @@ _MEDIA = ("{*}videoFile", "{*}audioFile", "{*}quickTimeFile", "{*}wavAudioFile")
 
 class Shapes:
     def __init__(
-        self, package: Package, pictures: Pictures, part: Part, templates: Sequence[Element] = ()
+        self, package: Package, pictures: Pictures, part: Part, templates: Sequence[Element]
     ) -> None:
         """`templates` has the slide's layout and its master."""
         self._package = package
@@ -33,7 +33,7 @@ class Shapes:
         return [*self._group(tree), *self._connections(tree)]
 
     def _group(self, group: Element) -> Iterator[str]:
-        boxes: list[Box] = []
+        boxes: list[PlacedText] = []
         for shape in shapes_in(group):
             lineage = self._lineage(shape)
             if not (text := self._text(shape, lineage)):
@@ -138,14 +138,14 @@ def _masters_kind(shape: Element) -> str:
     return "other" if (found := placeholder(shape)) is None else _MASTERS_KIND.get(found.get("type"), "body")
 
 
-def _box(text: str, lineage: list[Element]) -> Box:
+def _box(text: str, lineage: list[Element]) -> PlacedText:
     for shape in lineage:
         for path in ("{*}xfrm", "*/{*}xfrm"):
             corner, size = shape.find(f"{path}/{{*}}off"), shape.find(f"{path}/{{*}}ext")
             if corner is not None and size is not None:
-                return Box(
+                return PlacedText(
                     text,
                     (int(corner.get("x")), int(corner.get("y"))),
                     (int(size.get("cx")), int(size.get("cy"))),
                 )
-    return Box(text, (0, 0), (0, 0))
+    return PlacedText(text, (0, 0), (0, 0))

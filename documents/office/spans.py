@@ -21,14 +21,14 @@ _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _MATH_PARTS = {"num": "({})", "den": "/({})", "sup": "^({})", "sub": "_({})", "rad": "√({})", "d": "({})"}
 
 
-class Span(NamedTuple):
+class StyledText(NamedTuple):
     text: str
     is_struck: bool = False
     address: str = ""
     script: Script = ""
 
 
-def joined(spans: Iterable[Span]) -> str:
+def joined(spans: Iterable[StyledText]) -> str:
     """Office splits runs anywhere, even inside a number, so neighbours that look alike share one mark."""
     return "".join(
         _marked("".join(_links(alike)), struck if is_struck else str)
@@ -36,7 +36,7 @@ def joined(spans: Iterable[Span]) -> str:
     )
 
 
-def in_formula(element: Element, spans: list[Span]) -> list[Span]:
+def in_formula(element: Element, spans: list[StyledText]) -> list[StyledText]:
     """The content of an element, with brackets if that is a part of an equation."""
     form = _MATH_PARTS.get(local_name(element)) if spans and element.tag.startswith(_MATH) else None
     if form is None:
@@ -51,13 +51,13 @@ def bullet(character: str, font: str) -> str:
     return shown if shown in _TICKS else "-"
 
 
-def _links(spans: Iterable[Span]) -> Iterator[str]:
+def _links(spans: Iterable[StyledText]) -> Iterator[str]:
     for address, alike in groupby(spans, attrgetter("address")):
         words = "".join(_scripts(alike))
         yield _marked(words, lambda inner, address=address: linked(inner, address)) if address else words
 
 
-def _scripts(spans: Iterable[Span]) -> Iterator[str]:
+def _scripts(spans: Iterable[StyledText]) -> Iterator[str]:
     for script, alike in groupby(spans, attrgetter("script")):
         words = "".join(span.text for span in alike)
         yield _marked(words, lambda inner, script=script: _scripted(inner, script)) if script else words

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pypdfium2 import raw
 
 from . import bulk
-from .geometry import Box, Boxes, upright
+from .geometry import Box, Boxes, turned_level
 from .letters import map_symbols
 
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])
@@ -87,7 +87,7 @@ def _raise_superscript_forms(characters: Characters, text_page: int, places: NDA
     is_digit = (characters.codes >= ord("0")) & (characters.codes <= ord("9"))
     for angle in np.unique(characters.angles[characters.angles % 90 == 0]):
         chosen = np.flatnonzero((is_digit | is_sign) & (characters.angles == angle))
-        feet = upright(bulk.inked_boxes(text_page, places[chosen].tolist()), angle)[:, 1]
+        feet = turned_level(bulk.inked_boxes(text_page, places[chosen].tolist()), angle)[:, 1]
         rises = (feet - characters.baselines[chosen]) / characters.sizes[chosen]
         raised = chosen[(rises > np.where(is_sign[chosen], 0.43, 0.25)) & (rises < 0.8)]
         characters.baselines[raised] += 0.35 * characters.sizes[raised]
@@ -126,5 +126,5 @@ def _strings(
     angles = np.where(np.abs(angles - square) < _SKEW, square, np.round(angles)) % 360
     baselines = y.copy()
     for angle in set(angles.tolist()) - {0}:
-        baselines[angles == angle] = upright(np.column_stack([x, y, x, y])[angles == angle], angle)[:, 1]
+        baselines[angles == angle] = turned_level(np.column_stack([x, y, x, y])[angles == angle], angle)[:, 1]
     return baselines, sizes, angles

@@ -65,7 +65,7 @@ def _side_by_side(rows: list[Row], gutter: Gutter, rules: Rules) -> list[Gutter]
     left, right = _sides(rows, gutter)
     if not (_is_prose([row[-1] for row in left]) and _is_prose([row[0] for row in right])):
         return []
-    is_ruled = len(rules.level(rows[gutter.end - 1][0].level, rows[gutter.start][0].level, gutter.x)) > 2
+    is_ruled = len(rules.horizontal(rows[gutter.end - 1][0].level, rows[gutter.start][0].level, gutter.x)) > 2
     return [] if is_ruled else [gutter]
 
 

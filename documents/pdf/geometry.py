@@ -12,7 +12,7 @@ Boxes = NDArray[np.float64]
 """A box in each row."""
 
 
-def upright(boxes: ArrayLike, angle: float) -> Boxes:
+def turned_level(boxes: ArrayLike, angle: float) -> Boxes:
     """The boxes as they lie once text that runs at this angle, anticlockwise in degrees, is turned level."""
     boxes = np.asarray(boxes, float).reshape(-1, 4)
     if not angle:

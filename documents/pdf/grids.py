@@ -29,7 +29,7 @@ def lines_of(block: list[list[Piece]], rules: Rules) -> list[str]:
             # A cell that spans several columns goes in the first.
             column = min(bisect_right(rights, piece.left), len(lefts) - 1)
             cells[column] += f" {piece.text}" if cells[column] else piece.text
-    _join_halves(grid, lefts, rights, rules.upright(-math.inf, math.inf, fullest[0].level))
+    _join_halves(grid, lefts, rights, rules.vertical(-math.inf, math.inf, fullest[0].level))
     if max(map(len, block)) < 0.7 * len(lefts):  # The gaps in a listing make columns that no row fills.
         return list(map(_plain_line, block))
     if any("" in cells for cells, row in zip(grid, block, strict=True) if len(row) > 1):
@@ -75,7 +75,7 @@ def _columns(block: list[list[Piece]]) -> tuple[list[float], list[float], int]:
 def _join_halves(grid: list[list[str]], lefts: list[float], rights: list[float], walls: list[float]) -> None:
     """A heading or a label may not reach over the values under it, so that their column is found as two.
 
-    `walls` are the table's upright lines. The closest halves are joined first.
+    `walls` are the table's vertical lines. The closest halves are joined first.
     """
     while True:
         filled = [{n: text for n, text in enumerate(column) if text} for column in zip(*grid, strict=True)]
@@ -113,7 +113,7 @@ def _mark_merged_cells(
     """A cell spans the columns that a rule parts in other rows but not in its own."""
     # For each row, the columns that have a rule at their left.
     ruled = [
-        {bisect_right(rights, x) for x in rules.upright(-math.inf, math.inf, row[0].level)} for row in block
+        {bisect_right(rights, x) for x in rules.vertical(-math.inf, math.inf, row[0].level)} for row in block
     ]
     ever_ruled = set[int]().union(*ruled)
     for cells, own in zip(grid, ruled, strict=True):

@@ -13,7 +13,7 @@ from ..quotes import spans_of
 from . import pictures
 from .annotations import annotations_of
 from .characters import characters_of
-from .geometry import Box, around, upright
+from .geometry import Box, around, turned_level
 from .letters import text_of
 from .reader import opened
 
@@ -79,7 +79,7 @@ def _letters(page: pdfium.PdfPage) -> list[_Letter]:
     characters = characters_of(page)
     level = characters.boxes.copy()
     for angle in np.unique(characters.angles):
-        level[characters.angles == angle] = upright(level[characters.angles == angle], angle)
+        level[characters.angles == angle] = turned_level(level[characters.angles == angle], angle)
     letters = [
         _Letter(text, _on_picture(page, box), tuple(level_box), is_after_space)
         for text, box, level_box, is_after_space in zip(
@@ -91,7 +91,7 @@ def _letters(page: pdfium.PdfPage) -> list[_Letter]:
         )
     ]
     for words, box in annotations_of(page).placed:
-        place, level_box = _on_picture(page, box), tuple(upright(box, page.get_rotation())[0].tolist())
+        place, level_box = _on_picture(page, box), tuple(turned_level(box, page.get_rotation())[0].tolist())
         letters += [_Letter(text, place, level_box, not number) for number, text in enumerate(words)]
     return letters
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 import numpy as np
 
 from .characters import Characters
-from .geometry import Box, around, holds, sides, touch, upright
+from .geometry import Box, around, holds, sides, touch, turned_level
 from .shapes import THIN, Drawing, Shape
 
 _DOT = 5.5
@@ -100,7 +100,7 @@ def _groups(marks: list[Shape]) -> list[tuple[Box, bool]]:
 
 def _is_a_logo(box: Box, is_filled: bool, characters: Characters, page: Box, angle: float) -> bool:
     """A pen's strokes are not filled, and a picture that follows lines of text belongs to them."""
-    (left, bottom, right, top), (start, foot, end, head) = upright([box, page], angle).tolist()
+    (left, bottom, right, top), (start, foot, end, head) = turned_level([box, page], angle).tolist()
     if not is_filled or max(right - left, top - bottom) <= _MARK:
         return False
     if (right - left) * (top - bottom) > _LOGO * (end - start) * (head - foot):

@@ -38,7 +38,7 @@ def _continues(block: list[Row], row: Row, rules: Rules) -> bool:
     covered = [sum(cell.overlaps(piece) for cell in cells) for piece in row]
     if len(row) == 1:
         return covered[0] < 2
-    if step < 2.2 * size or rules.upright(row[0].right, row[-1].left, row[0].level + step / 2):
+    if step < 2.2 * size or rules.vertical(row[0].right, row[-1].left, row[0].level + step / 2):
         return True
     # After a blank line, another table may begin.
     step_before = block[-2][0].level - block[-1][0].level if len(block) > 1 else math.inf

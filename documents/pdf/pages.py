@@ -10,14 +10,14 @@ from ..markings import linked
 from . import pictures
 from .annotations import Annotations, annotations_of
 from .characters import Characters, characters_of
-from .geometry import Box, upright
+from .geometry import Box, turned_level
 from .illustrations import is_illustrated
 from .layout import laid_out
 from .letters import plain, text_of, unnamed
 from .pieces import Piece, pieces_of
 from .right_to_left import Glyph
 from .rules import Rules
-from .runs import Run, runs_of
+from .runs import TextRun, runs_of
 from .shapes import drawing_of
 from .strikes import strikes_of
 from .turned import has_turned_text, set_headings_level
@@ -29,6 +29,7 @@ _FIELD_SIZE = 10
 class Page(NamedTuple):
     text: str
     is_told: bool
+    """Whether the text says all that a person sees, so that a model needs no picture of the page."""
 
 
 def read_page(page: pdfium.PdfPage) -> Page:
@@ -37,27 +38,32 @@ def read_page(page: pdfium.PdfPage) -> Page:
     # A bullet or a dingbat is often unnamed. Where a good part of the page is, its text would mislead.
     if len(set(unknown)) > 2 and len(unknown) > 0.15 * len(characters):
         characters = characters.only(np.zeros(len(characters), bool))
-    level = page.get_rotation()
+    page_angle = page.get_rotation()
     is_marked = bool(unknown or annotations.has_drawings or annotations.strikes)
-    pieces: dict[float, list[Piece]] = {level: []}
+    pieces: dict[float, list[Piece]] = {page_angle: []}
     angles = np.unique(characters.angles).tolist()
-    rules = {angle: Rules(upright([] if angle % 90 else drawing.rules, angle)) for angle in {level, *angles}}
+    rules = {
+        angle: Rules(turned_level([] if angle % 90 else drawing.rules, angle))
+        for angle in {page_angle, *angles}
+    }
     for angle in angles:
         turned = characters.only(characters.angles == angle)
         struck, is_crossed = strikes_of(turned, drawing, annotations.strikes, angle)
         pieces[angle] = _pieces(turned, angle, struck, annotations, rules[angle])
         is_marked |= is_crossed
     for words, box in annotations.placed:
-        pieces[level].append(_field(words, upright(box, level)[0].tolist(), len(pieces[level])))
-    set_headings_level(pieces, level)
+        pieces[page_angle].append(
+            _field(words, turned_level(box, page_angle)[0].tolist(), len(pieces[page_angle]))
+        )
+    set_headings_level(pieces, page_angle)
     texts = [laid_out(each, rules[angle]) for angle, each in pieces.items()]
     text = plain("\n".join(filter(None, [*texts, *_notes(annotations, characters)])))
     if not characters and not annotations.placed:
         return Page(text, not (is_marked or drawing.orders) or pictures.is_blank(page))
-    if is_marked or has_turned_text(characters, level):
+    if is_marked or has_turned_text(characters, page_angle):
         return Page(text, False)
     fields = [box for _, box in annotations.placed]
-    return Page(text, not is_illustrated(drawing, characters, fields, page.get_bbox(), level))
+    return Page(text, not is_illustrated(drawing, characters, fields, page.get_bbox(), page_angle))
 
 
 def _pieces(
@@ -68,9 +74,9 @@ def _pieces(
     for number, (_, areas) in enumerate(annotations.links):
         for area in areas:
             links[characters.inside(area)] = number
-    boxes = upright(characters.boxes, angle)
+    boxes = turned_level(characters.boxes, angle)
 
-    def glyphs(run: Run) -> list[Glyph]:
+    def glyphs(run: TextRun) -> list[Glyph]:
         letters = text_of(characters.codes[run.start : run.end])
         return list(zip(letters, map(tuple, boxes[run.start : run.end].tolist()), strict=True))
 

@@ -10,13 +10,13 @@ from statistics import median
 from ..markings import linked, struck
 from . import right_to_left
 from .rules import Rules
-from .runs import Run
+from .runs import TextRun
 
 _SPACE = 0.15
 """In font sizes: the narrowest gap that parts two words."""
 _ONE_TERM = re.compile(r"\W?[\w.,]+\W?")
 
-Glyphs = Callable[[Run], list[right_to_left.Glyph]]
+Glyphs = Callable[[TextRun], list[right_to_left.Glyph]]
 
 
 @dataclass(slots=True, eq=False)
@@ -41,8 +41,8 @@ class Piece:
         return self.left < other.right and other.left < self.right
 
 
-def pieces_of(runs: list[Run], rules: Rules, addresses: list[str], glyphs: Glyphs) -> list[Piece]:
-    def piece_of(line: list[Run], order: int) -> Piece:
+def pieces_of(runs: list[TextRun], rules: Rules, addresses: list[str], glyphs: Glyphs) -> list[Piece]:
+    def piece_of(line: list[TextRun], order: int) -> Piece:
         main = _main(line)
         text = _text(line, main, addresses, glyphs)
         return Piece(text, line[0].left, max(run.right for run in line), main.baseline, main.size, order)
@@ -55,11 +55,11 @@ def pieces_of(runs: list[Run], rules: Rules, addresses: list[str], glyphs: Glyph
     return pieces
 
 
-def _lines(runs: list[Run], rules: Rules) -> list[list[Run]]:
+def _lines(runs: list[TextRun], rules: Rules) -> list[list[TextRun]]:
     """Goes across the page from the left, and gives each run to a line that ends just before it."""
-    lines: list[list[Run]] = []
+    lines: list[list[TextRun]] = []
     step = median(run.size for run in runs)
-    at_height: defaultdict[int, list[list[Run]]] = defaultdict(list)
+    at_height: defaultdict[int, list[list[TextRun]]] = defaultdict(list)
     for run in sorted(runs):
         height = round(run.baseline / step)
         near = [line for n in (height, height - 1, height + 1) for line in at_height[n][-3:]]
@@ -73,7 +73,7 @@ def _lines(runs: list[Run], rules: Rules) -> list[list[Run]]:
     return lines
 
 
-def _goes_on(before: Run, run: Run, rules: Rules) -> bool:
+def _goes_on(before: TextRun, run: TextRun, rules: Rules) -> bool:
     gap = run.left - before.right
     if gap > before.reach or gap > run.reach:
         return False
@@ -84,22 +84,22 @@ def _goes_on(before: Run, run: Run, rules: Rules) -> bool:
     # A line of another block, or a watermark, may pass close by.
     if (small < 0.45 * large or (rise > 0.3 * large and gap > 0.4 * large)) and before.end != run.start:
         return False
-    return not rules.upright(before.right - 0.5, run.left + 0.5, run.baseline + 0.3 * small)
+    return not rules.vertical(before.right - 0.5, run.left + 0.5, run.baseline + 0.3 * small)
 
 
-def _are_spaced(before: Run, run: Run) -> bool:
+def _are_spaced(before: TextRun, run: TextRun) -> bool:
     if run.after_space and before.end == run.start:
         return True
     return run.left - before.right > _SPACE * max(before.size, run.size)
 
 
-def _main(line: list[Run]) -> Run:
+def _main(line: list[TextRun]) -> TextRun:
     """The run whose baseline is the line's."""
     largest = max(run.size for run in line)
     return min((run for run in line if run.size > 0.9 * largest), key=lambda run: run.baseline)
 
 
-def _text(line: list[Run], main: Run, addresses: list[str], glyphs: Glyphs) -> str:
+def _text(line: list[TextRun], main: TextRun, addresses: list[str], glyphs: Glyphs) -> str:
     if len(line) == 1 and not main.is_struck and main.link < 0 and not right_to_left.is_in(main.text):
         return main.text
     parts: list[str] = []
@@ -119,7 +119,7 @@ def _text(line: list[Run], main: Run, addresses: list[str], glyphs: Glyphs) -> s
     return "".join(parts)
 
 
-def _with_scripts(runs: list[Run], main: Run, before: Run | None) -> str:
+def _with_scripts(runs: list[TextRun], main: TextRun, before: TextRun | None) -> str:
     """Otherwise 10 to the 6th would read 106, and 450 with a footnote 4501."""
     text, was_marked = "", False
     for rise, group in groupby(runs, lambda run: _rise(run, main)):
@@ -140,7 +140,7 @@ def _with_scripts(runs: list[Run], main: Run, before: Run | None) -> str:
     return text
 
 
-def _rise(run: Run, main: Run) -> int:
+def _rise(run: TextRun, main: TextRun) -> int:
     """1 for a superscript, -1 for a subscript, and else 0."""
     rise, is_small = (run.baseline - main.baseline) / main.size, run.size < 0.9 * main.size
     return 1 if rise > (0.15 if is_small else 0.28) else -1 if is_small and rise < -0.08 else 0

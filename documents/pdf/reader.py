@@ -1,6 +1,5 @@
 """A PDF as the text of its pages, and pictures of those that a model should see."""
 
-import threading
 from collections.abc import Generator
 from contextlib import closing, contextmanager
 from itertools import accumulate
@@ -11,6 +10,7 @@ from pypdfium2 import raw
 from ...state.attachment import Attachment
 from ...state.errors import InputError
 from .. import limits
+from ..archives import locked
 from . import pictures
 from .letters import plain
 from .pages import Page, read_page
@@ -21,9 +21,6 @@ _STAMP = 80
 """Characters. A page with fewer is only a picture, with a stamp, a caption or a number."""
 _LEFT_OUT = "[A picture on this page is left out.]"
 
-# PDFium is not thread-safe. Everything is closed under this lock, and nothing left to the garbage collector.
-_LOCK = threading.Lock()
-
 
 def read_pdf(name: str, data: bytes) -> Attachment:
     with opened(name, data) as document:
@@ -32,15 +29,15 @@ def read_pdf(name: str, data: bytes) -> Attachment:
 
 @contextmanager
 def opened(name: str, data: bytes) -> Generator[pdfium.PdfDocument]:
-    with _LOCK:
-        try:
-            with closing(pdfium.PdfDocument(data)) as document:
-                _prepare(name, document)
-                yield document
-        except pdfium.PdfiumError as error:
-            if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
-                raise InputError(f"{name} is protected by a password. Save a copy without one.") from None
-            raise InputError(f"{name} is damaged, or is no PDF. Save or download it again.") from None
+    """PDFium is not thread-safe, so call this in a reader that is `contained`."""
+    try:
+        with closing(pdfium.PdfDocument(data)) as document:
+            _prepare(name, document)
+            yield document
+    except pdfium.PdfiumError as error:
+        if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
+            raise locked(name) from None
+        raise InputError(f"{name} is damaged, or is no PDF. Save or download it again.") from None
 
 
 def _read(name: str, document: pdfium.PdfDocument) -> Attachment:
@@ -52,10 +49,7 @@ def _read(name: str, document: pdfium.PdfDocument) -> Attachment:
             pages.append(page := read_page(handle))
             if len(document) <= min(SHORT, limits.MAX_PICTURES):
                 shown[index] = pictures.rendered(handle, name)
-        if (size := size + len(page.text)) > limits.MAX_UNPACKED_BYTES:
-            raise InputError(
-                f"{name} unpacks to more than {limits.MAX_UNPACKED_BYTES // 10**6} MB. Split it."
-            )
+        limits.require_unpacked_size(name, size := size + len(page.text))
         only_pictures += _is_only_a_picture(page)
         limits.require_room_for_pictures(name, only_pictures)
     texts = [page.text for page in pages]

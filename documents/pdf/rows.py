@@ -69,7 +69,9 @@ def _is_next_line(above: Piece, piece: Piece, rules: Rules) -> bool:
         and above.overlaps(piece)
         and (piece.text[0].islower() or (" " in above.text and not above.text.endswith(":")))
         and any(map(str.isalpha, piece.text))
-        and not rules.level(piece.baseline + piece.size / 2, above.baseline, (piece.left + piece.right) / 2)
+        and not rules.horizontal(
+            piece.baseline + piece.size / 2, above.baseline, (piece.left + piece.right) / 2
+        )
     )
 
 

@@ -1,4 +1,4 @@
-"""The level and upright lines of a page, as they part its text."""
+"""The horizontal and vertical lines of a page, as they part its text."""
 
 from bisect import bisect_left, bisect_right
 
@@ -13,27 +13,27 @@ _Line = tuple[float, float, float]
 
 class Rules:
     def __init__(self, boxes: Boxes) -> None:
-        self._upright: list[_Line] = []
-        self._level: list[_Line] = []
+        self._vertical: list[_Line] = []
+        self._horizontal: list[_Line] = []
         for left, bottom, right, top in boxes.tolist():
             if right - left > top - bottom:
-                self._level.append(((bottom + top) / 2, left, right))
+                self._horizontal.append(((bottom + top) / 2, left, right))
             else:
-                self._upright.append(((left + right) / 2, bottom, top))
-        self._upright.sort()
-        self._level.sort()
+                self._vertical.append(((left + right) / 2, bottom, top))
+        self._vertical.sort()
+        self._horizontal.sort()
 
-    def upright(self, left: float, right: float, y: float) -> list[float]:
+    def vertical(self, left: float, right: float, y: float) -> list[float]:
         """Where lines cross this height, between left and right."""
-        return _crossing(self._upright, left, right, y)
+        return _crossing(self._vertical, left, right, y)
 
     def may_part(self, lefts: NDArray[np.float64], rights: NDArray[np.float64]) -> NDArray[np.bool_]:
-        """For many gaps at once, whether an upright line stands in each at any height."""
-        places = np.array([place for place, _, _ in self._upright])
+        """For many gaps at once, whether a vertical line stands in each at any height."""
+        places = np.array([place for place, _, _ in self._vertical])
         return np.searchsorted(places, lefts) < np.searchsorted(places, rights)
 
-    def level(self, bottom: float, top: float, x: float) -> list[float]:
-        return _crossing(self._level, bottom, top, x)
+    def horizontal(self, bottom: float, top: float, x: float) -> list[float]:
+        return _crossing(self._horizontal, bottom, top, x)
 
 
 def _crossing(lines: list[_Line], low: float, high: float, at: float) -> list[float]:

@@ -16,7 +16,7 @@ _SEAM = 0.34
 """Two strings that are further apart than this may be two cells of a tight table."""
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     left: float
     right: float
     text: str
@@ -36,7 +36,7 @@ class Run(NamedTuple):
 
 def runs_of(
     characters: Characters, boxes: Boxes, struck: NDArray[np.bool_], links: NDArray[np.intp], rules: Rules
-) -> list[Run]:
+) -> list[TextRun]:
     """`boxes` are those of the characters, turned level."""
     lefts, rights = boxes[:, 0], boxes[:, 2]
     baselines, sizes = _with_initials_in_line(characters, boxes)
@@ -55,7 +55,7 @@ def runs_of(
         | (links != np.roll(links, 1))
     )
     for n in np.flatnonzero(~begins & rules.may_part(np.roll(rights, 1), lefts)):
-        begins[n] = bool(rules.upright(rights[n - 1], lefts[n], baselines[n] + 0.3 * sizes[n]))
+        begins[n] = bool(rules.vertical(rights[n - 1], lefts[n], baselines[n] + 0.3 * sizes[n]))
     starts = np.flatnonzero(begins)
     ends = np.append(starts[1:], len(characters))
     spaces = np.flatnonzero(characters.after_space & ~begins)
@@ -65,7 +65,14 @@ def runs_of(
     sides = np.minimum.reduceat(lefts, starts).tolist(), np.maximum.reduceat(rights, starts).tolist()
     of_first = (baselines, sizes, reaches * sizes, characters.after_space & ~is_unlike, struck, links)
     return list(
-        map(Run, *sides, texts, starts.tolist(), ends.tolist(), *(each[starts].tolist() for each in of_first))
+        map(
+            TextRun,
+            *sides,
+            texts,
+            starts.tolist(),
+            ends.tolist(),
+            *(each[starts].tolist() for each in of_first),
+        )
     )
 
 

@@ -23,7 +23,7 @@ Point = tuple[float, float]
 
 class Shape(NamedTuple):
     kind: Literal["line", "box", "figure", "image"]
-    """A line is level or upright. A box may have round corners, or lack a side."""
+    """A line is horizontal or vertical. A box may have round corners, or lack a side."""
     box: Box
     order: int
     """How many objects are drawn before it."""

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .characters import Characters
-from .geometry import Box, touch, upright
+from .geometry import Box, touch, turned_level
 from .shapes import Drawing
 
 _LOWEST, _HIGHEST = 0.15, 0.55
@@ -24,10 +24,10 @@ def strikes_of(
     lines = [shape for shape in drawing.shapes if shape.kind == "line" and not shape.is_white]
     if not lines:
         return struck, is_crossed
-    boxes = upright(characters.boxes, angle)
+    boxes = turned_level(characters.boxes, angle)
     middles = (boxes[:, 0] + boxes[:, 2]) / 2
     lowest, highest = (characters.baselines + share * characters.sizes for share in (_LOWEST, _HIGHEST))
-    level = upright([line.box for line in lines], angle)
+    level = turned_level([line.box for line in lines], angle)
     heights = (level[:, 1] + level[:, 3]) / 2
     # Most rules lie between the lines of text, which one search for all of them shows.
     may_cross = np.searchsorted(np.sort(lowest), heights) > np.searchsorted(np.sort(highest), heights)

@@ -3,20 +3,20 @@
 import numpy as np
 
 from .characters import Characters
-from .geometry import upright
+from .geometry import turned_level
 from .pieces import Piece
 
 
-def set_headings_level(pieces: dict[float, list[Piece]], level: float) -> None:
+def set_headings_level(pieces: dict[float, list[Piece]], page_angle: float) -> None:
     """Moves headings that are set on end, over narrow columns, to the pieces that run at the page's angle."""
-    body = pieces[level]
-    for angle in ((level + 90) % 360, (level + 270) % 360):
+    body = pieces[page_angle]
+    for angle in ((page_angle + 90) % 360, (page_angle + 270) % 360):
         turned = pieces.get(angle, [])
         boxes = [(each.left, each.baseline, each.right, each.baseline + 0.7 * each.size) for each in turned]
         headings = [
             Piece(piece.text, left, right, bottom, piece.size, len(body))
             for piece, (left, bottom, right, _) in zip(
-                turned, upright(boxes, level - angle).tolist(), strict=True
+                turned, turned_level(boxes, page_angle - angle).tolist(), strict=True
             )
         ]
         if len(headings) > 1 and all(_is_over_a_cell(heading, body) for heading in headings):
@@ -36,14 +36,14 @@ def _is_over_a_cell(heading: Piece, body: list[Piece]) -> bool:
     )
 
 
-def has_turned_text(characters: Characters, level: float) -> bool:
+def has_turned_text(characters: Characters, page_angle: float) -> bool:
     """Apart from one line up the margin, such as a form's number, whose place means nothing."""
-    is_level = characters.angles == level
+    is_level = characters.angles == page_angle
     if is_level.all():
         return False
     turned = characters.only(~is_level)
     if not is_level.any() or np.ptp(turned.baselines) > turned.sizes.max() or (turned.angles % 90).any():
         return True
-    boxes = upright(characters.boxes, level)
+    boxes = turned_level(characters.boxes, page_angle)
     body, rest = boxes[is_level], boxes[~is_level]
     return bool(rest[:, 2].max() > body[:, 0].min() and rest[:, 0].min() < body[:, 2].max())

@@ -37,17 +37,5 @@ def is_workbook(name: str) -> bool:
     return suffix_of(name) in WORKBOOK_SUFFIXES
 
 
-def of_workbook(name: str, data: bytes) -> Attachment:
-    from .workbook import attach_workbook
-
-    return attach_workbook(name, data, LARGE)
-
-
 def is_parquet(name: str) -> bool:
     return suffix_of(name) == ".parquet"
-
-
-def of_parquet(name: str, data: bytes) -> Attachment:
-    from .parquet import attach_parquet
-
-    return attach_parquet(name, data, LARGE)

@@ -101,9 +101,7 @@ def _records(items: list[Any]) -> list[str]:
 
 
 def _field(values: list[Any], items: int) -> Profile:
-    types: Counter[str] = Counter()
-    for kind, count in Counter(map(type, values)).items():
-        types[_TYPES.get(kind, "null")] += count
+    types = Counter(map(_type, values))
     notes = [f"absent from {items - len(values):,}"] if len(values) < items else []
     if len(types) > 1:
         notes.append(f"JSON types {', '.join(f'{name} ({count:,})' for name, count in types.most_common())}")

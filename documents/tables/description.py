@@ -18,10 +18,12 @@ NAME_CHARACTERS = 120
 ROWS_SHOWN = 3
 
 
-def describe_table(text: str, characters: int = COLUMN_CHARACTERS) -> str | None:
+def describe_table(text: str) -> str | None:
     """None if the text has no rows, or is too wide to be meant as a table."""
     layout = find_layout(text)
-    return None if layout is None or layout.width > MAX_COLUMNS else describe_rows(text, layout, characters)
+    if layout is None or layout.width > MAX_COLUMNS:
+        return None
+    return describe_rows(text, layout, COLUMN_CHARACTERS)
 
 
 def describe_rows(text: str, layout: Layout, characters: int) -> str:

@@ -18,20 +18,20 @@ TOTAL_LABEL = rf" *(?:{TOTAL}(?:[ :(].{{0,30}})?|.{{1,30}} {TOTAL}:? *)"
 _LABEL = re.compile(TOTAL_LABEL)
 
 
-class Doubt(NamedTuple):
+class DoubtfulRow(NamedTuple):
     kind: Literal["note", "total"]
     text: str
     is_certain: bool = False
     """Whether it can't be data, since it is words alone under a column of numbers or dates."""
 
 
-def find_doubts(rows: Iterable[tuple[int, Sequence[str]]], header: Sequence[str]) -> dict[int, Doubt]:
+def find_doubts(rows: Iterable[tuple[int, Sequence[str]]], header: Sequence[str]) -> dict[int, DoubtfulRow]:
     """By the row's number. Give every row, with the empty ones. It holds few of them at a time.
 
     Notes are the lone cells that end a table of several columns, under an empty row.
     """
     named = [place for place, name in enumerate(header) if name.strip()]
-    doubts: dict[int, Doubt] = {}
+    doubts: dict[int, DoubtfulRow] = {}
     first: list[Sequence[str]] = []
     last: deque[tuple[int, Sequence[str]]] = deque(maxlen=LAST_ROWS)
     lone: list[tuple[int, Sequence[str]]] | None = None
@@ -46,14 +46,16 @@ def find_doubts(rows: Iterable[tuple[int, Sequence[str]]], header: Sequence[str]
             if len(first) < ROWS_TO_JUDGE:
                 first.append(row)
             if "" in row and any(map(_is_label, row)) and is_total([row[at] for at in named], False):
-                doubts[number] = Doubt("total", " ".join(filled(row)))
+                doubts[number] = DoubtfulRow("total", " ".join(filled(row)))
     for number, row in last:
         if is_total(row, True):
-            doubts[number] = Doubt("total", " ".join(filled(row)))
+            doubts[number] = DoubtfulRow("total", " ".join(filled(row)))
     for number, row in lone or ():
         column, text = next((column, cell.strip()) for column, cell in enumerate(row) if cell.strip())
         above = filled([other[column] for other in first])
-        doubts[number] = Doubt("note", text, bool(above) and all(map(is_value, above)) and not is_value(text))
+        doubts[number] = DoubtfulRow(
+            "note", text, bool(above) and all(map(is_value, above)) and not is_value(text)
+        )
     return dict(sorted(doubts.items()))
 
 

@@ -38,7 +38,7 @@ class _Encoded(io.RawIOBase):
     def read(self, size: int = -1, /) -> bytes:
         start, self._place = self._place, self._place + size // 4  # A character has up to four bytes.
         block = self._text[start : self._place].encode(errors="replace")
-        self.line_feeds += np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+        self.line_feeds += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
         return block
 
 

@@ -4,14 +4,13 @@ The header is the row that has the names which the caller expects, or else the f
 one. In doubt a row is kept, since it may be data.
 """
 
-import re
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
-from .notations import is_value, notation_of
+from .notations import is_value, is_year, meaning_of
 
 MAX_TITLE_ROWS = 100
 ROWS_TO_JUDGE = 200
@@ -82,7 +81,7 @@ def _by_shape(rows: Rows) -> Start:
         cells, below = filled(rows[place]), [rows[other] for other in places[rank + 1 :]]
         is_apart = rank > 0 and places[rank - 1] < place - 1
         if width == 1:
-            if is_apart and rank <= 3 and notation_of(cells[0]) is None and _heads_values(rows[place], below):
+            if is_apart and rank <= 3 and meaning_of(cells[0]) is None and _heads_values(rows[place], below):
                 return Start(place, True)
         elif _is_wide(cells, width, above) and not _is_title_over(cells, rows[place + 1 :]):
             if _is_header(rows[place], below) and (below or not above):
@@ -131,8 +130,7 @@ def _are_titles(rows: list[list[str]], is_far_shorter: bool) -> bool:
 
 @lru_cache(maxsize=4 * MAX_TITLE_ROWS)  # The same titles are judged again for each row under them.
 def _is_amount(cell: str) -> bool:
-    notation = notation_of(cell)
-    return notation is not None and notation.meaning == "number" and not _is_year(cell)
+    return meaning_of(cell) == "number" and not is_year(cell)
 
 
 def _is_header(row: Sequence[str], below: Rows) -> bool:
@@ -150,9 +148,9 @@ def _is_header(row: Sequence[str], below: Rows) -> bool:
 
 def _is_series(values: list[str], row: Sequence[str], below: Rows) -> bool:
     """Whether these are years or dates that name columns, over cells of another kind."""
-    if all(map(_is_year, values)):
+    if all(map(is_year, values)):
         steps = {int(later) - int(earlier) for earlier, later in pairwise(values)}
-        in_order, is_alike = len(steps) == 1 and steps != {0}, _is_year
+        in_order, is_alike = len(steps) == 1 and steps != {0}, is_year
     else:
         in_order, is_alike = len(values) > 1 and all(map(_is_date, values)), _is_date
     under = [cell for other in below for name, cell in zip(row, other, strict=False) if is_value(name)]
@@ -162,17 +160,12 @@ def _is_series(values: list[str], row: Sequence[str], below: Rows) -> bool:
 def _heads_values(row: Sequence[str], below: Rows) -> bool:
     """Whether a word of this row stands over a column of numbers or dates."""
     for place, name in enumerate(row):
-        if notation_of(name.strip()) is None:
+        if meaning_of(name.strip()) is None:
             under = filled([other[place] for other in below[:30] if place < len(other)])
             if under and sum(map(is_value, under)) >= 0.8 * len(under):
                 return True
     return False
 
 
-def _is_year(cell: str) -> bool:
-    return bool(re.fullmatch(r"(19|20)[0-9][0-9]", cell))
-
-
 def _is_date(cell: str) -> bool:
-    notation = notation_of(cell)
-    return notation is not None and notation.meaning == "date"
+    return meaning_of(cell) == "date"

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from .header import ROWS_TO_JUDGE, filled, find_start
-from .notations import is_value, notation_of
+from .notations import is_value, meaning_of
 
 BYTE_ORDER_MARK = "\ufeff"
 # A tie goes to the earlier one, since a comma may be a decimal mark.
@@ -73,6 +73,12 @@ def find_layout(text: str) -> Layout | None:
     )
 
 
+def clean_layout(first_row: list[str], is_header: bool, first_row_end: int) -> Layout:
+    """Of a CSV file that we wrote ourselves."""
+    header, offset = (first_row, first_row_end) if is_header else (None, 0)
+    return Layout(",", False, [], 1, header, len(first_row), offset, [first_row])
+
+
 def _separator(lines: list[str]) -> str:
     written = [line.strip() for line in lines if line.strip()]
     if _is_one_column_of_numbers(written):
@@ -102,8 +108,7 @@ def _is_one_column_of_numbers(lines: list[str]) -> bool:
 
 
 def _is_bare_number(word: str) -> bool:
-    notation = notation_of(word)
-    return notation is not None and notation.meaning == "number" and word[-1].isdigit()
+    return meaning_of(word) == "number" and word[-1].isdigit()
 
 
 def _records(lines: list[str], separator: str, skip_spaces: bool = True) -> list[_Record]:

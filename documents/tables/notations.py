@@ -91,7 +91,14 @@ def notation_of(cell: str) -> Notation | None:
     return NOTATIONS[found.lastindex - 1] if found and found.lastindex else None
 
 
+def meaning_of(cell: str) -> Meaning | None:
+    return notation.meaning if (notation := notation_of(cell)) else None
+
+
 def is_value(cell: str) -> bool:
     """Whether the cell is a number, a date or a time."""
-    notation = notation_of(cell.strip())
-    return notation is not None and notation.meaning != "gap"
+    return meaning_of(cell.strip()) not in (None, "gap")
+
+
+def is_year(cell: str) -> bool:
+    return bool(re.fullmatch(r"(19|20)[0-9][0-9]", cell))

@@ -53,7 +53,9 @@ def describe_numbers(parts: dict[Notation, ValueCounts], plain: np.ndarray | Non
     has_decimal_commas = list(parts) != [PLAIN] and _has_decimal_commas(parts)
     numbers = np.concatenate(
         [
-            plain if notation == PLAIN and plain is not None else _every(part, notation, has_decimal_commas)
+            plain
+            if notation == PLAIN and plain is not None
+            else _one_for_each_row(part, notation, has_decimal_commas)
             for notation, part in parts.items()
         ]
     )
@@ -82,7 +84,7 @@ def _has_decimal_commas(parts: dict[Notation, ValueCounts]) -> bool:
     return votes > 0
 
 
-def _every(part: ValueCounts, notation: Notation, has_decimal_commas: bool) -> np.ndarray:
+def _one_for_each_row(part: ValueCounts, notation: Notation, has_decimal_commas: bool) -> np.ndarray:
     values = _parsed(part.values, notation, has_decimal_commas)
     if part.counts is None:
         return values

@@ -11,10 +11,10 @@ import pyarrow.parquet
 
 from ...state.attachment import Attachment
 from ...state.errors import InputError
-from . import cell_types
+from . import LARGE, cell_types
 from .arrow import Texts, pa, pc, texts
 from .clean_files import as_csv, file_name
-from .layout import Layout
+from .layout import clean_layout
 from .wording import counted, listed, quoted, within
 
 MAX_CELLS = 20_000_000
@@ -23,7 +23,7 @@ MAX_BATCH_CELLS = 5_000_000
 ROWS_AT_ONCE = 10_000
 
 
-def attach_parquet(name: str, data: bytes, large: int) -> Attachment:
+def attach_parquet(name: str, data: bytes) -> Attachment:
     with _opened(name, data, MAX_CELLS) as (names, batches):
         parts = [as_csv([names])]
         size = 0
@@ -33,7 +33,7 @@ def attach_parquet(name: str, data: bytes, large: int) -> Attachment:
     file, rows = file_name(name, "", {}), "".join(parts)
     heading = f"Programs find these rows as {file!r}."
     attachment = Attachment(kind="table", text=f"{heading}\n{rows}", sheets={file: rows})
-    if len(rows) > large:
+    if len(rows) > LARGE:
         attachment["description"] = f"{heading}\n{_description(names, rows, len(parts[0]))}"
     return attachment
 
@@ -144,4 +144,4 @@ def _description(names: list[str], rows: str, offset: int) -> str:
     if len(names) > MAX_COLUMNS or offset == len(rows):
         shown = within([quoted(name) for name in names], COLUMN_CHARACTERS)
         return f"{counted(len(names), 'column')}: {listed(shown, len(names))}"
-    return describe_rows(rows, Layout(",", False, [], 1, names, len(names), offset, []), COLUMN_CHARACTERS)
+    return describe_rows(rows, clean_layout(names, True, offset), COLUMN_CHARACTERS)

@@ -42,7 +42,7 @@ def _rows_equal_to(row: list[str], columns: list[Cells]) -> np.ndarray:
     return found
 
 
-def _totals(columns: list[Cells], without: np.ndarray) -> dict[int, list[str]]:
+def _totals(columns: list[Cells], without: np.ndarray) -> dict[int, tuple[str, ...]]:
     first = columns[0]
     height = len(first.values if first.codes is None else first.codes)
     has_gap = np.zeros(height, bool)
@@ -51,9 +51,7 @@ def _totals(columns: list[Cells], without: np.ndarray) -> dict[int, list[str]]:
     gaps = np.flatnonzero(has_gap)
     labelled = np.concatenate([_labelled(cells, gaps) for cells in columns])
     rows = np.setdiff1d(np.concatenate([labelled, np.arange(max(0, height - LAST_ROWS), height)]), without)
-    found = zip(
-        rows.tolist(), zip(*(cells.at(rows).to_pylist() for cells in columns), strict=True), strict=True
-    )
+    found = zip(*(cells.at(rows).to_pylist() for cells in columns), strict=True)
     # A label that many full rows share is a category, even in the last row.
     is_category = any(
         len(cells.rows_where(matches(cells.values, TOTAL_LABEL))) > 3 + len(labelled)
@@ -61,10 +59,13 @@ def _totals(columns: list[Cells], without: np.ndarray) -> dict[int, list[str]]:
         if cells.codes is not None
     )
     end = height if is_category else height - LAST_ROWS
-    return {row: list(cells) for row, cells in found if is_total(list(cells), row >= end)}
+    return {
+        row: cells for row, cells in zip(rows.tolist(), found, strict=True) if is_total(cells, row >= end)
+    }
 
 
 def _labelled(cells: Cells, rows: np.ndarray) -> np.ndarray:
+    """Those of the rows that have a label such as `Total` in this column."""
     if cells.codes is None:
         if len(rows) > len(cells.values) // 10:
             rows = rows[holding(cells.values, lambda data: data >= ord("A"))[rows]]  # A label has letters.

@@ -44,7 +44,7 @@ def alike_but_for_digits(values: Texts, example: str) -> np.ndarray:
 
 def occurrences(values: Texts, character: str) -> int:
     """Of an ASCII character, in all the cells together."""
-    return sum(np.count_nonzero(data == ord(character)) for _, _, data in _pieces(values))
+    return sum(int(np.count_nonzero(data == ord(character))) for _, _, data in _pieces(values))
 
 
 def _zeroed(data: np.ndarray) -> np.ndarray:

@@ -11,11 +11,11 @@ from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError, Shee
 
 from ...state.errors import InputError
 from ...state.file_names import suffix_of
-from ..archives import require_archive
+from ..archives import locked, require_archive
 from ..markings import linked, struck
 from .cell_types import BY_TYPE, GENERAL
 from .number_formats import formatter
-from .package import Package
+from .parts import WorkbookParts
 from .survey import Area, Place, Room, Survey, pairs
 from .values import UNCALCULATED, Rows, rows_as_text
 
@@ -62,7 +62,7 @@ def read_sheets(name: str, data: bytes, with_types: bool = False) -> list[Sheet]
     except (InputError, KeyboardInterrupt, SystemExit, MemoryError):
         raise
     except PasswordError:
-        raise InputError(f"{name} is protected by a password. Save a copy without one.") from None
+        raise locked(name) from None
     except BaseException:
         # The zip, XML and Excel readers each have many errors, and a panic in Rust is no Exception.
         raise InputError(
@@ -83,7 +83,7 @@ def _survey_archive(name: str, data: bytes) -> dict[str, Survey]:
     with ZipFile(io.BytesIO(data)) as archive:
         if "content.xml" in archive.namelist():
             return survey_ods(name, archive)
-        package = Package(archive)
+        package = WorkbookParts(archive)
         return survey_xlsb(package) if package.main.endswith(".bin") else survey_xlsx(name, package)
 
 

@@ -23,7 +23,7 @@ MAX_SHEET_COLUMNS = 16_384
 
 Place = tuple[int, int]
 """A row and a column, each from 0."""
-Runs = list[tuple[str, bool | None]]
+RichText = list[tuple[str, bool | None]]
 """A cell's text in pieces, and whether each is struck. None where the cell's own style decides."""
 
 
@@ -69,7 +69,7 @@ class Survey:
     def hide_columns(self, first: int, last: int) -> None:
         self.hidden_columns.update(range(max(first, 0), min(last + 1, MAX_SHEET_COLUMNS)))
 
-    def add_runs(self, place: Place, runs: Runs, is_cell_struck: bool) -> None:
+    def add_runs(self, place: Place, runs: RichText, is_cell_struck: bool) -> None:
         decided = [(text, is_cell_struck if is_struck is None else is_struck) for text, is_struck in runs]
         pieces = [
             ("".join(text for text, _ in group), is_struck)
@@ -81,7 +81,7 @@ class Survey:
                 self.partly_struck.add(place)
 
 
-def in_runs(text: str, changes: Iterable[tuple[int, bool]]) -> Runs:
+def in_runs(text: str, changes: Iterable[tuple[int, bool]]) -> RichText:
     """`changes` say where the font changes, and whether the new one is struck."""
     starts = [(0, None), *changes, (len(text), None)]
     return [(text[start:end], is_struck) for (start, is_struck), (end, _) in pairwise(starts)]

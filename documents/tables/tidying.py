@@ -1,11 +1,10 @@
 """Finds the clean table in a sheet as people lay it out. No row under the header is dropped on a guess."""
 
-import re
 from typing import NamedTuple
 
-from .foot import Doubt, find_doubts
+from .foot import DoubtfulRow, find_doubts
 from .header import ANY_NAMES, ROWS_TO_JUDGE, Names, Start, filled, find_start
-from .notations import is_value
+from .notations import is_value, is_year
 from .survey import Area
 from .values import Rows
 
@@ -17,7 +16,7 @@ class Tidy(NamedTuple):
     header: list[str] | None
     rows: list[int]
     columns: list[int]
-    doubts: dict[int, Doubt]
+    doubts: dict[int, DoubtfulRow]
     merges: list[Area]
     """The cells that are merged over several of the rows."""
 
@@ -93,7 +92,7 @@ def _upper_header(rows: Rows, merges: list[Area], start: int) -> tuple[int, int,
         if not groups or any(len(filled(names)) < len(names) for names in under):
             continue
         is_title = len(filled(upper)) == 1 and groups[0].left <= lower.index(next(filter(str.strip, lower)))
-        is_data = any(is_value(name) and not re.fullmatch(r"(19|20)\d\d", name) for name in lower)
+        is_data = any(is_value(name) and not is_year(name) for name in lower)
         # If a header's cell is merged only to be wider, the lower row has a cell under the other names too.
         grouped = {place for merge in groups for place in range(merge.left, merge.right + 1)}
         is_data |= any(upper[place] and lower[place] for place in range(len(upper)) if place not in grouped)

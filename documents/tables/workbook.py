@@ -4,6 +4,7 @@ import re
 
 from ...state.attachment import Attachment
 from ..markings import has_struck
+from . import LARGE
 from .clean_files import as_csv, file_name
 from .header import filled
 from .sheets import Sheet, read_sheets
@@ -17,7 +18,7 @@ MOST_NAMED = 5
 _DIGITS = re.compile(r"[0-9.,-]+")
 
 
-def attach_workbook(name: str, data: bytes, large: int) -> Attachment:
+def attach_workbook(name: str, data: bytes) -> Attachment:
     files: dict[str, str] = {}
     parts, tables = [], []
     for sheet in read_sheets(name, data):
@@ -31,7 +32,7 @@ def attach_workbook(name: str, data: bytes, large: int) -> Attachment:
         parts.append(f"{table.heading}\n{whole}{''.join(comments)}")
         tables.append(table)
     attachment = Attachment(kind="table", text="\n".join(parts), sheets=files)
-    if len(attachment["text"]) > large:
+    if len(attachment["text"]) > LARGE:
         attachment["description"] = describe_sheets(tables)
     return attachment
 

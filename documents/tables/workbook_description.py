@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from .clean_files import as_csv
-from .layout import Layout
+from .layout import clean_layout
 from .values import Rows
 from .wording import counted, listed, quoted, within
 
@@ -50,10 +50,7 @@ def _describe_sheet(table: SheetTable, room: int) -> list[str]:
         return [*lines, "All its rows:", *map(repr, table.rows)]
     odd = []
     if body and len(first) <= MAX_COLUMNS:
-        header = first if table.has_header else None
-        layout = Layout(
-            ",", False, [], 1, header, len(first), len(as_csv([first])) if header else 0, body[:1]
-        )
+        layout = clean_layout(first, table.has_header, len(as_csv([first])))
         described = describe_rows(table.csv, layout, min(COLUMN_CHARACTERS, room // 2))
         if len(described) <= max(room, 200) * 1.25:
             return [*lines, described]

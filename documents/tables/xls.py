@@ -5,6 +5,7 @@ from typing import Any
 
 import xlrd
 
+from ..markings import with_anchor
 from .survey import Area, Style, Survey, cell_name, in_runs
 
 
@@ -45,5 +46,5 @@ def _survey(book: Any, sheet: Any, styles: list[Style]) -> Survey:
         if address := link.url_or_path:
             address = address.decode(errors="replace") if isinstance(address, bytes) else address
             area = Area(link.frowx, link.fcolx, link.lrowx, link.lcolx)
-            survey.links.append((area, f"{address}#{link.textmark}" if link.textmark else address))
+            survey.links.append((area, with_anchor(address, link.textmark)))
     return survey

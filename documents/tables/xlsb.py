@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from struct import iter_unpack, unpack_from
 
+from ..markings import with_anchor
 from .number_formats import BUILT_IN
-from .package import Package
-from .survey import Area, Runs, Style, Survey, in_runs
+from .parts import WorkbookParts
+from .survey import Area, RichText, Style, Survey, in_runs
 
 ROW, SHARED_TEXT_CELL, SHARED_TEXT, FONT, FORMAT, STYLE, COLUMNS = 0, 7, 19, 43, 44, 47, 60
 SHEET, LINK, DRAWING, CELL_STYLES = 156, 494, 550, 617
@@ -13,7 +14,7 @@ FILLED_CELLS = range(2, 12)
 _NO_TEXT = 0xFFFFFFFF
 
 
-def survey_xlsb(package: Package) -> dict[str, Survey]:
+def survey_xlsb(package: WorkbookParts) -> dict[str, Survey]:
     styles, struck_fonts = _styles(b"".join(map(package.read, package.ending_in("/styles.bin"))))
     texts = _runs(b"".join(map(package.read, package.ending_in("sharedstrings.bin"))), struck_fonts)
     surveys, parts = {}, package.links(package.main)
@@ -26,7 +27,9 @@ def survey_xlsb(package: Package) -> dict[str, Survey]:
     return surveys
 
 
-def _survey(data: bytes, styles: list[Style], texts: dict[int, Runs], addresses: dict[str, str]) -> Survey:
+def _survey(
+    data: bytes, styles: list[Style], texts: dict[int, RichText], addresses: dict[str, str]
+) -> Survey:
     survey, row = Survey(), 0
     styled = {number: survey.cells_of(style) for number, style in enumerate(styles) if style.matters}
     for kind, record in _records(data):
@@ -44,8 +47,7 @@ def _survey(data: bytes, styles: list[Style], texts: dict[int, Runs], addresses:
             survey.hide_columns(*unpack_from("<II", record))
         elif kind == LINK:
             (top, bottom, left, right), (link, end) = unpack_from("<4I", record), _text(record, 16)
-            if address := addresses.get(link):
-                address = f"{address}#{_text(record, end)[0]}".removesuffix("#")
+            if address := with_anchor(addresses.get(link, ""), _text(record, end)[0]):
                 survey.links.append((Area(top, left, bottom, right), address))
         elif kind == DRAWING:
             survey.has_drawing = True
@@ -68,7 +70,7 @@ def _styles(data: bytes) -> tuple[list[Style], list[bool]]:
     return styles, struck_fonts
 
 
-def _runs(data: bytes, struck_fonts: list[bool]) -> dict[int, Runs]:
+def _runs(data: bytes, struck_fonts: list[bool]) -> dict[int, RichText]:
     """The shared texts that have several styles, by their number."""
     texts = {}
     for number, record in enumerate(record for kind, record in _records(data) if kind == SHARED_TEXT):

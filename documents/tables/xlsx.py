@@ -5,14 +5,14 @@ from itertools import islice
 from xml.etree.ElementTree import Element, iterparse
 
 from .number_formats import BUILT_IN
-from .package import Package
+from .parts import WorkbookParts
 from .survey import Room, Style, Survey
 from .xlsx_sheet import Scanner, Shared, is_on, runs_of
 
 LONG_TEXT_CHARACTERS = 50
 
 
-def survey_xlsx(name: str, package: Package) -> dict[str, Survey]:
+def survey_xlsx(name: str, package: WorkbookParts) -> dict[str, Survey]:
     """A survey of each sheet, by its name."""
     book, targets = package.xml(package.main), package.links(package.main)
     sheets = book.findall("{*}sheets/{*}sheet")
@@ -39,12 +39,12 @@ def survey_xlsx(name: str, package: Package) -> dict[str, Survey]:
     return {title: scanner.survey for title, scanner in scanners.items()}
 
 
-def _has_content(package: Package, part: str) -> bool:
+def _has_content(package: WorkbookParts, part: str) -> bool:
     with package.open(part) as xml:
         return any(islice(iterparse(xml, ["start"]), 1, None))
 
 
-def _shared(package: Package) -> Shared:
+def _shared(package: WorkbookParts) -> Shared:
     shared = Shared({}, {}, {})
     for part in package.ending_in("/styles.xml"):
         shared.styles.update(_styles(package.xml(part)))

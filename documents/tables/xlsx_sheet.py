@@ -10,7 +10,8 @@ from typing import IO, NamedTuple
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers.expat import ParserCreate
 
-from .survey import MAX_AREA, Area, Place, Room, Runs, Style, Survey
+from ..markings import with_anchor
+from .survey import MAX_AREA, Area, Place, RichText, Room, Style, Survey
 
 _LINK_FORMULA = re.compile(r'HYPERLINK\(\s*"([^"#][^"]*)"\s*[,)]', re.IGNORECASE)
 
@@ -21,15 +22,15 @@ class Shared(NamedTuple):
     styles: dict[str, Style]
     lengths: dict[str, int]
     """Of the long texts, which the file holds once and the reader copies into every cell."""
-    runs: dict[str, Runs]
+    runs: dict[str, RichText]
 
 
 def is_on(flag: str | None) -> bool:
     return flag in ("1", "true")
 
 
-def runs_of(text: Element) -> Runs:
-    runs: Runs = []
+def runs_of(text: Element) -> RichText:
+    runs: RichText = []
     for run in text.iterfind("{*}r"):
         is_struck = any(is_on(strike.get("val", "1")) for strike in run.iterfind("{*}rPr/{*}strike"))
         runs.append((run.findtext("{*}t", ""), None if run.find("{*}rPr") is None else is_struck))
@@ -121,7 +122,7 @@ class Scanner:
             link = next((value for key, value in attributes.items() if key.endswith(":id")), "")
             corners = re.findall(r"[A-Z]+[0-9]+", attributes.get("ref", "").replace("$", ""))
             if corners and (address := self.addresses.get(link)):
-                address += f"#{attributes['location']}" if attributes.get("location") else ""
+                address = with_anchor(address, attributes.get("location"))
                 self.survey.links.append((Area(*_place(corners[0]), *_place(corners[-1])), address))
         elif tag == "drawing":
             self.survey.has_drawing = True
@@ -173,7 +174,7 @@ class Scanner:
         self.parser.StartElementHandler = lambda tag, found: tree.start(tag.rpartition(":")[2], found)
         self.parser.CharacterDataHandler, self.parser.EndElementHandler = tree.data, end
 
-    def add_runs(self, runs: Runs) -> None:
+    def add_runs(self, runs: RichText) -> None:
         style = self.shared.styles.get(self.cell.get("s", "0"))
         self.survey.add_runs((self.row, self.column), runs, bool(style and style.is_struck))
 

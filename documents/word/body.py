@@ -15,7 +15,7 @@ from ..office.spans import joined
 from .document import Document
 from .embedded import text_of_embedded
 from .markup import child, number, value, within
-from .runs import Runs
+from .runs import RunReader
 
 _MOST_COLUMNS = 63
 
@@ -25,7 +25,7 @@ class Body:
         """A picture that is shown smaller than `least_points` is left out."""
         self._document = document
         self._part = part
-        self._runs = Runs(document, part, least_points, self.text)
+        self._runs = RunReader(document, part, least_points, self.text)
 
     def text(self, element: Element) -> str:
         return "\n".join(line for line in self._lines(element) if line.strip())

@@ -1,33 +1,25 @@
 """A web page or a text that a program has put into a Word file as it is. Word converts it on opening."""
 
-import email
-import email.policy
-
 from pptx.opc.package import Part
 
+from ...state.errors import InputError
+from ..mail import read_archived_page
 from ..office.package import Package
 from ..web import text_of_page
 
 LEFT_OUT = "[An embedded document is left out here.]"
+_PAGES, _ARCHIVED_PAGE = ("text/html", "application/xhtml+xml"), "message/rfc822"
 
 
 def text_of_embedded(package: Package, part: Part | None) -> str:
-    if part is None:
+    if part is None or part.content_type not in (*_PAGES, _ARCHIVED_PAGE, "text/plain"):
         return LEFT_OUT
+    data = package.read(part)
     try:
-        match part.content_type:
-            case "text/html" | "application/xhtml+xml":
-                text = text_of_page(package.read(part).decode("utf-8-sig"))
-            case "message/rfc822":  # A page that is saved as one file.
-                message = email.message_from_bytes(package.read(part), policy=email.policy.default)
-                page = message.get_body(("html",))
-                if page is None or not isinstance(html := page.get_payload(decode=True), bytes):
-                    return LEFT_OUT
-                text = text_of_page(html.decode("utf-8-sig"))
-            case "text/plain":
-                text = package.read(part).decode("utf-8-sig")
-            case _:
-                return LEFT_OUT
-    except UnicodeDecodeError:
+        if part.content_type == _ARCHIVED_PAGE:
+            text = read_archived_page(part.partname, data)["text"]
+        else:
+            text = data.decode("utf-8-sig")
+    except (InputError, UnicodeDecodeError):
         return LEFT_OUT
-    return text.replace("\0", "")
+    return (text_of_page(text) if part.content_type in _PAGES else text).replace("\0", "")

@@ -2,6 +2,8 @@
 
 import re
 
+from ..markings import with_anchor
+
 _ARGUMENT = re.compile(r'(\\[lot]\s+)?(?:"([^"]*)"|(\S+))')
 
 
@@ -38,7 +40,3 @@ def address_in(instruction: str) -> str:
     # A backslash begins a switch, and is doubled in a path.
     plain = (word for switch, word in found[1:] if not switch and not re.fullmatch(r"\\.", word))
     return with_anchor(next(plain, "").replace("\\\\", "\\"), dict(found).get("\\l"))
-
-
-def with_anchor(address: str, anchor: str | None) -> str:
-    return f"{address}#{anchor}" if address and anchor else address

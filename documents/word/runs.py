@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 
 from pptx.opc.package import Part
 
+from ..markings import with_anchor
 from ..office.graphics import graphic
 from ..office.package import Element, R, address, is_true, local_name
 from ..office.pictures import described
-from ..office.spans import Span, in_formula
+from ..office.spans import StyledText, in_formula
 from ..symbols import from_symbol_font
 from .document import Document
-from .fields import Fields, address_in, with_anchor
+from .fields import Fields, address_in
 from .markup import W, child, is_on, number, seen
 from .styles import Look
 
@@ -20,7 +21,7 @@ _READ_WHEN_HIDDEN = ("fldChar", "instrText", "commentReference")
 """A field goes on after its hidden part, and older versions of Word hide every comment's mark."""
 
 
-class Runs:
+class RunReader:
     def __init__(
         self, document: Document, part: Part, least_points: float, text_of: Callable[[Element], str]
     ) -> None:
@@ -33,7 +34,7 @@ class Runs:
 
     def spans(
         self, element: Element, style: str | None, look: Look = _PLAIN, link: str = ""
-    ) -> Iterator[Span]:
+    ) -> Iterator[StyledText]:
         """`style` is the paragraph's. `look` and `link` are those of the run and the link around."""
         for inner in seen(element):
             name = local_name(inner)
@@ -49,7 +50,7 @@ class Runs:
                         _symbol(inner) if name == "sym" else look.shown(inner.text or "")
                     )
                     script = look.script or ("" if any(map(str.isalpha, text)) else look.shift)
-                    yield Span(text, look.is_struck, link or self._fields.address, script)
+                    yield StyledText(text, look.is_struck, link or self._fields.address, script)
                 case "hyperlink":
                     own = with_anchor(address(self._part, inner.get(f"{R}id")), inner.get(f"{W}anchor"))
                     yield from self.spans(inner, style, look, own)
@@ -61,20 +62,20 @@ class Runs:
                     self._fields.pass_mark(inner.get(f"{W}fldCharType"))
                     yield from self.spans(inner, style, look, link)
                 case "txbxContent":
-                    yield Span(f"\n[Text box] {text}\n" if (text := self._text_of(inner)) else "")
+                    yield StyledText(f"\n[Text box] {text}\n" if (text := self._text_of(inner)) else "")
                 case "inline" | "anchor":
                     yield from self._drawing(inner, style, look, link)
                 case _ if (mark := self._mark(name, inner)) is not None:
-                    yield Span(mark, look.is_struck, link or self._fields.address)
+                    yield StyledText(mark, look.is_struck, link or self._fields.address)
                 case _:
                     yield from in_formula(inner, list(self.spans(inner, style, look, link)))
 
-    def _drawing(self, drawing: Element, style: str | None, look: Look, link: str) -> Iterator[Span]:
+    def _drawing(self, drawing: Element, style: str | None, look: Look, link: str) -> Iterator[StyledText]:
         properties = drawing.find("{*}docPr")
         if not is_true(properties, "hidden"):
             for click in drawing.iterfind("{*}docPr/{*}hlinkClick"):
                 link = address(self._part, click.get(f"{R}id"))
-            yield Span(described(properties), look.is_struck, link)
+            yield StyledText(described(properties), look.is_struck, link)
             yield from self.spans(drawing, style, look, link)
 
     def _mark(self, name: str, element: Element) -> str | None:

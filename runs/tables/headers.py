@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ...documents.tables.foot import Doubt
+from ...documents.tables.foot import DoubtfulRow
 from ...documents.tables.header import MAX_TITLE_ROWS, Names, Start, filled, find_start, folded
 from ...documents.tables.wording import counted, listed, quoted
 from ...state.errors import InputError
@@ -76,7 +76,7 @@ def require_one_header(
         )
 
 
-def guesses(unit: str, header: int, titles: list[str], doubts: Mapping[int, Doubt]) -> list[str]:
+def guesses(unit: str, header: int, titles: list[str], doubts: Mapping[int, DoubtfulRow]) -> list[str]:
     """`titles` are the filled rows above a header that was guessed."""
     remarks = []
     if titles:

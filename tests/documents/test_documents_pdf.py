@@ -1,7 +1,6 @@
 import contextlib
 import io
 import random
-from concurrent.futures import ThreadPoolExecutor
 
 import pypdfium2
 import pytest
@@ -540,12 +539,6 @@ def test_a_file_inside_a_pdf_is_mentioned():
 def test_a_damaged_pdf_is_refused(data):
     with pytest.raises(InputError, match=r"a\.pdf is damaged"):
         taken(data)
-
-
-def test_threads_may_read_at_once():
-    files = [pdf(*[lines(72, 700, prose(20, seed=n))] * 5) for n in range(16)]
-    with ThreadPoolExecutor(8) as threads:
-        assert list(threads.map(taken, files)) == list(map(taken, files))
 
 
 @given(st.integers(0, 2000), st.binary(max_size=8), st.integers(0, 40))

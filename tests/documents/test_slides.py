@@ -19,7 +19,7 @@ from pptx.util import Inches
 
 from ripieno.documents import limits
 from ripieno.documents.files import take_in
-from ripieno.documents.office.order import Box, in_order
+from ripieno.documents.office.order import PlacedText, in_order
 from ripieno.documents.slides import read_slides
 from ripieno.state.errors import InputError
 from support.documents import archive, fill_with_merged_cells, paragraph, word
@@ -307,7 +307,7 @@ PAIRS = st.tuples(st.integers(-50, 50), st.integers(-50, 50))
 
 @given(st.lists(st.tuples(PAIRS, PAIRS, st.sampled_from(["", "\n"])), max_size=30))
 def test_every_shape_is_read_once(places):
-    boxes = [Box(f"{n}{end}", corner, size) for n, (corner, size, end) in enumerate(places)]
+    boxes = [PlacedText(f"{n}{end}", corner, size) for n, (corner, size, end) in enumerate(places)]
     assert sorted(map(int, re.findall(r"\d+", " ".join(in_order(boxes))))) == list(range(len(boxes)))
 
 

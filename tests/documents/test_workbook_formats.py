@@ -19,9 +19,9 @@ from openpyxl.cell.text import InlineFont
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
 
-from ripieno.documents import tables
 from ripieno.documents.files import for_programs, take_in
 from ripieno.documents.tables import parquet
+from ripieno.documents.tables.workbook import attach_workbook
 from ripieno.state.errors import InputError
 
 SAVED = Path(__file__).parent / "workbooks"
@@ -97,9 +97,7 @@ def test_shared_texts_may_be_partly_struck_and_a_formula_may_link():
     parts["xl/sharedStrings.xml"] = f"<sst><si>{runs}</si></sst>"
     for number in "12":
         parts[f"xl/worksheets/sheet{number}.xml"] = f"<worksheet><sheetData>{row}</sheetData></worksheet>"
-    assert (
-        "\n<del>dog</del>cat,pay <https://a.invalid>\n" in tables.of_workbook("a.xlsx", zipped(parts))["text"]
-    )
+    assert "\n<del>dog</del>cat,pay <https://a.invalid>\n" in attach_workbook("a.xlsx", zipped(parts))["text"]
 
 
 def record(kind, *parts):
@@ -175,7 +173,7 @@ def binary_workbook():
 
 
 def test_a_binary_workbook_is_read_as_it_is_shown():
-    found = tables.of_workbook("a.xlsb", binary_workbook())
+    found = attach_workbook("a.xlsb", binary_workbook())
     assert found["text"].splitlines()[1:] == [
         "Postcode,Off (hidden column),Rent",
         "02134 <https://a.invalid/>,<del>50%</del>,<del>900</del>950,(hidden row)",
@@ -186,7 +184,7 @@ def test_a_binary_workbook_is_read_as_it_is_shown():
 @pytest.mark.parametrize("suffix", ["xlsx", "xls", "xlsb"])
 def test_dates_and_durations_of_another_project(shared_data, suffix):
     data = (shared_data / f"files/public/date.{suffix}").read_bytes()
-    assert tables.of_workbook(f"a.{suffix}", data)["text"].endswith(
+    assert attach_workbook(f"a.{suffix}", data)["text"].endswith(
         "2021-01-01,15\n2021-01-02,16\n255:10:10,17\n"
     )
 
@@ -197,7 +195,7 @@ def test_a_cell_that_repeats_without_end_is_refused():
     endless = b'<table:table-row table:number-rows-repeated="99999999" '
     parts["content.xml"] = parts["content.xml"].replace(b"<table:table-row ", endless, 2)
     with pytest.raises(InputError, match=r"a\.ods has more than 5,000,000 filled cells"):
-        tables.of_workbook("a.ods", zipped(parts))
+        attach_workbook("a.ods", zipped(parts))
 
 
 @settings(max_examples=60, deadline=None)
@@ -245,17 +243,17 @@ def test_parquet_rows_reach_the_model_and_programs_as_csv():
 
 @given(st.lists(st.text('a,"\n ', max_size=4), min_size=1), st.integers(1, 2))
 def test_any_parquet_text_is_read_back(cells, width):
-    found = tables.of_parquet("a.parquet", as_parquet(dict.fromkeys("xy"[:width], cells)))
+    found = parquet.attach_parquet("a.parquet", as_parquet(dict.fromkeys("xy"[:width], cells)))
     assert [row["x"] for row in csv.DictReader(io.StringIO(found["sheets"]["a.parquet.csv"]))] == cells
 
 
 def test_a_large_parquet_file_is_described_and_a_vast_one_refused(monkeypatch):
     data = as_parquet({"2023": range(30_000), "kind": ["a", "b"] * 15_000})
-    description = tables.of_parquet("a.parquet", data)["description"]
+    description = parquet.attach_parquet("a.parquet", data)["description"]
     assert "30,000 rows of data" in description and "'2023': whole numbers, 0 to 29999" in description
     monkeypatch.setattr(parquet, "MAX_TEXT_BYTES", 100_000)
     with pytest.raises(InputError, match=r"a\.parquet unpacks to more than"):
-        tables.of_parquet("a.parquet", data)
+        parquet.attach_parquet("a.parquet", data)
     monkeypatch.setattr(parquet, "MAX_CELLS", 59_999)
     with pytest.raises(InputError, match=r"a\.parquet has more than 59,999 cells"):
-        tables.of_parquet("a.parquet", data)
+        parquet.attach_parquet("a.parquet", data)

@@ -13,6 +13,7 @@ from openpyxl.comments import Comment
 
 from ripieno.documents import tables
 from ripieno.documents.tables import survey
+from ripieno.documents.tables.workbook import attach_workbook
 from ripieno.state.errors import InputError
 from ripieno.state.file_names import is_safe_name
 
@@ -50,13 +51,13 @@ def edited(data, old, new):
 
 
 def clean(rows, merges=()):
-    return tables.of_workbook("book.xlsx", saved(book_of(rows, merges)))["sheets"]["book.xlsx.Sales.csv"]
+    return attach_workbook("book.xlsx", saved(book_of(rows, merges)))["sheets"]["book.xlsx.Sales.csv"]
 
 
 def test_a_clean_workbook():
     data = saved(book_of([HEADER, *ROWS]))
     assert tables.is_workbook("in/Book.XLSX")
-    assert tables.of_workbook("in/book.xlsx", data) == {
+    assert attach_workbook("in/book.xlsx", data) == {
         "kind": "table",
         "text": f"Sheet 'Sales', which programs find as the clean table 'in/book.xlsx.Sales.csv'.\n{CLEAN}",
         "sheets": {"in/book.xlsx.Sales.csv": CLEAN},
@@ -69,7 +70,7 @@ def test_a_workbook_as_people_save_it_gives_the_clean_table_and_loses_nothing():
     rows += [[*third[:2], "=10*3"], [], ["Source: the ledger"]]
     book = book_of([[], *([None, *row] for row in rows)], ["B2:D2", "C6:C7"])
     book.active["D6"].comment = Comment("Disputed by the buyer", "Ann")
-    found = tables.of_workbook("book.xlsx", edited(saved(book), b"<v></v>", b"<v>30</v>"))
+    found = attach_workbook("book.xlsx", edited(saved(book), b"<v></v>", b"<v>30</v>"))
     assert found["sheets"] == {"book.xlsx.Sales.csv": CLEAN}
     for kept in ("Sales in 2024", "Prepared by,Ann", "Source: the ledger", "D6: 'Disputed by the buyer'"):
         assert kept in found["text"]
@@ -130,14 +131,14 @@ def test_values_are_written_plainly():
 @pytest.mark.parametrize("stored", [b"<v></v>", b"", b"<v>0</v>"])
 def test_a_formula_that_was_never_calculated_is_marked(stored):
     data = edited(saved(book_of([["a", "b"], [1, 2], ["=A2*2", "=B2*2"]])), b"<v></v>", stored)
-    found = tables.of_workbook("book.xlsx", data)
+    found = attach_workbook("book.xlsx", data)
     assert found["sheets"]["book.xlsx.Sales.csv"] == "a,b\n1,2\n#UNCALCULATED =A2*2,#UNCALCULATED =B2*2\n"
     assert "stores no value for 2 formulas" in found["text"]
 
 
 def test_a_formula_whose_value_is_no_text_is_empty():
     data = edited(saved(book_of([["a", "b"], [1, '=""']])), b'<c r="B2"', b'<c r="B2" t="str"')
-    assert tables.of_workbook("book.xlsx", data)["sheets"] == {"book.xlsx.Sales.csv": "a,b\n1,\n"}
+    assert attach_workbook("book.xlsx", data)["sheets"] == {"book.xlsx.Sales.csv": "a,b\n1,\n"}
 
 
 def test_every_sheet_is_read_under_a_safe_name_of_its_own():
@@ -147,7 +148,7 @@ def test_every_sheet_is_read_under_a_safe_name_of_its_own():
         sheet["A1"] = None if title == "Blank" else f"in {title}"
     book[".."].sheet_state = "veryHidden"
     for name in ("book.xlsx", f"in/{'é' * 122}.xlsx"):
-        found = tables.of_workbook(name, saved(book))
+        found = attach_workbook(name, saved(book))
         assert list(found["sheets"].values()) == [CLEAN, "in a<b\n", "in A>b\n", "in ..\n"]
         assert all(map(is_safe_name, found["sheets"]))
         assert len(set(map(str.casefold, found["sheets"]))) == 4
@@ -158,7 +159,7 @@ def test_every_sheet_is_read_under_a_safe_name_of_its_own():
 def test_a_large_workbook_is_described_sheet_by_sheet():
     book = book_of([["Amounts in thousands"], HEADER, *ROWS * 400, [date(2024, 3, 1), "W.", "=C3"]])
     book.create_sheet("Rates").append(["VAT", 0.2])
-    description = tables.of_workbook("book.xlsx", saved(book))["description"]
+    description = attach_workbook("book.xlsx", saved(book))["description"]
     for expected in (
         "'book.xlsx.Sales.csv'",
         "'Amounts in thousands'",
@@ -176,7 +177,7 @@ def test_many_sheets_have_a_bounded_description_that_names_their_columns():
         sheet = book.create_sheet(f"Week {number}")
         for row in [HEADER, *ROWS * 10]:
             sheet.append(row)
-    description = tables.of_workbook("book.xlsx", saved(book))["description"]
+    description = attach_workbook("book.xlsx", saved(book))["description"]
     assert all(f"'book.xlsx.Week {number}.csv'" in description for number in range(60))
     assert all("'region'" in part for part in description.split("\n\n")[1:])
     assert len(description) < 20_000
@@ -185,12 +186,12 @@ def test_many_sheets_have_a_bounded_description_that_names_their_columns():
 def test_a_vast_range_is_refused_but_formatting_far_away_is_not():
     book = book_of([HEADER, *ROWS])
     book.active["XFD1048576"].number_format = "0.00"
-    assert tables.of_workbook("book.xlsx", saved(book))["sheets"] == {"book.xlsx.Sales.csv": CLEAN}
+    assert attach_workbook("book.xlsx", saved(book))["sheets"] == {"book.xlsx.Sales.csv": CLEAN}
     book.active["XFD1048576"] = "stray"
     with pytest.raises(
         InputError, match=r"book\.xlsx: the sheet 'Sales' reaches from A1 to XFD1048576.*Delete"
     ):
-        tables.of_workbook("book.xlsx", saved(book))
+        attach_workbook("book.xlsx", saved(book))
 
 
 def test_too_many_cells_are_refused(monkeypatch):
@@ -206,7 +207,7 @@ def test_a_long_text_in_many_cells_is_refused_before_it_is_copied(monkeypatch):
     with zipfile.ZipFile(out := io.BytesIO(data), "a") as archive:
         archive.writestr("xl/more/sharedStrings.xml", f"<sst><si><t>{'x' * 30_000}</t></si></sst>")
     with pytest.raises(InputError, match=r"book\.xlsx holds more than 50,000,000 characters"):
-        tables.of_workbook("book.xlsx", out.getvalue())
+        attach_workbook("book.xlsx", out.getvalue())
 
 
 def test_a_damaged_workbook_is_refused():
@@ -219,7 +220,7 @@ def test_a_damaged_workbook_is_refused():
         edited(data, b'"B2"', b'"2B"'),
     ):
         with pytest.raises(InputError, match=r"book\.xlsx is damaged.*save it again"):
-            tables.of_workbook("book.xlsx", damaged)
+            attach_workbook("book.xlsx", damaged)
 
 
 @settings(max_examples=60)
@@ -230,14 +231,14 @@ def test_a_damaged_workbook_is_refused():
 def test_any_layout_keeps_its_rows_of_numbers(rows, merges):
     book = book_of(rows, merges)
     numbers = [row for row in book.active.values if sum(cell in (1, 2.5) for cell in row) > 1]
-    text = "".join(tables.of_workbook("book.xlsx", saved(book))["sheets"].values())
+    text = "".join(attach_workbook("book.xlsx", saved(book))["sheets"].values())
     assert text.count("2.5") >= sum(row.count(2.5) for row in numbers)
     assert all(any(row) for row in csv.reader(io.StringIO(text)))
 
 
 def test_a_row_that_may_be_a_note_or_a_total_is_kept_and_named():
     rows = [["item", "price"], ["pen", 1], ["ink", 2], ["Total", 3], [], ["A fountain pen with a gold nib"]]
-    found = tables.of_workbook("book.xlsx", saved(book_of(rows)))
+    found = attach_workbook("book.xlsx", saved(book_of(rows)))
     assert found["sheets"]["book.xlsx.Sales.csv"].endswith("Total,3\nA fountain pen with a gold nib,\n")
     assert "perhaps only notes: 'A fountain pen with a gold nib'" in found["text"]
     assert "double a sum: 'Total 3'" in found["text"]
@@ -252,5 +253,5 @@ def test_the_description_tells_of_each_currency_in_a_column():
     book = book_of([HEADER, *ROWS * 400])
     for row in range(2, 1202):
         book.active[f"C{row}"].number_format = '"£"0.00' if row == 902 else '"$"0.00'
-    description = tables.of_workbook("book.xlsx", saved(book))["description"]
+    description = attach_workbook("book.xlsx", saved(book))["description"]
     assert "As shown: 'amount' like " in description and "'£10.00'" in description and "'$" in description

@@ -1,20 +1,18 @@
 """The `local` sandbox: picks an executor and queues programs for it. Runs on the background loop."""
 
 import asyncio
-import os
-import sys
 from types import ModuleType
 from typing import Any
 
 from ...clock import Stopwatch
 from ...state.environment import load_dotenv
 from ...state.errors import InputError, ServiceError
+from ..cores import CORES
 from . import native, packages, wasm
 from .job import Job
 from .launch import UnavailableError
 
 EXECUTORS = {"Landlock with seccomp": native, "WebAssembly": wasm}
-CORES = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 _cores = asyncio.Semaphore(CORES)
 _chosen: dict[tuple[str, ...], ModuleType] = {}

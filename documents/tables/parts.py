@@ -1,4 +1,4 @@
-"""The parts of an Office zip archive, and the links between them."""
+"""The parts of a workbook's zip archive, and the links between them."""
 
 import posixpath
 from typing import IO
@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, fromstring
 from zipfile import ZipFile
 
 
-class Package:
+class WorkbookParts:
     """Parts are named in lower case, since writers differ and Excel doesn't mind."""
 
     def __init__(self, archive: ZipFile) -> None:
