@@ -1,1 +1,1 @@
-"""Sandboxes, checks, attachments and users' own experts."""
+"""Sandboxes, checks, MCP servers and users' own experts."""

@@ -8,7 +8,7 @@ PACKAGE = "ripieno_checks"
 
 
 def deliver(modules: dict[str, str], function: str, *arguments: object) -> str:
-    """Call a function of the last module. The reply is JSON, with a `reason` or the check's own `defect`."""
+    """Call a function of the last module. The reply is JSON, with what it `returned` or a `defect`."""
     sys.modules[PACKAGE] = types.ModuleType(PACKAGE)
     loaded: list[types.ModuleType] = []
     for name, text in modules.items():
@@ -17,6 +17,7 @@ def deliver(modules: dict[str, str], function: str, *arguments: object) -> str:
         exec(compile(text, f"<{name}>", "exec"), vars(module))
         loaded.append(module)
     try:
-        return json.dumps({"reason": getattr(loaded[-1], function)(*arguments)})
+        reply = {"returned": getattr(loaded[-1], function)(*arguments)}
     except sys.modules[f"{PACKAGE}.defects"].BrokenCheckError as error:
-        return json.dumps({"defect": str(error)})
+        reply = {"defect": str(error)}
+    return json.dumps(reply, ensure_ascii=False)

@@ -11,10 +11,9 @@ import pytest
 
 from .defects import BrokenCheckError, CheckCode, describe, functions_behind
 from .definitions import WrittenTest, optional_modules, written_tests
-from .pytest_run import TESTS, Failure, PytestRun, name_of
+from .pytest_run import TESTS, Failure, PytestRun, name_of, tests_path
 from .solution import FILE, NAME
 from .syntax import imported_modules, required_imports
-from .unseen import UnseenFailures
 
 FAILURES_SHOWN = 3
 SANDBOX_LIMITS = "It allows no process, connection or file outside its folder, and in WebAssembly no thread."
@@ -24,7 +23,7 @@ def examine(tests: str) -> None:
     """Run the tests on a placeholder, and raise BrokenCheckError for what no answer would change."""
     code = _code_of(tests)
     _require_modules(ast.parse(tests), code)
-    run = PytestRun(tests, None, unseen := UnseenFailures(str(Path(TESTS).absolute())))
+    run = PytestRun(tests, None)
     for failure in run.failures:
         _require_no_defect(failure, code)
         if cause := _impossible_step(failure, run):
@@ -39,7 +38,7 @@ def examine(tests: str) -> None:
                 if name := code.undefined_name(function):
                     raise BrokenCheckError(f"The tests use `{name}`, which is not defined. Import it.")
     counted = {item.nodeid for item in run.items if not _is_set_aside(item)}
-    if not (run.failures or run.using & counted or unseen.gather()):
+    if not (run.failures or run.using & counted or run.unseen.gather()):
         raise BrokenCheckError(
             "The tests pass without using the answer, so they can't fail. Call its code in a test."
             if run.passed
@@ -49,8 +48,7 @@ def examine(tests: str) -> None:
 
 def judge(tests: str, answer: str, question: str) -> str | None:
     """The reason to reject the answer, if there is one."""
-    file = str(Path(TESTS).absolute())
-    run = PytestRun(tests, answer, unseen := UnseenFailures(file))
+    run = PytestRun(tests, answer)
     if run.failures:
         code = _code_of(tests)
         for failure in run.failures:
@@ -60,8 +58,8 @@ def judge(tests: str, answer: str, question: str) -> str | None:
         return (
             f"The tests did not finish (pytest's status: {run.status:d}). The answer may have exited early."
         )
-    if errors := unseen.gather():
-        return f"A test failed in a thread or a task: {describe(errors[0], [file])}"
+    if errors := run.unseen.gather():
+        return f"A test failed in a thread or a task: {describe(errors[0], [run.unseen.filename])}"
     if not run.items:
         return "No test ran."
     for test in _uncollected(tests, run):
@@ -74,7 +72,7 @@ def judge(tests: str, answer: str, question: str) -> str | None:
 
 
 def _code_of(tests: str) -> CheckCode:
-    return CheckCode([compile(tests, str(Path(TESTS).absolute()), "exec")], values=[FILE])
+    return CheckCode([compile(tests, tests_path(), "exec")], values=[FILE])
 
 
 def _require_modules(tree: ast.Module, code: CheckCode) -> None:

@@ -44,9 +44,14 @@ class PytestRun:
     """With no answer, the tests run on a placeholder. `only` selects tests by their ids."""
 
     def __init__(
-        self, tests: str, answer: str | None, unseen: UnseenFailures, only: Collection[str] | None = None
+        self,
+        tests: str,
+        answer: str | None,
+        unseen: UnseenFailures | None = None,
+        only: Collection[str] | None = None,
     ) -> None:
-        self.solution, self.unseen, self.only = Solution(tests, answer), unseen, only
+        self.solution, self.only = Solution(tests, answer), only
+        self.unseen = unseen or UnseenFailures(tests_path())
         self.items: list[pytest.Item] = []
         self.failures: list[Failure] = []
         self.skipped: dict[str, pytest.Item] = {}
@@ -125,6 +130,10 @@ class PytestRun:
         elif report.when == "call" and not hasattr(report, "wasxfail"):
             self.passed.add(item.nodeid)
         return report
+
+
+def tests_path() -> str:
+    return str(Path(TESTS).absolute())
 
 
 def name_of(item: pytest.Item) -> str:

@@ -1,48 +1,25 @@
 """A user's check of an answer: source or tests that run in the sandbox, or a function that runs here."""
 
 import asyncio
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
 
 from ...background import call_user_function
 from ...state.errors import InputError, RipienoError
 from ...state.settings import Settings
 from ..sandbox import require_sandbox
-from ..sandbox.executors import Files, outcome_of
+from ..sandbox.executors import Files
 from . import meaning
 from .defects import BrokenCheckError
 from .from_tests import is_from_tests, require_tests, tests_in
-
-Check = str | Callable[..., Any]
+from .harnesses import CHECK_HARNESS, PYTEST_HARNESS, CutOffError, call
+from .meaning import Check
 
 # Room for the longest reason as JSON, whatever program_output is.
 VERDICT_CHARACTERS = 16 * meaning.REASON_CHARACTERS
 
 
-def harness_texts(*modules: str) -> dict[str, str]:
-    return {name: Path(__file__).with_name(f"{name}.py").read_text(encoding="utf-8") for name in modules}
-
-
-COURIER = harness_texts("courier")["courier"]
-# Each module comes after those that it imports. A sandbox preloads every package that these texts name.
-COMMON = harness_texts("syntax", "defects", "meaning", "unseen")
-CHECK_HARNESS = COMMON | harness_texts("check_harness")
-PYTEST_HARNESS = COMMON | harness_texts("definitions", "solution", "pytest_run", "pytest_harness")
-
-
-def delivery(harness: dict[str, str], function: str, arguments: list[Any]) -> str:
-    """The program that calls a function of the harness inside the sandbox."""
-    return f"{COURIER}\nans = deliver({harness!r}, {function!r}, *{arguments!r})"
-
-
-class _NoVerdictError(Exception):
-    """The harness was cut off. The message says how."""
-
-
-async def require_check(check: Check, settings: Settings, files: Files) -> None:
+async def require_check(check: str | Check, settings: Settings, files: Files) -> None:
     """Raise InputError if the check is broken, or can be seen to pass or reject every answer."""
     if not isinstance(check, str):
         with _as_input_error():
@@ -56,45 +33,39 @@ async def require_check(check: Check, settings: Settings, files: Files) -> None:
     await require_sandbox(settings)
     try:
         await _in_sandbox("examine", check, [], settings, files)
-    except _NoVerdictError as error:
+    except CutOffError as error:
         # Tests were run on a placeholder, and may wait for ever for what only a real answer does.
         if not is_from_tests(check):
             raise InputError(f"The check doesn't load. {error}") from None
 
 
-async def rejection(check: Check, answer: str, question: str, settings: Settings, files: Files) -> str | None:
+async def rejection(
+    check: str | Check, answer: str, question: str, settings: Settings, files: Files
+) -> str | None:
     """Why the check rejects the answer, or None if it passes. A defect of its own raises InputError."""
     if not isinstance(check, str):
         with _as_input_error():
             return await _call_here(check, answer, question)
     try:
         return await _in_sandbox("judge", check, [answer, question], settings, files)
-    except _NoVerdictError as error:
+    except CutOffError as error:
         return f"The check did not finish. {error}"
 
 
 async def _in_sandbox(
     function: str, check: str, arguments: list[str], settings: Settings, files: Files
 ) -> str | None:
-    """Call a function of the harness. Its verdict is read from `ans` alone, never from what was printed."""
+    """The reason that a function of the check's harness gives, if any."""
     tests = tests_in(check)
     harness, source = (CHECK_HARNESS, check) if tests is None else (PYTEST_HARNESS, tests)
     given = [source.removeprefix("\ufeff"), *arguments]
-    roomy = settings.model_copy(update={"program_output": VERDICT_CHARACTERS})
-    outcome = await outcome_of(delivery(harness, function, given), roomy, files)
-    try:
-        verdict = json.loads(outcome.ans or "")
-    except ValueError:
-        verdict = None
-    match verdict:
-        case {"defect": str(defect)}:
-            raise InputError(_printable(defect))
-        case {"reason": str() | None as reason}:
-            return reason and _printable(reason)
-    raise _NoVerdictError(outcome.error or "It exited early.")
+    reason = await call(harness, function, given, settings, files, VERDICT_CHARACTERS)
+    if not isinstance(reason, str | None):  # The answer shares its process with the harness.
+        raise CutOffError("Its verdict could not be read.")
+    return reason
 
 
-async def _call_here(check: Callable[..., Any], answer: str, question: str) -> str | None:
+async def _call_here(check: Check, answer: str, question: str) -> str | None:
     try:
         returned = await call_user_function(meaning.bind(check, answer, question))
     except (RipienoError, asyncio.CancelledError, KeyboardInterrupt):
@@ -111,7 +82,3 @@ def _as_input_error() -> Iterator[None]:
         yield
     except BrokenCheckError as error:
         raise InputError(str(error)) from None
-
-
-def _printable(text: str) -> str:
-    return text.encode(errors="replace").decode()

@@ -8,11 +8,10 @@ from pydantic import TypeAdapter, ValidationError
 from ...state.errors import InputError, ServiceError
 from ...state.settings import Settings
 from ...state.steps import FailingCase
-from ..sandbox.executors import Files, outcome_of
+from ..sandbox.executors import Files
 from .from_tests import require_tests
-from .running import PYTEST_HARNESS, delivery, harness_texts
+from .harnesses import TRIAL_HARNESS, CutOffError, call
 
-HARNESS = PYTEST_HARNESS | harness_texts("trial_harness")
 REPORT_CHARACTERS = 1_000_000
 
 
@@ -23,6 +22,7 @@ class Untestable(Exception):
 class Trial(NamedTuple):
     passed: list[str]
     is_telling: bool
+    """Whether a test passed that fails on a stand-in for wrong code."""
     failing: list[FailingCase]
 
 
@@ -48,13 +48,7 @@ async def try_out(tests: str, code: str, settings: Settings, files: Files, *, is
 
 
 async def _in_sandbox(function: str, arguments: list[Any], settings: Settings, files: Files) -> Any:
-    program = delivery(HARNESS, function, arguments)
-    roomy = settings.model_copy(update={"program_output": REPORT_CHARACTERS})
     try:
-        outcome = await outcome_of(program, roomy, files)
-        verdict = TypeAdapter(dict[str, Any]).validate_json(outcome.ans or "{}")
-    except (ServiceError, InputError, ValidationError) as error:
+        return await call(TRIAL_HARNESS, function, arguments, settings, files, REPORT_CHARACTERS)
+    except (ServiceError, InputError, CutOffError) as error:
         raise Untestable(str(error)) from None
-    if "reason" not in verdict:
-        raise Untestable(str(verdict.get("defect") or outcome.error or "It exited early."))
-    return verdict["reason"]

@@ -17,7 +17,6 @@ from .defects import BrokenCheckError
 from .pytest_harness import examine
 from .pytest_run import TESTS, Failure, PytestRun, name_of
 from .solution import FILE, NAME
-from .unseen import UnseenFailures
 
 SECONDS_OF_A_TEST = 2
 """Of processor time, so that neither a busy machine nor code that sleeps makes a test fail."""
@@ -35,13 +34,13 @@ class TooSlow(BaseException):
     """No `except Exception` in the code can swallow it."""
 
 
-class Trial(PytestRun):
+class TrialRun(PytestRun):
     """Stops a test that hangs, so that the others still run, and shows both sides of a comparison."""
 
     def __init__(self, tests: str, code: str | None) -> None:
         self.arguments: dict[str | None, dict[str, str]] = {}
         """Of each test, as they were before the code could change them."""
-        super().__init__(tests, code, UnseenFailures(str(Path(TESTS).absolute())))
+        super().__init__(tests, code)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> Generator[None, object, object]:
@@ -76,10 +75,12 @@ def obstacle(code: str) -> str | None:
 def try_out(tests: str, code: str, is_foreign: bool) -> dict[str, Any]:
     """`is_foreign` says that the code is SQL or a pattern, perhaps of another dialect than Python's."""
     examine(tests)
-    telling = {failure.test for failure in Trial(tests, NO_MATCH if is_foreign else None).failures} - {None}
+    telling = {failure.test for failure in TrialRun(tests, NO_MATCH if is_foreign else None).failures} - {
+        None
+    }
     if not telling:
         raise BrokenCheckError("Nothing shows that the tests can fail.")
-    run = Trial(tests, code)
+    run = TrialRun(tests, code)
     for failure in run.failures:
         for cause in _causes(failure.error):
             waits_for_input = failure.test is None and isinstance(cause, OSError | EOFError)

@@ -24,9 +24,8 @@ ENDPOINTS = {"api_url": "E2B_API_URL", "sandbox_url": "E2B_SANDBOX_URL", "domain
 AT_ONCE = 16
 ATTEMPTS = 3
 BACKOFF_SECONDS = 1.0
-CREATION_RETRIES = (
-    10  # The SDK waits as E2B asks, or for half a minute in all. Its default is under a second.
-)
+# The SDK then waits as E2B asks, or for half a minute in all. Its default is under a second.
+CREATION_RETRIES = 10
 SPARE_SECONDS = 60  # For the transfers and the supervisor, on top of the program's own time.
 UPLOAD_BYTES_A_SECOND = 500_000  # Large files get more time, enough for a slow line.
 FOLDER = "/tmp/ripieno"

@@ -18,7 +18,8 @@ WATCH_SECONDS = 0.05
 REPORT = 3  # The program's descriptor for the harness's report.
 STARTED = b"+"
 
-Job = dict[str, Any]
+JobFields = dict[str, Any]
+"""A `Job` as its parcel carries it."""
 
 
 @contextmanager
@@ -60,7 +61,7 @@ def supervise(
 
 
 def _become_program(
-    job: Job, folder: Path, writers: tuple[int, ...], confine: Callable[[], None]
+    job: JobFields, folder: Path, writers: tuple[int, ...], confine: Callable[[], None]
 ) -> NoReturn:
     try:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -87,7 +88,9 @@ def _become_program(
         os._exit(1)
 
 
-def _watch(job: Job, pid: int, folder: Path, streams: dict[int, bytearray], caller: int | None) -> str | None:
+def _watch(
+    job: JobFields, pid: int, folder: Path, streams: dict[int, bytearray], caller: int | None
+) -> str | None:
     """Read what the program writes until it ends, or name the limit that it broke."""
     # JSON takes up to 12 bytes for a character.
     most_bytes = 12 * (job["characters"] + 1) + 128 * harness.MESSAGE_CHARACTERS

@@ -33,7 +33,7 @@ result = json.dumps(dict(written, files=send(written["files"]), report=json.dump
 """
 
 
-class Outbox:
+class WrittenFiles:
     """Keeps the end of what the guest writes to descriptor 1, which is the files that its program wrote."""
 
     def __init__(self) -> None:
@@ -98,7 +98,7 @@ def work(packages: str, writable: bool, inbox: str) -> None:
     # The guest inherits the standard streams, so ours move out of its reach.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.dup(1)
     os.dup2(os.open(os.devnull, os.O_RDWR), 0)
-    outbox, run = Outbox(), GuestRun(replies, inbox)
+    written_files, run = WrittenFiles(), GuestRun(replies, inbox)
     try:
         job = run.job = json.loads(requests.readline())
         copy(requests, attached_bytes := sum(job["files"].values()), Path(inbox, "files"))
@@ -117,7 +117,7 @@ def work(packages: str, writable: bool, inbox: str) -> None:
         reply = json.loads(sandbox.execute(f"{modules}job = {job!r}{GUEST}").result)
         # The program shares the guest's interpreter, so it could put any key here.
         told = {key: reply[key] for key in ("left", "left_names") if key in reply}
-        run.finish(report=str(reply["report"]), files=outbox.take(reply["files"]), **told)
+        run.finish(report=str(reply["report"]), files=written_files.take(reply["files"]), **told)
     except Exception as error:
         if run.stderr:  # Once the program has started, a trap is its own doing.
             run.finish()
