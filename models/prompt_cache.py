@@ -28,6 +28,8 @@ WORTH_A_WAIT = 1024
 LEAST_PATIENCE_SECONDS = 3.0
 TOKENS_A_SECOND = 5000
 """A slow pace of reading. A first token that takes longer is held up, or follows the model's thinking."""
+FLEX_PATIENCE_SECONDS = 60.0
+"""On that tier a call may first wait in the provider's queue, and its user has chosen price over speed."""
 MOST_MARKS = 4
 MOST_ENTRIES = 10_000
 
@@ -40,7 +42,7 @@ class _Lead(NamedTuple):
 @dataclass
 class _Entry:
     question: int
-    """The last that began so."""
+    """The last question whose prompt began in this way."""
     seen_until: float = -inf
     is_common: bool = False
     """Whether several questions began so, and more are therefore likely to."""
@@ -76,10 +78,10 @@ class PromptCache:
 
 
 class CacheVisit:
-    def __init__(
-        self, rules: CacheRules, messages: Sequence[BaseMessage], ends: list[_End], is_expected: bool
-    ) -> None:
-        self.rules, self._messages, self._ends, self._is_expected = rules, messages, ends, is_expected
+    """One call's use of the cache: which blocks it marks, and whether it goes first or waits."""
+
+    def __init__(self, rules: CacheRules, call: Call, ends: list[_End]) -> None:
+        self.rules, self._call, self._ends = rules, call, ends
         self._marks: list[_End] = []
         self._lead: _Lead | None = None
 
@@ -96,12 +98,13 @@ class CacheVisit:
         """Waits for whoever is writing this beginning, or else becomes its writer. `leave` must follow."""
         self._marks = self._worth_marking()
         tokens = self._marks[-1].tokens if self._marks else 0
-        patience = LEAST_PATIENCE_SECONDS + tokens / TOKENS_A_SECOND
+        least = FLEX_PATIENCE_SECONDS if self._call.tier == "flex" else LEAST_PATIENCE_SECONDS
+        patience = least + tokens / TOKENS_A_SECOND
         with suppress(TimeoutError):
             async with asyncio.timeout(patience):
                 while ahead := self._lead_ahead():
                     await asyncio.wait_for(ahead.is_over.wait(), ahead.patient_until - monotonic())
-        if unheld := [end for end in self._far_from_held() if end.entry.lead is None]:
+        if unheld := [end for end in self._unwritten() if end.entry.lead is None]:
             self._lead = _Lead(asyncio.Event(), monotonic() + patience)
             for end in unheld:
                 end.entry.lead = self._lead
@@ -117,18 +120,18 @@ class CacheVisit:
             for end in self._marks:
                 end.entry.lead = None if end.entry.lead is lead else end.entry.lead
             lead.is_over.set()
-        self._marks, self._lead = [], None
+        self._lead = None
 
     def marked_prompt(self) -> list[BaseMessage]:
         """A message is cut into blocks only if it has a mark."""
         marks = {(end.message, end.block) for end in self._marks if self.rules.mark}
-        prompt = joined(self._messages)
+        prompt = joined(self._call.prompt)
         for at in {message for message, _ in marks}:
             blocks = (
                 {**text_block(block["text"]), **(self.rules.mark if (at, place) in marks else {})}
                 if "text" in block
                 else block
-                for place, block in enumerate(blocks_of(self._messages[at]))
+                for place, block in enumerate(blocks_of(self._call.prompt[at]))
             )
             prompt[at] = with_blocks(prompt[at], blocks)
         return prompt
@@ -144,8 +147,9 @@ class CacheVisit:
         ends, now = self._ends, monotonic()
         held = [end for end in ends if end.entry.held_until > now or end.entry.lead]
         wanted = [end for end in ends if end.entry.is_common or end.shared_by == "batch"]
+        is_expected = self._call.sharing and self._call.sharing.is_expected
         # Calls that start together would each write a beginning that is too short to wait for.
-        expected = [end for end in ends[-1:] if self._is_expected and end.tokens >= WORTH_A_WAIT]
+        expected = [end for end in ends[-1:] if is_expected and end.tokens >= WORTH_A_WAIT]
         if not (reasons := held[-1:] + wanted[-1:] + expected):
             return []
         # Marks before the last cost nothing, and serve prompts that part from this one sooner.
@@ -154,13 +158,14 @@ class CacheVisit:
         chosen = {end.tokens: end for end in (*reasons, *sooner)}
         return [chosen[tokens] for tokens in sorted([*chosen][:MOST_MARKS])]
 
-    def _far_from_held(self) -> list[_End]:
+    def _unwritten(self) -> list[_End]:
+        """The marks that lie far enough beyond what the cache holds to be worth a wait."""
         now = monotonic()
         held = max((end.tokens for end in self._marks if end.entry.held_until > now), default=0)
         return [end for end in self._marks if end.tokens - held >= WORTH_A_WAIT]
 
     def _lead_ahead(self) -> _Lead | None:
-        return next((end.entry.lead for end in self._far_from_held() if end.entry.lead), None)
+        return next((end.entry.lead for end in self._unwritten() if end.entry.lead), None)
 
 
 def cache_visit(cache: PromptCache, call: Call) -> CacheVisit | None:
@@ -176,7 +181,7 @@ def cache_visit(cache: PromptCache, call: Call) -> CacheVisit | None:
         for message, block, tokens, digest, by in _possible_ends(call)
         if tokens >= rules.minimum
     ]
-    return CacheVisit(rules, call.prompt, ends, sharing.is_expected)
+    return CacheVisit(rules, call, ends)
 
 
 def _possible_ends(call: Call) -> Iterator[tuple[int, int, int, str, Sharers | None]]:
@@ -184,8 +189,8 @@ def _possible_ends(call: Call) -> Iterator[tuple[int, int, int, str, Sharers | N
 
     An earlier call of the same chat may have ended its entry at any message but the model's own.
     """
-    # Providers put these before the messages.
-    digest, tokens = blake2b(repr((call.schema, call.reasoning_effort)).encode(), digest_size=16), 0
+    settings = (call.schema, call.reasoning_effort, call.is_brief)  # A cache is read only under the same.
+    digest, tokens = blake2b(repr(settings).encode(), digest_size=16), 0
     for at, (message, blocks) in enumerate(_shared_beginning(call.prompt)):
         digest.update(message.type.encode())
         tokens += MESSAGE_TOKENS

@@ -232,8 +232,8 @@ class Tries:
         elif self.call.spare_images and not self._is_blind and fault.kind == "refused":
             # The server doesn't say that it takes none, so this holds for this call alone.
             self.left_images_out, self.schema = True, self.call.schema
-        elif sent.streamed and fault.status is None and fault.kind == "passing":
-            # Perhaps the server sent no stream, or perhaps the connection only broke.
+        elif sent.streamed and fault.status is None and fault.kind in ("passing", "lasting"):
+            # The server sent no stream, or an error in it. Only a whole reply's status tells if that passes.
             self.words, self.may_stream = None, False
         else:
             return False

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from langchain_core.messages import HumanMessage
 
-from ...models.call import Call
+from ...models.call import Call, Sharing
 from ...runs.failures import SpentBeforeFailing
 from ...runtime.journal import paying
 from ...state.errors import ServiceError
@@ -24,8 +24,11 @@ async def grade(
 ) -> tuple[float, Usage]:
     """A mark from 0 to 1, and what it cost. The case stands in `rules` as JSON, so that it stays text."""
     usage = no_usage()
-    prompt = HumanMessage(rules.format(case=json.dumps(case, ensure_ascii=False, indent=1)))
-    asked = Call.under(settings, model, [prompt], role="grader", speaker="Grader", is_brief=True)
+    text = rules.format(case=json.dumps(case, ensure_ascii=False, indent=1))
+    alone = Sharing(hash(text), is_expected=False)  # Or some providers would bill it for caching the prompt.
+    asked = Call.under(
+        settings, model, [HumanMessage(text)], role="grader", speaker="Grader", is_brief=True, sharing=alone
+    )
     for temperature in TEMPERATURES:
         call = replace(asked, temperature=temperature)
         async with paying(call, [], None) as payment:

@@ -11,7 +11,7 @@ from ripieno import aask
 from ripieno.models.probabilities import read_probabilities
 from support.anthropic_mock import AnthropicMock
 from support.gemini_mock import GeminiMock
-from support.openai_mock import KEY, Response, completion, error
+from support.openai_mock import KEY, Response, completion, error, streamed
 
 PIECES = {'{"final_value":': 0.5, ' "': 0.5, "bill": 0.8, "ing": 0.5, '"}': 0.5}
 TEXT = "".join(PIECES)
@@ -45,6 +45,14 @@ async def test_only_the_values_own_tokens_count(serve, ask):
     for model in ("openai:mock", ChatOpenAI(model="mock", base_url=server.url, api_key=KEY)):
         assert (await ask(model, probabilities=True)).probabilities == {"final_value": 0.4}
     assert (await ask()).probabilities == {} and asked(server) == [True, True, False]
+
+
+async def test_a_streamed_reply_has_them_too(serve, ask):
+    stream = streamed(*PIECES)
+    for chunk, token in zip(stream.items[1:], tokens(PIECES), strict=False):
+        chunk["choices"][0]["logprobs"] = {"content": [token]}
+    serve(stream)
+    assert (await ask(probabilities=True, on_words=[].append)).probabilities == {"final_value": 0.4}
 
 
 async def test_ollama_gives_them(serve, ask, monkeypatch):

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 from langchain_anthropic import ChatAnthropic
@@ -13,10 +14,11 @@ from langchain_openai import ChatOpenAI
 import ripieno
 from ripieno.benchmarks.billing import Claude, Gemini, NewerOpenAI, OlderOpenAI
 from ripieno.benchmarks.bills import CODEBOOK, EXACT, LABELS, RENT, SUMMARY, TEXT, TICKET, prose, script
+from ripieno.evals.scoring.grader import grade
 from ripieno.methods import conductor
-from ripieno.models import prompt_cache
+from ripieno.models import gate, prompt_cache
 from ripieno.models.beginnings import text_block
-from ripieno.models.call import Call
+from ripieno.models.call import Call, Sharing
 from ripieno.models.prices import CacheUse, price
 from ripieno.models.tokens import estimate_tokens
 from ripieno.runs.jobs import SampleJob
@@ -24,8 +26,10 @@ from ripieno.runs.remote import _input_and_settings
 from ripieno.runs.tables.template import Template
 from ripieno.runs.variants import Variant
 from ripieno.runtime.journal import call_name
-from support.mock_server import HANG, Events
-from support.openai_mock import OpenAIMock, error
+from ripieno.state.settings import Settings
+from support.anthropic_mock import AnthropicMock
+from support.mock_server import DROP, HANG, Events
+from support.openai_mock import OpenAIMock, error, streamed
 from support.pictures import blank
 from support.responses_mock import response
 from support.scripted import consult, final, role_of, scripted
@@ -243,6 +247,49 @@ async def test_a_first_call_that_never_answers_holds_nobody(provider, monkeypatc
         first.cancel()
     assert [one["answer"] for one in await asyncio.wait_for(others, 30)] == [LABELS[0]] * 2
     first.cancel()
+
+
+def test_on_flex_the_others_wait_out_the_providers_queue(provider, monkeypatch):
+    monkeypatch.setattr(prompt_cache, "LEAST_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(prompt_cache, "TOKENS_A_SECOND", 1e9)
+    mock = provider(NewerOpenAI, "gpt-6-sol", reading_seconds=0.2)
+    ripieno.ask(EXACT, files=LEASE, form="exact", agents=["cot", "standard"], service_tier="flex")
+    assert uses(mock) == ["wrote", "read"]
+
+
+async def test_a_call_that_thinks_less_writes_nothing_that_the_others_can_read(provider):
+    mock = provider(NewerOpenAI, "gpt-6-sol")
+    prompt = [HumanMessage([text_block(CODEBOOK, "batch"), text_block(EXACT)])]
+    call = Call(mock.model, prompt, reasoning_effort="high", sharing=Sharing(1, is_expected=False))
+    await gate.send(replace(call, is_brief=True))
+    await asyncio.gather(gate.send(call), gate.send(call))
+    assert uses(mock) == ["wrote", "wrote", "read"]
+
+
+SERVER_ERROR = {"error": {"message": "The server had an error.", "type": "server_error", "code": None}}
+OVERLOADED = 'event: error\ndata: {"type": "error", "error": {"type": "overloaded_error"}}\n\n'
+
+
+@pytest.mark.parametrize(
+    ("model", "mock", "events"),
+    [
+        ("openai:gpt-6-sol", OpenAIMock, [*streamed("Half").items[:2], DROP]),
+        ("openai:gpt-6-sol", OpenAIMock, [*streamed("Half").items[:2], SERVER_ERROR]),
+        ("anthropic:claude-sonnet-5", AnthropicMock, [OVERLOADED]),
+    ],
+)
+async def test_a_first_call_whose_stream_fails_is_sent_again_with_its_marks(serve, ask, model, mock, events):
+    server = serve(Events(events), "4", mock=mock)
+    prompt = [HumanMessage([text_block(CODEBOOK, "batch"), text_block(EXACT)])]
+    assert (await ask(model, prompt, sharing=Sharing(1, is_expected=False), reply_tokens=100)).text == "4"
+    marked = [len(body["messages"][0]["content"][0]) > len(text_block("")) for body in server.requests]
+    assert marked == [True, True]
+
+
+async def test_a_graders_prompt_is_not_written(provider):
+    mock = provider(NewerOpenAI, "gpt-6-sol", lambda texts: "1")
+    await grade("{case}", {"answer": CODEBOOK}, mock.model, Settings())
+    assert uses(mock) == ["plain"]
 
 
 @pytest.mark.parametrize("name", ["llama-3.3-70b", "anthropic/claude-sonnet-5"])
