@@ -32,8 +32,8 @@ from .tools.mcp.config import read_mcp, with_mcp
 
 __all__ = ["aask", "ask", "preflight", "read_mcp", "save_outputs"]
 
-Path = str | PathLike[str]
-Files = Mapping[str, str | bytes | PathLike[str] | Attachment] | Sequence[Path] | Path
+AnyPath = str | PathLike[str]
+Files = Mapping[str, str | bytes | PathLike[str] | Attachment] | Sequence[AnyPath] | AnyPath
 """Names with their contents, or the paths of files and folders."""
 
 

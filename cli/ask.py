@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from .answer_printer import AnswerPrinter, print_whole, words_if_wanted
 from .options import (
     FILE,
     check_options,
@@ -16,7 +17,6 @@ from .options import (
     with_model,
 )
 from .terminal import note, one_line, plain, plain_json
-from .words import AnswerPrinter, print_whole, words_if_wanted
 
 if TYPE_CHECKING:
     from ..runs.saved.store import SavedRun

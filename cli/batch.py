@@ -19,7 +19,7 @@ from .options import (
     with_model,
 )
 from .progress import conclude, progress, runner_options, server_option
-from .tables import table_options
+from .table_options import table_options
 from .terminal import note, plain
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ def batch(
     for remark in [*work.source.remarks, *([work.examples.remark] if work.examples else [])]:
         note(remark)
     for column, name in work.added.renamed.items():
-        if name not in ("error", "reviewed", "model_answer"):
+        if name not in ("error", "reviewed", "model_answer"):  # Most outputs never get these.
             note(f"There is already a column {name}, so the new one is {column}.")
     runner = Runner(workers, totals, limit=limit, **asking)
     if dry_run:

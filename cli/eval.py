@@ -11,7 +11,7 @@ from ..state.errors import InputError
 from .options import complete_strategy, examples_option, instruction_options, settings_options, with_model
 from .progress import conclude, progress, runner_options, server_option
 from .report import show_report
-from .tables import table_options
+from .table_options import table_options
 from .terminal import note
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from ..state.errors import InputError
-from .mcp import lasting_path, started
+from .mcp_flags import lasting_path, started
 from .terminal import note
 
 Command = Callable[..., Any]

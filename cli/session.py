@@ -11,9 +11,9 @@ from ..state.result import Result
 from ..state.settings import Settings
 from ..state.state import GRAPH_VERSION, Input
 from ..tools.mcp.config import with_mcp
+from .answer_printer import AnswerPrinter
 from .terminal import note
 from .transcript import outcome
-from .words import AnswerPrinter
 
 
 def with_flags(saved: dict[str, Any], flags: dict[str, Any]) -> dict[str, Any]:

@@ -39,9 +39,9 @@ class Account:
         return subtract_usage(self.journal.spent, self._logged) != no_usage()
 
     def set_back(self, fields: log.Entry, besides: Usage) -> None:
-        """Logs all spending that is still unlogged, `besides` what a result is about to count.
+        """Logs a setback with all spending that is still unlogged, `besides` what a result is about to count.
 
-        That is negative where the result has calls that an earlier setback counted.
+        Its usage is negative where the result has calls that an earlier setback counted.
         """
         usage = subtract_usage(self.journal.spent, add_usage(self._logged, besides))
         if fields or usage != no_usage():
@@ -55,7 +55,7 @@ class Account:
         self.close(keeps_replies=False)
 
     def close(self, *, keeps_replies: bool = True) -> None:
-        """Once the logs count all that was spent."""
+        """Call it once the logs count all that was spent. The journal stays only if it can save calls."""
         self._is_closed = True
         if not (keeps_replies and self.journal.holds_work):
             self._path.unlink(missing_ok=True)
@@ -88,7 +88,7 @@ def log_interruptions(history: History) -> bool:
 
 @contextmanager
 def keeping_journals(folder: Path) -> Iterator[None]:
-    """Their folder is removed once it is empty."""
+    """Makes the folder of the journals, and removes it afterwards if it is empty."""
     (folder / JOURNALS).mkdir(0o700, exist_ok=True)
     try:
         yield

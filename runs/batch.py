@@ -168,7 +168,7 @@ class Batch:
             yield stored_row(replace(record, row=Row(0, {})) if self.is_temporary else record, job)
 
     def _require_the_same_work(self, lasting: log.Entry) -> None:
-        merge_settings(self.folder, lasting)  # Another template is the likelier cause of other rows.
+        merge_settings(self.folder, lasting)  # First, since a changed template also changes the rows.
         missing = {str(sample["id"]) for _, sample in log.read_log(self.folder / log.SAMPLES)}
         rows = self.skipped = 0
         for record in self.source.records():

@@ -57,7 +57,7 @@ class SampleJob:
     file: RowFile | None = None
     draft: str | None = None
     examples: ChooseExamples | None = None
-    """A folder's settings hold the digest of the table that they come from."""
+    """They are no part of the fingerprint, since the folder's settings hold a digest of their table."""
     inputs: dict[str, Any] = field(default_factory=dict)
     """The system text, schema or choices. They are the same for a whole folder, whose settings hold them."""
 
@@ -119,7 +119,7 @@ class SampleTally:
     held_back: int = 0
     """The unfinished jobs that lie beyond the runner's limit."""
     repeats: int = 0
-    """The unfinished jobs within it that are the same as another, and so will not be asked."""
+    """The unfinished jobs within the limit that are the same as another, and so will not be asked."""
     copies: int = 0
     """The finished samples that are another's answer."""
     correct: int = 0
@@ -134,8 +134,9 @@ class SampleTally:
     spent: Usage = field(default_factory=no_usage)
     """What everything in the folder cost, setbacks and graders too."""
     timed: int = 0
+    """The samples for which this run made calls."""
     seconds: float = 0
-    """What that many of this run's samples took together, each from its first call."""
+    """The sum of their times, each from its first call."""
     stopped: str | None = None
     """Why the run ended early: a total's name, "failures" or "check"."""
     last_error: str | None = None

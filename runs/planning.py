@@ -29,7 +29,7 @@ Aside = Callable[[SampleJob, Callable[[Result], log.Entry]], Awaitable[log.Entry
 class Planning:
     template: str
     settings: log.Entry
-    """The folder's. Until a row is answered they may change, and then the plan is made again."""
+    """The folder's settings. Until a row is answered they may change, and then the plan is made again."""
     jobs: Callable[[], Iterator[SampleJob]]
 
     async def planned(
@@ -38,7 +38,7 @@ class Planning:
         """These `count` jobs, with the plan if there is one. A single job may as well make its own."""
         decision = self.stored(history)
         if decision is None and count > 1:
-            # Their journals have replies to the prompts of their own plans.
+            # A row that has begun keeps its own plan, or the replies in its journal would fit no prompt.
             begun = [key[1] for key, spent in history.spent_unfinished.items() if spent["calls"]]
             decision = await ask(await asyncio.to_thread(self.job), lambda result: _decision(result, begun))
         if not (decision and decision["settles"]):

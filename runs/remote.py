@@ -58,7 +58,7 @@ class _Stalled(ServiceError):
     pass
 
 
-class Server:
+class RemoteServer:
     def __init__(self, url: str, key: str | None) -> None:
         if not url.startswith(("http://", "https://")):
             raise InputError("--server must be a URL that starts with http:// or https://.")
@@ -234,7 +234,7 @@ class Server:
 
 def asking_on(url: str, settings: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The settings, laid over the server's own, and the arguments that make a `Runner` ask there."""
-    server = Server(url, (variable("RIPIENO_API_KEY") or "").split(",")[0].strip())
+    server = RemoteServer(url, (variable("RIPIENO_API_KEY") or "").split(",")[0].strip())
     defaults, asking = server.settings(), {"ask": server.ask, "preflight": server.preflight}
     return defaults | settings, asking | {"is_remote": True, "has_acting_tools": server.has_acting_tools}
 

@@ -66,5 +66,5 @@ ALL_ASKED = Repeats(are_asked=True)
 
 
 def _identity_of(job: SampleJob) -> int | None:
-    """As a number, of which a million take little room. A file that can't be read is like no other."""
+    """Its fingerprint as a number, to save memory. None if its file can't be read, and so compared."""
     return None if job.file and job.file.fault else int(job.fingerprint(), 16)

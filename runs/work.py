@@ -59,11 +59,14 @@ class Work:
         await run_workers(self.runner.workers, work)
 
     async def aside(self, job: SampleJob, keep: Callable[[Result], log.Entry]) -> log.Entry:
-        """Asks what only helps the other jobs, within the totals. Gives what it logs, with the cost."""
+        """Asks for something that is no job's answer, such as a batch's plan, within the totals.
+
+        What `keep` takes from the result is logged with the cost, and returned.
+        """
         account = Account(self.history, job.heading(), self.longest_replies)
         settings, journal, result = Settings(**job.variant.settings), account.journal, None
         async with self.totals.grant(job.variant.label, settings, journal.credit) as grant:
-            # The jobs do without it, and if the fault is theirs too, they will report it.
+            # If this fails, the jobs go on without it, and report the fault if they meet it too.
             with suppress(RipienoError), self._spending(journal):
                 if grant is not None:
                     result = await self._ask(job, journal, settings, job.arguments(), grant, None)
@@ -106,7 +109,7 @@ class Work:
                     if self.unfinished:
                         await self.unfinished.forget(job.key)
                     return
-                # Cut short by its grant, which says nothing of the strategy: it gets a larger one.
+                # Its grant cut it short, so this is not the strategy's answer. It starts again with more.
                 account.set_back({"stop": result["stop"]}, besides=no_usage())
 
     @contextmanager
@@ -154,7 +157,7 @@ class Work:
                     self.totals.widen(job.variant.label, grant, kind)
                     return None
             raise
-        if not thread:  # There, a result also counts the calls before its last checkpoint.
+        if not thread:  # A resumed thread's result also counts earlier attempts' calls.
             journal.report(result["usage"])
         return result
 

@@ -17,11 +17,11 @@ from ..state.settings import Settings
 from .chat_reply import chat_usage
 from .cutting import Cutter
 from .exchange import Answer, Asked, Finish, Json
-from .fields import UNSUPPORTED
 from .notice import notice_for
 from .options import NoticeRule
 from .policy import require_cross_check_allowed, tier_allowed
 from .refusal import Refusal
+from .validators import UNSUPPORTED
 
 OUTCOME = (
     "status",
@@ -84,6 +84,7 @@ def cut_short(asked: Asked, cutter: Cutter, spent: list[Usage]) -> Answer:
 
 
 def _no_work_shown() -> Json:
+    """The outcome of an answer that no strategy weighed, less its status and stop."""
     return {
         "confidence": None,
         "doubts": [],

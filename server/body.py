@@ -17,8 +17,8 @@ from pydantic import (
 from ..state.settings import Amount, Penalty, ServiceTier, Settings, Share
 from .cutting import Bounds
 from .exchange import Asked, Json, Presenter
-from .fields import UNSUPPORTED, refusal_for, refused, wrong
 from .functions import OffersTools
+from .validators import UNSUPPORTED, refusal_for, refused, wrong
 
 MAX_STOPS = 16
 MAX_STOP_LENGTH = 1000
@@ -64,7 +64,7 @@ class SamplingFields(BaseModel):
     verbosity: Verbosity | None = None
 
 
-class Body(SamplingFields, OffersTools):
+class RequestBody(SamplingFields, OffersTools):
     model_config = ConfigDict(extra="allow")
 
     model: str

@@ -6,11 +6,11 @@ from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from pydantic import BaseModel, Field, model_validator
 
 from ..state.settings import Count
-from .body import Body, NamedSchema, NoLogprobs
+from .body import NamedSchema, NoLogprobs, RequestBody
 from .chat_reply import ChatPresenter
 from .content import MAX_MESSAGES, SPEAKERS, Content, add_call, content_of
 from .exchange import Asked, Json
-from .fields import UNSUPPORTED, one_of, refused, wrong
+from .validators import UNSUPPORTED, one_of, refused, wrong
 
 _USE_TOOLS = "Use tools and tool_calls, which replaced it"
 _TEXT_ONLY = "Replies are text only. Leave it out"
@@ -78,7 +78,7 @@ class ResponseFormat(BaseModel):
         return None if self.type == "text" else {"type": "object"}
 
 
-class ChatRequest(Body):
+class ChatRequest(RequestBody):
     messages: Annotated[
         list[Annotated[ChatMessage, one_of(TURNS, key="role")]], Field(min_length=1, max_length=MAX_MESSAGES)
     ]

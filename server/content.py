@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, TypeAdap
 from pydantic_core import PydanticCustomError
 
 from .exchange import Json
-from .fields import UNSUPPORTED, one_of, refused
+from .validators import UNSUPPORTED, one_of, refused
 
 MAX_MESSAGES = 2048
 SPEAKERS: dict[str, type[BaseMessage]] = {

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from .exchange import Json
-from .fields import UNSUPPORTED, wrong
+from .validators import UNSUPPORTED, wrong
 
 MAX_TOOLS = 512
 LONGEST_NAME = 64

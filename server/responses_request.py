@@ -7,12 +7,12 @@ from pydantic import BaseModel, BeforeValidator, Field, model_validator
 
 from ..methods.context import paragraphs
 from ..state.settings import Count
-from .body import Body, NamedSchema, Verbosity
+from .body import NamedSchema, RequestBody, Verbosity
 from .content import MAX_MESSAGES, SPEAKERS, Content, add_call, content_of
 from .exchange import Asked, Json
-from .fields import NOTHING_IS_STORED, UNSUPPORTED, one_of, refused, wrong
 from .functions import MAX_TOOLS, Function, Name, Tool, flat_name
 from .responses_reply import ResponsesPresenter
+from .validators import NOTHING_IS_STORED, UNSUPPORTED, one_of, refused, wrong
 
 NotStored = Annotated[None, refused(NOTHING_IS_STORED)]
 
@@ -104,7 +104,7 @@ def _as_items(given: Any) -> Any:
     return [{"role": "user", "content": given}] if isinstance(given, str) else given
 
 
-class ResponsesRequest(Body):
+class ResponsesRequest(RequestBody):
     previous_response_id: NotStored = None
     conversation: NotStored = None
     prompt: NotStored = None

@@ -7,7 +7,7 @@ from starlette.responses import JSONResponse, Response
 
 from ..graphs.strategies import STRATEGIES, compiled
 from ..state.settings import Settings
-from .body import Body
+from .body import RequestBody
 from .chat_request import ChatRequest
 from .delivery import Delivery
 from .exchange import Json
@@ -23,7 +23,7 @@ def openai_routes(settings: Settings, notice: NoticeRule) -> list[tuple[str, str
     for name in STRATEGIES:
         compiled(name)  # Compiling reads source files, which must not hold up a request.
 
-    def answering(api: type[Body]) -> Endpoint:
+    def answering(api: type[RequestBody]) -> Endpoint:
         async def reply(request: Request) -> Response:
             try:
                 body = await _read(request, api)
@@ -59,7 +59,7 @@ def _no_model(name: str) -> Refusal:
     return Refusal(404, "model_not_found", message, param="model")
 
 
-async def _read(request: Request, api: type[Body]) -> Body:
+async def _read(request: Request, api: type[RequestBody]) -> RequestBody:
     # A web page can post a form to any address, but not JSON.
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise Refusal(415, "unsupported_media_type", "Send the body as Content-Type: application/json.")

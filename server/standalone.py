@@ -14,13 +14,13 @@ from ..state.settings import Settings
 from .cors import AllowedPages
 from .guard import RequestGuard, is_loopback
 from .keys import server_keys
-from .options import ServerOptions, server_options
+from .options import ServerOptions
 from .refusal import Refusal
 from .routes import openai_routes
 
 
-def create_app(settings: Settings, options: ServerOptions | None = None) -> Starlette:
-    origins, notice = options or server_options()
+def create_app(settings: Settings, options: ServerOptions) -> Starlette:
+    origins, notice = options
     routes = [
         Route(path, endpoint, methods=[verb]) for verb, path, endpoint in openai_routes(settings, notice)
     ]

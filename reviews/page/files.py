@@ -43,6 +43,6 @@ def _opened(files: tuple[_File, ...]) -> Viewer:
             raise InputError(
                 f"{path} has changed since the model read it. Put the earlier file back to see it here."
             )
-        # Such a file is opened as a picture or not at all, whatever its name says.
+        # With no digest to vouch for it, a file is opened only as a picture, whatever its name says.
         contents[name if digest or format_of(name, b"") == "picture" else f"{name}.png"] = data
     return Viewer(contents)

@@ -11,7 +11,7 @@ from .outline import text_of
 _CONTINENTAL = str.maketrans(",.", ".,")
 
 
-class Mark(TypedDict):
+class MarkedWords(TypedDict):
     about: str
     quote: str
     is_quote: bool
@@ -22,9 +22,9 @@ class Mark(TypedDict):
     place: str | None
 
 
-def marks_of(row: ReviewRow) -> list[Mark]:
+def marks_of(row: ReviewRow) -> list[MarkedWords]:
     marks = [
-        Mark(
+        MarkedWords(
             about=one.get("about", ""),
             quote=one["quote"],
             is_quote=True,
@@ -40,7 +40,7 @@ def marks_of(row: ReviewRow) -> list[Mark]:
         if isinstance(value, str) and any(isinstance(key, int) for key in path[-2:-1]):
             longest[path[:-1]] = max(longest.get(path[:-1], ""), value, key=len)
     return marks + [
-        Mark(
+        MarkedWords(
             about=name,
             quote=words,
             is_quote=False,

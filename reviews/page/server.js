@@ -4,7 +4,7 @@ const STOPPED =
   "The review's command has stopped, so nothing more can be saved here. Your earlier verdicts are safe. " +
   "Run `ripieno review` again, and open the new address.";
 
-export class Refusal extends Error {
+class Refusal extends Error {
   constructor(message, { isStopped = false, row = null } = {}) {
     super(message);
     this.isStopped = isStopped;

@@ -5,21 +5,20 @@ import { ask } from "./server.js";
 
 let known, requests = 0;
 
-// Resolves to the progress, or to nothing if the command has stopped, which the page then says.
+// Of requests that overlap, only the latest is shown.
 export async function updateStanding() {
   const request = ++requests;
   try {
     const { progress, fault } = await ask("progress");
-    if (request !== requests) return progress;
+    if (request !== requests) return;
     say(byId("trouble"), fault);
     showProgress(progress);
-    if (JSON.stringify(progress) === known) return progress;
+    if (JSON.stringify(progress) === known) return;
     const { table } = await ask("accuracy");
-    if (request !== requests) return progress;
+    if (request !== requests) return;
     known = JSON.stringify(progress);
     say(byId("words"), table.words);
     say(byId("advice"), table.advice);
-    return progress;
   } catch (error) {
     say(byId("trouble"), error.message);
   }

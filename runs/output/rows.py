@@ -15,7 +15,7 @@ from ..drafts import PRIVATE, written_whole
 from ..log import FORMAT, encode
 from ..tables.records import Record
 from ..tables.row_files import RowFile
-from ..tables.writing import Shape, shape_of
+from ..tables.writing import TableShape, shape_of
 
 if TYPE_CHECKING:  # These load LangGraph, which a review has no need of.
     from ..jobs import SampleJob
@@ -31,7 +31,7 @@ _SKIPPED = b'"is_skipped": true}\n'
 class Layout(NamedTuple):
     """All that shapes an output, apart from its rows and the settings."""
 
-    shape: Shape
+    shape: TableShape
     asked: list[str]
     """The columns that reach the model."""
     has_files: bool = False
@@ -137,7 +137,7 @@ class _Reader:
             head = json.loads(first_line)
             if head["format"] != FORMAT:
                 raise InputError(f"{self.path} was written by a newer Ripieno. Upgrade to read it.")
-            self.layout = Layout(**head["layout"] | {"shape": Shape(**head["layout"]["shape"])})
+            self.layout = Layout(**head["layout"] | {"shape": TableShape(**head["layout"]["shape"])})
             self.folder_then: str = head["folder"]
 
     def row(self, position: int, line: bytes) -> StoredRow:

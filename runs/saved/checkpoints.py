@@ -19,7 +19,7 @@ from ...graphs.strategies import with_checkpointer
 from ...graphs.strategy import Graph
 from ...runtime.ledger import ledger
 from ...state.errors import InputError, RipienoError
-from ...state.result import Result, Stop, Usage, add_usage, no_usage, subtract_usage, total_tokens
+from ...state.result import Result, Usage, add_usage, no_extras, no_usage, subtract_usage, total_tokens
 from ...state.state import GRAPH_VERSION
 from ..upgrades.checks import upgraded_check
 from .attachments import Attachments
@@ -90,23 +90,11 @@ class Checkpoints:
                 usages.append(update["usage"])
             if isinstance(update.get("steps"), list):
                 steps += update["steps"]
-        return Result(
-            answer=values.get("answer"),
-            status=values.get("status", "unanswered"),
-            confidence=values.get("confidence"),
-            doubts=values.get("doubts", []),
-            remarks=values.get("remarks", []),
-            stop=cast(Stop, values.get("stop")),  # None until the run ends.
-            candidates=values.get("candidates", []),
-            explanation=values.get("explanation", ""),
-            data=values.get("data"),
-            disputed_fields=values.get("disputed_fields", []),
-            field_confidence=values.get("field_confidence", {}),
-            sources=values.get("sources", []),
-            outputs=values.get("outputs", {}),
-            usage=reduce(add_usage, usages or [no_usage()]),
-            steps=steps,
-        )
+        # An unfinished run lacks these, and its stop is None.
+        result = {"answer": None, "status": "unanswered", "confidence": None, "doubts": [], "remarks": []}
+        result |= {"stop": None, "candidates": [], "explanation": "", **no_extras()}
+        result |= {name: values[name] for name in result.keys() & values.keys()}
+        return cast(Result, result | {"usage": reduce(add_usage, usages or [no_usage()]), "steps": steps})
 
 
 @asynccontextmanager

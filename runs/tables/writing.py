@@ -19,7 +19,7 @@ _QUANTITY = re.compile(
 )
 
 
-class Shape(NamedTuple):
+class TableShape(NamedTuple):
     """What a table that is written again takes from the one that was read."""
 
     columns: list[str]
@@ -29,21 +29,25 @@ class Shape(NamedTuple):
     has_byte_order_mark: bool = False
 
 
-class Cells(Protocol):
+class InputRow(Protocol):
     @property
     def cells(self) -> dict[str, Any]: ...
     @property
     def json(self) -> str | None: ...
 
 
-def shape_of(table: Table) -> Shape:
+def shape_of(table: Table) -> TableShape:
     keeps_its_own = table.separator in SEPARATORS and table.path.suffix.lower() != ".tsv"
     separator = table.separator if table.separator and keeps_its_own else ","
-    return Shape(table.columns, table.kind, separator, table.has_byte_order_mark)
+    return TableShape(table.columns, table.kind, separator, table.has_byte_order_mark)
 
 
 def write_rows(
-    path: Path, suffix: str, shape: Shape, added: list[str], rows: Iterable[tuple[Cells, dict[str, Any]]]
+    path: Path,
+    suffix: str,
+    shape: TableShape,
+    added: list[str],
+    rows: Iterable[tuple[InputRow, dict[str, Any]]],
 ) -> None:
     """Writes the format that `suffix` names, since `path` may be a draft with another."""
     if suffix in JSON_SUFFIXES:
@@ -74,7 +78,7 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else exact_json(value)
 
 
-def _json_line(row: Cells, values: dict[str, Any]) -> bytes:
+def _json_line(row: InputRow, values: dict[str, Any]) -> bytes:
     if row.json is None:
         line = exact_json(row.cells | values)
     else:  # Joined as text, since JSON's numbers can be longer and larger than a float.

@@ -19,7 +19,7 @@ from ..tables.headers import SEPARATORS
 from ..tables.row_files import RowFile, find_row_file
 from ..tables.table import QUESTION_COLUMNS, folded
 from ..tables.template import Template
-from ..tables.writing import JSON_SUFFIXES, SUFFIXES, Shape
+from ..tables.writing import JSON_SUFFIXES, SUFFIXES, TableShape
 
 
 class _Heading(NamedTuple):
@@ -68,7 +68,7 @@ def recover_rows(output: Path, folder: Path, settings: Entry) -> None:
     store_rows(folder, Layout(shape._replace(columns=columns), asked, has_files, None, mode), lines())
 
 
-def _csv_rows(output: Path) -> tuple[Shape, list[dict[str, Any]]]:
+def _csv_rows(output: Path) -> tuple[TableShape, list[dict[str, Any]]]:
     with output.open(encoding="utf-8", newline="") as file:
         has_mark = file.read(1) == "\ufeff"
     for separator in SEPARATORS:
@@ -76,11 +76,11 @@ def _csv_rows(output: Path) -> tuple[Shape, list[dict[str, Any]]]:
             reader = csv.DictReader(file, delimiter=separator)
             columns = list(reader.fieldnames or ())
             if any(name.replace("ripieno_", "") == "tokens" for name in columns[-5:]):
-                return Shape(columns, "csv", separator, has_mark), list(reader)
+                return TableShape(columns, "csv", separator, has_mark), list(reader)
     raise InputError(f"{output} is not the output of a batch.")
 
 
-def _json_rows(output: Path) -> tuple[Shape, list[dict[str, Any]]]:
+def _json_rows(output: Path) -> tuple[TableShape, list[dict[str, Any]]]:
     with output.open("rb") as file:
         rows = [from_json(line.decode()) for line in file]
     # The added keys end every line, but a later line may bring a new key of the input's, or an error.
@@ -92,7 +92,7 @@ def _json_rows(output: Path) -> tuple[Shape, list[dict[str, Any]]]:
                 place = min(place, columns.index(key))
             else:
                 columns.insert(place, key)
-    return Shape(columns, "json"), rows
+    return TableShape(columns, "json"), rows
 
 
 def _split(columns: list[str], schema: dict[str, Any] | None) -> tuple[list[str], AddedColumns]:

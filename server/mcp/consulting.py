@@ -20,7 +20,7 @@ from ...state.state import Input
 from ..policy import callers_settings, operator_settings
 from .inputs import open_inputs
 from .replies import answered, describe_cost
-from .tools import Draft
+from .tools import Arguments
 
 DEFAULT_LIMITS = {"timeout": 300, "max_tokens": 1_000_000}
 """An agent calls with nobody watching, so these hold where the operator set none."""
@@ -46,7 +46,7 @@ class Consultant:
         if settings.model and not is_local(settings.model):
             await shared_client(settings.model)
 
-    async def consult(self, asked: Draft, on_progress: Callable[[str], None]) -> CallToolResult:
+    async def consult(self, asked: Arguments, on_progress: Callable[[str], None]) -> CallToolResult:
         settings = self._settings(**{name: asked[name] for name in asked.keys() & _CALLERS_SETTINGS})
         given, remarks = await asyncio.to_thread(open_inputs, asked, self._folders)
         with ledger() as bills:

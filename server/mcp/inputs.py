@@ -10,7 +10,7 @@ from ...documents.privacy import permitted_path
 from ...state.errors import InputError
 from ...state.state import Input
 from ...tools.text_files import read_text
-from .tools import Draft
+from .tools import Arguments
 
 
 class Opened(NamedTuple):
@@ -19,7 +19,7 @@ class Opened(NamedTuple):
     """On what a folder held that was not sent."""
 
 
-def open_inputs(asked: Draft, folders: Sequence[Path]) -> Opened:
+def open_inputs(asked: Arguments, folders: Sequence[Path]) -> Opened:
     """It blocks, so call it in a thread."""
     files, left_out, _ = read_paths([_permitted(path, folders) for path in asked.get("files", ())])
     texts, images = asked.get("texts", {}), asked.get("images", [])

@@ -12,8 +12,8 @@ from typing_extensions import TypedDict
 from ...answers.evidence.meanings import MEANINGS
 from ...answers.evidence.placing import doubts_in_context
 from ...answers.evidence.telling import source_lines
-from ...evals.report.wording import dollars
 from ...state.environment import redact
+from ...state.money import dollars
 from ...state.result import Result, Status, Stop, Usage, describe_tokens
 from ...state.steps import Doubt, Source
 
@@ -28,7 +28,7 @@ _LIMITS = {"calls": "max_calls", "tokens": "max_tokens", "cost": "max_cost", "ti
 
 
 @with_config(ConfigDict(use_attribute_docstrings=True))
-class Reply(TypedDict):
+class ToolResult(TypedDict):
     status: Status
     meaning: str
     """The status in words."""
@@ -73,7 +73,7 @@ def describe_cost(usage: Usage) -> str:
     return f"{calls}, {describe_tokens(usage)}, {cost}"
 
 
-def _reply_of(result: Result, remarks: list[str]) -> Reply:
+def _reply_of(result: Result, remarks: list[str]) -> ToolResult:
     outputs = result["outputs"]
     sent = {
         name: text
@@ -87,7 +87,7 @@ def _reply_of(result: Result, remarks: list[str]) -> Reply:
     meaning, explanation = MEANINGS[result["status"]], result["explanation"]
     if limit := _LIMITS.get(result["stop"]):
         meaning += f" The work was stopped early by the limit {limit}."
-    return Reply(
+    return ToolResult(
         status=result["status"],
         meaning=meaning,
         confidence=result["confidence"],
@@ -107,7 +107,7 @@ def _reply_of(result: Result, remarks: list[str]) -> Reply:
     )
 
 
-def _readable(reply: Reply, doubts: list[str], is_draft: bool) -> str:
+def _readable(reply: ToolResult, doubts: list[str], is_draft: bool) -> str:
     """The verdict comes first, where neither a cut nor the answer's own words can take its place."""
     quotes = source_lines(reply["sources"])
     sources = quotes[:SOURCES_SHOWN]

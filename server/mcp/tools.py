@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_confi
 from typing_extensions import TypedDict
 
 from ...state.errors import InputError
-from .replies import Reply
+from .replies import ToolResult
 
 INSTRUCTIONS = (
     "Ripieno consults other language models, checks what they say, and tells how far to trust it. Use "
@@ -54,7 +54,7 @@ _Path = Annotated[str, Field(min_length=1)]
 
 
 @with_config(ConfigDict(extra="forbid"))
-class Question(TypedDict):
+class AskArguments(TypedDict):
     question: str
     files: NotRequired[list[_Path]]
     texts: NotRequired[dict[str, str]]
@@ -68,7 +68,7 @@ class Question(TypedDict):
 
 
 @with_config(ConfigDict(extra="forbid"))
-class Draft(Question):
+class Arguments(AskArguments):
     draft: NotRequired[str]
     draft_file: NotRequired[_Path]
 
@@ -80,13 +80,13 @@ class _Definition(NamedTuple):
 
 
 _TOOLS = {
-    "ask": _Definition("Ask other models", _ASK, TypeAdapter(Question)),
-    "second_opinion": _Definition("Get a second opinion", _SECOND_OPINION, TypeAdapter(Draft)),
+    "ask": _Definition("Ask other models", _ASK, TypeAdapter(AskArguments)),
+    "second_opinion": _Definition("Get a second opinion", _SECOND_OPINION, TypeAdapter(Arguments)),
 }
 
 
 def listed_tools(folders: Sequence[Path]) -> list[Tool]:
-    reply = TypeAdapter(Reply).json_schema()
+    reply = TypeAdapter(ToolResult).json_schema()
     return [
         Tool(
             name=name,
@@ -104,7 +104,7 @@ def is_tool(name: str) -> bool:
     return name in _TOOLS
 
 
-def read_arguments(name: str, given: dict[str, Any]) -> Draft:
+def read_arguments(name: str, given: dict[str, Any]) -> Arguments:
     arguments = _TOOLS[name].arguments
     try:
         # Some clients send a null for each argument that their model left out.

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ripieno.cli.answer_printer import AnswerPrinter
 from ripieno.cli.terminal import plain
-from ripieno.cli.words import AnswerPrinter
 from support.command_line import COMMAND, cli
 from support.openai_mock import DROP, in_turn, streamed
 

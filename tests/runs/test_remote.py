@@ -46,7 +46,7 @@ class Client:
 
 def test_the_system_text_the_schema_and_a_rows_file_reach_the_server(openai, monkeypatch):
     monkeypatch.setattr(remote, "get_client", Client)
-    monkeypatch.setattr(remote.Server, "settings", lambda _: {})
+    monkeypatch.setattr(remote.RemoteServer, "settings", lambda _: {})
     Path("a.pdf").write_bytes(pdf(text(72, 700, "The total is seventeen pounds.")))
     Path("mine.csv").write_text("file,total\na.pdf,17\n")
     Path("schema.json").write_text('{"type": "object", "properties": {"total": {"type": "number"}}}')

@@ -4,6 +4,7 @@ import pytest
 from openai import DefaultHttpxClient, OpenAI
 
 from ripieno.models.connections import tls_context
+from ripieno.server.options import server_options
 from ripieno.server.policy import operator_settings
 from ripieno.server.standalone import create_app
 from support.servers import adder, serving
@@ -14,7 +15,9 @@ def serve(openai):
     """Starts a server with the given settings, on a model that can add, and gives its URL."""
     openai.reply = adder
     with ExitStack() as stack:
-        yield lambda **settings: stack.enter_context(serving(create_app(operator_settings(**settings))))
+        yield lambda **settings: stack.enter_context(
+            serving(create_app(operator_settings(**settings), server_options()))
+        )
 
 
 @pytest.fixture

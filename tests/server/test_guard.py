@@ -10,6 +10,7 @@ from openai import AuthenticationError, OpenAI
 
 from ripieno.cli.main import ripieno
 from ripieno.server import guard
+from ripieno.server.options import server_options
 from ripieno.server.policy import operator_settings
 from ripieno.server.standalone import create_app
 from support.openai_mock import HANG
@@ -53,7 +54,9 @@ def test_with_no_key_a_web_page_cannot_call(serve, openai):
 
 
 async def test_with_no_key_another_machine_cannot_call():
-    transport = httpx.ASGITransport(create_app(operator_settings()), client=("192.0.2.1", 1))
+    transport = httpx.ASGITransport(
+        create_app(operator_settings(), server_options()), client=("192.0.2.1", 1)
+    )
     async with httpx.AsyncClient(transport=transport, base_url="http://localhost") as client:
         assert (await client.get("/v1/models")).status_code == 403
 

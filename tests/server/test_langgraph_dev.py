@@ -7,7 +7,7 @@ import pytest
 from langgraph_sdk import get_sync_client
 
 from ripieno.graphs.strategies import STRATEGIES
-from ripieno.runs.remote import Server
+from ripieno.runs.remote import RemoteServer
 from support import shared_server
 from support.openai_mock import OpenAIMock
 from support.pictures import picture
@@ -111,7 +111,7 @@ class TestWithKeys:
         shared_server.assert_policy_holds(url)
 
     async def test_an_evaluation_can_ask_it(self, url):
-        server = Server(url, shared_server.ALICE)
+        server = RemoteServer(url, shared_server.ALICE)
         settings = server.settings()
         assert (settings["model"], settings["max_calls"]) == ("openai:mock", 20)
         result = await server.ask(question(6), strategy="cot", images=(), check=None, **settings)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from langgraph_sdk import get_sync_client
 
+from ripieno.runs.remote import asking_on
 from support.openai_mock import OpenAIMock, in_turn
 from support.scripted import final
 from support.servers import wait_until
@@ -26,7 +27,9 @@ def test_a_caller_uses_the_operators_servers_and_names_none(tmp_path):
     with far.over_http(), OpenAIMock(in_turn(turn, final(2150))) as model:
         (tmp_path / "mcp.json").write_text(json.dumps({"near": near.entry, "far": far.entry}))
         variables = {"OPENAI_BASE_URL": model.url, "RIPIENO_MODEL": "openai:mock", "RIPIENO_MCP": "mcp.json"}
+        variables["RIPIENO_ALLOW_TOOLS"] = "near/*"
         with langgraph_dev(tmp_path, **variables) as url, get_sync_client(url=url, api_key=None) as client:
+            assert asking_on(url, {})[1]["has_acting_tools"]
             result = client.runs.wait(None, "meta", input={"question": "How many parts?"})
             assert [step["text"] for step in result["steps"] if "given" in step] == ["950", "1200"]
             for asked in (

@@ -10,7 +10,7 @@ from ripieno.runs.folder import lasting_settings, write_settings
 from ripieno.runs.jobs import fingerprint
 from ripieno.runs.output.output import TASK, folder_of
 from ripieno.runs.output.rows import Layout, store_rows
-from ripieno.runs.tables.writing import Shape
+from ripieno.runs.tables.writing import TableShape
 from ripieno.state.state import GRAPH_VERSION
 
 USAGE = {"calls": 2, "input_tokens": 400, "output_tokens": 120, "cost": 0.001}
@@ -39,7 +39,7 @@ def make_batch(
                 {"id": str(id), "cells": {"text": row["text"]}, "fingerprint": sample["fingerprint"]}
             )
             file.write(log.encode(sample))
-    store_rows(folder, Layout(Shape(["text"], "csv"), ["text"]), stored)
+    store_rows(folder, Layout(TableShape(["text"], "csv"), ["text"]), stored)
     return output
 
 

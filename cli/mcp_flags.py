@@ -7,7 +7,7 @@ from .terminal import note
 
 
 def lasting_path(path: str) -> str:
-    """So that a run can be resumed from another folder. It is not tidied: it may prove to be no path."""
+    """Absolute, so that a run can be resumed from another folder. Its reader refuses a bad one."""
     return os.path.join(os.getcwd(), os.path.expanduser(path))  # noqa: PTH109, PTH111, PTH118
 
 
