@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
 from itertools import islice
@@ -68,7 +69,8 @@ class Examples:
                 source, column = reviewed.source(options), ANSWER
             else:
                 source = RowSource(path, options)
-                _require_checked(source)
+                if source.table.has("answer") and is_from_batch(source.table, "answer", is_field=False):
+                    source, column = RowSource(_checked_rows(source.table), options), "answer"
                 column = column if column and source.table.has(column) else _unnamed_column(source, inputs)
             targets = Targets(source, column, inputs.get("schema"), inputs.get("choices"))
             # Where a case is there twice, the later answer stands.
@@ -133,13 +135,17 @@ def _typed(answer: Any, fields: Mapping[Field, set[str]]) -> Any:
     return answer
 
 
-def _require_checked(source: RowSource) -> None:
-    if source.table.has("answer") and is_from_batch(source.table, "answer", is_field=False):
+def _checked_rows(table: Table) -> Table:
+    """Of a batch's table that has no folder beside it, such as a copy or a DataFrame, the reviewed rows."""
+    marks = table.found("reviewed")
+    rows = [row for row in table.rows() if marks and folded(str(row.cells.get(marks))) == "true"]
+    if not rows:
         raise InputError(
-            f"A batch wrote {source.table.path}, and no review of it was found, so its answers would teach "
-            "a model's own mistakes. Review some rows with `ripieno review`, and keep the output beside its "
-            "folder. If you have checked every row yourself, delete the column status."
+            f"A batch wrote {table.path}, and no review of it was found, so its answers would teach a "
+            "model's own mistakes. Review some rows with `ripieno review`. If you have checked every row "
+            "yourself, delete the column status."
         )
+    return replace(table, rows=lambda: iter(rows))
 
 
 def _unnamed_column(source: RowSource, inputs: Mapping[str, Any]) -> str | None:

@@ -15,6 +15,7 @@ from ...documents.tables.wording import listed
 from ...models.names import require_model
 from ...runs.examples import Case, Examples
 from ...runs.jobs import fingerprint
+from ...runs.output.output import folder_of
 from ...runs.reviewed import ANSWER, Reviewed
 from ...runs.tables.records import Record
 from ...runs.tables.source import RowSource, TableOptions
@@ -84,7 +85,14 @@ class OwnQuestions(Task):
 
     @cached_property
     def source(self) -> RowSource:
-        return self.reviewed.source(self.options) if self.reviewed else RowSource(self.path, self.options)
+        if self.reviewed:
+            return self.reviewed.source(self.options)
+        try:
+            return RowSource(self.path, self.options)
+        except InputError as error:
+            if self.target_column or not folder_of(self.path).is_dir():
+                raise
+            raise InputError(f"No row of this batch's output has been reviewed yet. {error}") from None
 
     @cached_property
     def targets(self) -> Targets:

@@ -196,3 +196,15 @@ def test_a_field_that_a_person_removed_is_scored_but_is_in_no_example(openai, ve
     assert json.loads(Path("results/samples.jsonl").read_text())["correct"] is False
     cli("batch", *reading, "--out", "next.csv", "--examples", "out.csv")
     assert shown(openai)["Charged twice"] == [("Charged twice", verdict)]
+
+
+def test_a_copy_of_a_reviewed_output_teaches_only_its_reviewed_rows(openai):
+    reviewed(openai, {0: "billing"})
+    Path("copy.csv").write_bytes(Path("out.csv").read_bytes())
+    batch("--examples", "copy.csv", out="next.csv")
+    assert shown(openai)["Sort: Parcel was wet"] == [("Charged twice", "billing")]
+
+
+def test_an_evaluation_says_that_an_output_has_no_review(openai):
+    batch()
+    assert "has been reviewed yet" in cli("eval", "out.csv", "-s", "standard", "--out", "results").stderr
