@@ -1,1 +1,1 @@
-"""Reasoning methods with their prompts, and the reading and comparing of answers."""
+"""Prompts, panels of agents and `auto`'s policy, with no input or output."""

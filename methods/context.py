@@ -23,7 +23,7 @@ CACHEABLE = 2000
 WORTH_CACHING = 4000
 """Characters. Most providers cache a prompt's beginning only from about a thousand tokens on."""
 COSTLY = 20_000
-"""Characters, which are most of a call's bill. To have them cached, a prompt gives up what it can spare."""
+"""Characters. So many are most of a call's bill, so a prompt drops its example or schema to share them."""
 
 _NOTES = (
     "These files are too long to show, so every part of them was read for this request, and here are the "
@@ -88,7 +88,7 @@ class Context:
 
     @property
     def is_costly(self) -> bool:
-        """By what no other question shares: the files, the images, the conversation and the question."""
+        """Counts only what no other question shares: the files, images, conversation and question."""
         said = sum(len(turn["text"]) for turn in self.request["conversation"] if turn["role"] != "system")
         shown = self._length_of_files + WORTH_CACHING * len(self.request["images"])
         return said + shown + len(self._own_words) >= COSTLY
@@ -108,17 +108,19 @@ class Context:
     def _own_words(self) -> str:
         return self.request["question"][len(self.preamble) :]
 
+    @property
+    def _short_files(self) -> str:
+        return "" if self._files_come_first else self._all_files
+
     def question(self) -> str:
         """Without what `opening` puts first: the preamble, and long files."""
-        files = "" if self._files_come_first else self._all_files
         # After the question, since a batch's questions begin alike and providers cache that beginning.
         examples = "" if self.short else show_examples(self.request.get("examples", ()))
-        return paragraphs(self._own_words, files, self.request["sequel"], examples)
+        return paragraphs(self._own_words, self._short_files, self.request["sequel"], examples)
 
     def quoted_question(self) -> str:
         """For someone who is to judge an answer to it, and not to give one."""
-        files = "" if self._files_come_first else self._all_files
-        return paragraphs(tagged("request", self._own_words), files, self.request["sequel"])
+        return paragraphs(tagged("request", self._own_words), self._short_files, self.request["sequel"])
 
     def files(self, names: Collection[str]) -> str:
         described = set(self.described)
@@ -202,7 +204,7 @@ class Context:
         if question and is_worth_a_block and text.startswith(question):
             blocks.append(text_block(gap + question, "run"))
             gap, text = "", text[len(question) :]
-        return HumanMessage([*blocks, *([text_block(gap + text)] if text else [])] if blocks else text)
+        return _message(blocks, text and gap + text)
 
 
 def paragraphs(*texts: str | None) -> str:
@@ -215,7 +217,10 @@ def pictures_of(request: Request, name: str, places: Iterable[str]) -> list[Pict
 
 
 def with_images(text: str, images: Iterable[str], pictures: Iterable[Pictured] = ()) -> HumanMessage:
-    blocks = _picture_blocks(images, pictures)
+    return _message(_picture_blocks(images, pictures), text)
+
+
+def _message(blocks: list[Block], text: str) -> HumanMessage:
     return HumanMessage([*blocks, *([text_block(text)] if text else [])] if blocks else text)
 
 

@@ -58,7 +58,7 @@ def agent_prompt(
 
 
 def shown_example(context: Context, steps: Sequence[Step], method: Method) -> list[BaseMessage]:
-    """None where it would be the one difference at the start of the agents' long prompts."""
+    """Empty for a long prompt, which it would keep from sharing the other agents' cache entry."""
     is_auto = any(step["kind"] == "plan" for step in steps)
     if not method.example or context.has_long_files or (is_auto and context.is_costly):
         return []

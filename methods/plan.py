@@ -93,16 +93,10 @@ def plan_prompt(context: Context, experts: Iterable[str]) -> list[BaseMessage]:
         (sequel := context.request["sequel"]) and f"Found so far: {shorten(sequel, REQUEST_LENGTH // 2)}",
         names and f"Experts at hand: {shorten(names, joint=' … ')}",
         "A program will check the answer." * context.request["checked"],
-        _QUESTION,
     )
     files = context.request["files"].values()
     role = paragraphs(ROLE, _FILES_TO_MAKE * bool(files), _MARKUP * any("has_source" in one for one in files))
-    examples = [
-        message
-        for request, kind in _EXAMPLES.items()
-        for message in (HumanMessage(paragraphs(_to_sort(request), _QUESTION)), AIMessage(kind))
-    ]
-    return [SystemMessage(role), *examples, HumanMessage(asked)]
+    return _sorting_prompt(role, {_to_sort(request): kind for request, kind in _EXAMPLES.items()}, asked)
 
 
 def template_prompt(context: Context, experts: Iterable[str]) -> list[BaseMessage]:
@@ -115,14 +109,16 @@ def template_prompt(context: Context, experts: Iterable[str]) -> list[BaseMessag
         *map(_to_sort, request.get("shared_plan", {}).get("samples", [])[:MOST_SAMPLES]),
         names and f"Experts at hand: {shorten(names, joint=' … ')}",
         "A program will check each answer." * request["checked"],
-        _QUESTION,
     )
-    examples = [
-        message
-        for template, kind in _TEMPLATES.items()
-        for message in (HumanMessage(paragraphs(tagged("template", template), _QUESTION)), AIMessage(kind))
-    ]
-    return [SystemMessage(paragraphs(ROLE, _FILES_TO_MAKE, _TEMPLATE)), *examples, HumanMessage(asked)]
+    examples = {tagged("template", template): kind for template, kind in _TEMPLATES.items()}
+    return _sorting_prompt(paragraphs(ROLE, _FILES_TO_MAKE, _TEMPLATE), examples, asked)
+
+
+def _sorting_prompt(role: str, examples: dict[str, str], asked: str) -> list[BaseMessage]:
+    messages: list[BaseMessage] = [SystemMessage(role)]
+    for shown, kind in examples.items():
+        messages += [HumanMessage(paragraphs(shown, _QUESTION)), AIMessage(kind)]
+    return [*messages, HumanMessage(paragraphs(asked, _QUESTION))]
 
 
 def read_template_plan(reply: str) -> str | None:

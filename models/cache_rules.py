@@ -16,12 +16,14 @@ class CacheRules(NamedTuple):
     """How long an entry that nobody reads is sure to last."""
     mark: Mapping[str, Any] = {}
     """What the last block of an entry must carry. It is empty where the provider finds entries itself."""
-    is_optional: bool = False
+    writes_unasked: bool = False
     """Whether it bills the writing of a whole prompt, unless it is told to write only what is marked."""
 
 
 CLAUDE = CacheRules(LEAST_CACHED_TOKENS, mark={"cache_control": {"type": "ephemeral"}})
-NEWER_OPENAI = CacheRules(1024, 1800.0, {"prompt_cache_breakpoint": {"mode": "explicit"}}, is_optional=True)
+NEWER_OPENAI = CacheRules(
+    1024, 1800.0, {"prompt_cache_breakpoint": {"mode": "explicit"}}, writes_unasked=True
+)
 OLDER_OPENAI = CacheRules(1024)
 GEMINI = CacheRules(2048)
 

@@ -43,7 +43,7 @@ class SharedClient:
     _fitted: dict[object, BaseChatModel] = field(default_factory=dict)
 
     def fitted(self, chat: BaseChatModel, call: Call, quirks: Quirk) -> BaseChatModel:
-        """Our clients' copies are kept, as LangChain describes each afresh. A user's client may change."""
+        """Copies of our own clients are kept, since each is slow on its first call. A user's may change."""
         if self.client is None:
             return fit_model(chat, call, quirks)
         key = (

@@ -28,14 +28,11 @@ def lowered_effort(chat: BaseChatModel) -> dict[str, Any]:
 def _default_effort(chat: BaseChatModel) -> str | None:
     """None unless the model is known to take a low effort, and nothing else says how it is to think."""
     profile = chat.profile or {}
+    is_controlled = any(getattr(chat, name, None) not in (None, {}) for name in _OTHER_CONTROLS)
     # Claude's client has `thinking`, and turns it on when it is given any effort.
-    if hasattr(chat, "thinking") or any(
-        getattr(chat, name, None) not in (None, {}) for name in _OTHER_CONTROLS
-    ):
+    if is_controlled or hasattr(chat, "thinking") or "reasoning_effort" not in type(chat).model_fields:
         return None
-    takes_low = "reasoning_effort" in type(chat).model_fields and "low" in profile.get(
-        "reasoning_effort_levels", ()
-    )
+    takes_low = "low" in profile.get("reasoning_effort_levels", ())
     return profile.get("reasoning_effort_default") if takes_low else None
 
 

@@ -32,9 +32,12 @@ def finish_of(message: AIMessage) -> Finish:
 
 def name_unstated_cut(message: AIMessage, cap: int | None) -> None:
     """Gives a reply that has no finish reason, and that filled its cap, the reason that it lacks."""
-    written = message.usage_metadata["output_tokens"] if message.usage_metadata else 0
-    if cap and written >= cap and finish_of(message) == "unstated":
+    if cap and output_tokens(message) >= cap and finish_of(message) == "unstated":
         message.response_metadata["finish_reason"] = "length"
+
+
+def output_tokens(message: AIMessage) -> int:
+    return message.usage_metadata["output_tokens"] if message.usage_metadata else 0
 
 
 def finish_reasons(message: AIMessage) -> list[str]:

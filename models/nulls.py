@@ -7,7 +7,7 @@ from typing import Any
 
 from langchain_core.messages import BaseMessage
 
-from ..state.long_numbers import LongNumber, exact_json
+from ..state.long_numbers import LongNumber, exact_json, without_repeated_keys
 from .strict import Json, alternatives, takes_null
 
 _INVITATION = "Write null for an optional field of the schema that you have no value for."
@@ -28,7 +28,7 @@ def inviting_nulls(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
 def without_added_nulls(text: str, schema_text: str) -> str:
     """A reply that isn't plain JSON is left as it is, for its reader to judge."""
     with suppress(ValueError, ArithmeticError, RecursionError):
-        value = json.loads(text, parse_float=LongNumber, object_pairs_hook=_unrepeated)
+        value = json.loads(text, parse_float=LongNumber, object_pairs_hook=without_repeated_keys)
         schema = json.loads(schema_text)
         if (kept := _pruned(value, schema, schema)) != value:
             return exact_json(kept)
@@ -60,9 +60,3 @@ def _may_describe(shape: Json, value: Json) -> bool:
         name in fields and (inner is None or fields[name].get("const", inner) == inner)
         for name, inner in value.items()
     )
-
-
-def _unrepeated(pairs: list[tuple[str, Any]]) -> Json:
-    if len(value := dict(pairs)) < len(pairs):
-        raise ValueError("A key is repeated.")
-    return value

@@ -92,7 +92,7 @@ class CacheVisit:
 
     @property
     def changes_the_request(self) -> bool:
-        return self.rules.is_optional or bool(self.rules.mark and self._marks)
+        return self.rules.writes_unasked or bool(self.rules.mark and self._marks)
 
     async def turn(self) -> None:
         """Waits for whoever is writing this beginning, or else becomes its writer. `leave` must follow."""
@@ -138,7 +138,7 @@ class CacheVisit:
 
     def options(self) -> dict[str, Any]:
         """For the request as a whole. The key sends prompts that begin alike to the same machines."""
-        if not self.rules.is_optional:
+        if not self.rules.writes_unasked:
             return {}
         key = {"prompt_cache_key": self._ends[0].digest} if self._marks else {}
         return {"prompt_cache_options": {"mode": "explicit"}, **key}

@@ -167,10 +167,9 @@ def _uses_responses(chat: Any) -> bool:
 
 def _reasons(chat: BaseChatModel) -> bool:
     """Whether it is known to think first. Such models refuse `logprobs`, as the Responses API does."""
-    has_effort = getattr(chat, "reasoning_effort", None) not in (None, "none") or getattr(
-        chat, "reasoning", None
-    )
-    return bool(has_effort) or _uses_responses(chat) or not (chat.profile or {}).get("temperature", True)
+    effort = getattr(chat, "reasoning_effort", None)
+    has_effort = effort not in (None, "none") or bool(getattr(chat, "reasoning", None))
+    return has_effort or _uses_responses(chat) or not (chat.profile or {}).get("temperature", True)
 
 
 def _effort(chat: BaseChatModel, effort: str | None, quirks: Quirk) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage
 
 from ..state.result import Usage
 from .faults import Fault, safe_line
-from .finishes import finish_of, finish_reasons
+from .finishes import finish_of, finish_reasons, output_tokens
 from .thinking import without_thinking
 from .truncation import truncation
 
@@ -89,7 +89,7 @@ def find_fault(prompt: Sequence[BaseMessage], message: AIMessage) -> Fault | Non
         return Fault(
             f"The server broke off its reply (finish reason {finish_reasons(message)[0]}).", "passing"
         )
-    if finish == "unstated" and not (message.content or _output_tokens(message)):
+    if finish == "unstated" and not (message.content or output_tokens(message)):
         return Fault("The server's reply held nothing, not even a finish reason.", "passing")
     if evidence := truncation(prompt, message):
         return Fault(evidence, "overflow")
@@ -106,9 +106,5 @@ def find_flaw(message: AIMessage, text: str) -> Flaw | None:
 def is_glitch(message: AIMessage) -> bool:
     """Whether the model stumbled in a way that another try may mend: it garbled a reply, or said nothing."""
     finish = finish_of(message)
-    silent = not message.text.strip() and _output_tokens(message) <= SILENCE_TOKENS
+    silent = not message.text.strip() and output_tokens(message) <= SILENCE_TOKENS
     return finish == "garbled" or (silent and finish in ("complete", "unstated"))
-
-
-def _output_tokens(message: AIMessage) -> int:
-    return message.usage_metadata["output_tokens"] if message.usage_metadata else 0

@@ -49,7 +49,7 @@ class Tries:
         self.allowance, self.words, self.visit = allowance, words, visit
         self.may_stream = True
         self.blames_marks = False
-        """Whether the last request that was refused had marks for the cache."""
+        """Whether the last request that was refused had cache marks, so that dropping them is what helped."""
         self.sampling = {
             name: value
             for name, value in call.sampling.items()

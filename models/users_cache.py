@@ -1,4 +1,4 @@
-"""Numbered samples. LangChain's cache knows a call by its prompt, and would pass one reply off as several."""
+"""The user's LangChain cache. It knows a call by its prompt, and would pass one reply off as several."""
 
 from collections.abc import Callable
 from typing import Any

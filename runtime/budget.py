@@ -32,6 +32,10 @@ class Allowance(NamedTuple):
     set_by: Limit
 
 
+def limits_spending(settings: Settings) -> bool:
+    return settings.max_tokens is not None or settings.max_cost is not None
+
+
 def allowance(
     settings: Settings,
     spent: Usage,
@@ -46,7 +50,7 @@ def allowance(
     """
     if spent["calls"] + branch["place"] >= settings.max_calls:
         raise LimitReached("calls")
-    if settings.max_tokens is None and settings.max_cost is None:
+    if not limits_spending(settings):
         return None
     prompt_tokens = estimate_tokens(prompt, model)
     options, used = [], used or no_usage()

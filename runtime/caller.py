@@ -131,7 +131,7 @@ class Caller(ABC):
                 schema=schema,
                 probabilities=probabilities,
                 spare_images=spare_images(request, prompt),
-                sharing=Sharing(_identity(request), is_expected=shared),
+                sharing=Sharing(_question_key(request), is_expected=shared),
             )
             try:
                 return await self._call(call, aloud)
@@ -194,7 +194,7 @@ class Caller(ABC):
         self.usage = {**add_usage(self.usage, usage), "calls": 1}
 
 
-def _identity(request: Request) -> int:
+def _question_key(request: Request) -> int:
     """Rows of a batch may differ in nothing but their file or image."""
     return hash((request["question"], len(request["conversation"]), *request["files"], *request["images"]))
 

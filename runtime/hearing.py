@@ -55,7 +55,7 @@ class Hearing:
         """`is_program` says that the reply holds a program, whose result will be the answer."""
         grounds, opinion = self._grounds, None if self.saw_others else f"{method} by {model}"
         if self._may_bend_to_the_check(method):
-            # A value that was bent to pass the check is no less so for being called worked out.
+            # After a rejection, a changed value is looked up even if its author now calls it worked out.
             marked = (name for step in self._before_any_check for name in step.get("worked_out", ()))
             said, grounds = replace(said, own=tuple(marked)), replace(grounds, found_out=self._tool_replies)
         inherited = [] if is_program else self._doubts_of_the_work(said)
@@ -77,7 +77,7 @@ class Hearing:
         """What is wrong with the programs that the author relied on. The last one replaces the others."""
         latest = helping_programs(self.run.state["steps"])[-1:]
         doubts = [doubt for ran in latest for doubt in ran.get("doubts", ())]
-        # A writer who has seen no rows is told to say so, but a bare value can't.
+        # A text can say that its author saw no rows. A bare value can't, so it gets a doubt.
         needs_rows = self.run.form.voted_on or (latest and not said.is_all_own)
         return doubts + rows_unseen(self.unseen_rows if needs_rows else [])
 

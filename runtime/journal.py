@@ -216,7 +216,7 @@ class Journal:
 
 
 class _Grant:
-    """Limits on new calls. A run's own have room for the kept replies too, which it may never ask for."""
+    """Limits on new calls alone. The run's own limits also have room for kept replies it may not use."""
 
     def __init__(self, limits: Settings) -> None:
         self._limits = limits

@@ -28,7 +28,7 @@ LEAST_SHARE = 0.1
 
 
 class PutOff(Exception):
-    """No kind of ServiceError, so that it passes a node that would make do without its call."""
+    """It is no ServiceError, since some nodes catch those and go on without their call."""
 
     def __init__(self, file_tokens: int | None) -> None:
         self.file_tokens = file_tokens

@@ -31,7 +31,7 @@ async def fresh_opinion(
     run: Run, role: str, write: Callable[[Context], Prompt], context: Context, schema: str | None = None
 ) -> Opinion:
     """A call that fails costs only its evidence, since the answer is paid for and must not be lost to it."""
-    model, run.own_prompt = run.settings.judge_model or run.model, True
+    model, run.own_prompt = run.judge_model, True
     try:
         reply = await run.ask(role, role.capitalize(), model, run.prompts(write, context), schema=schema)
     except ServiceError as error:

@@ -43,7 +43,7 @@ class Run(Caller):
     is_sync: bool = False
     """Whether the graph was started by `invoke` or `stream`, and not by their async forms."""
     own_prompt: bool = False
-    """Set by a call that is no paper's, and that is made before there is a plan to show it."""
+    """Set for a call that no published method has, such as the plan's, to keep the default temperature."""
 
     @property
     def follows_a_paper(self) -> bool:
@@ -54,9 +54,13 @@ class Run(Caller):
         return self.settings.model or default_model()
 
     @property
+    def judge_model(self) -> Model:
+        return self.settings.judge_model or self.model
+
+    @property
     def model_in_charge(self) -> Model:
         """`judge_model`, once `auto` has handed a question on."""
-        return (self.state["escalated"] and self.settings.judge_model) or self.model
+        return self.judge_model if self.state["escalated"] else self.model
 
     @property
     def plan(self) -> Plan | None:

@@ -19,7 +19,7 @@ from .run import Run
 
 
 def is_held_to_schema(hearing: Hearing, agent: Agent) -> bool:
-    """A direct reply is, unless one who reasons or programs has the same costly prompt, or has had it."""
+    """A direct reply is, unless it could share a costly prompt with an agent that reasons or programs."""
     run, model = hearing.run, agent["model"] or hearing.run.model
     if not (run.form.is_validated and _replies_directly(agent["method"])):
         return False
@@ -32,6 +32,8 @@ def is_held_to_schema(hearing: Hearing, agent: Agent) -> bool:
 
 
 def agent_has_company(hearing: Hearing, agent: Agent) -> bool:
+    """Whether another agent of the round has the same model and the same beginning."""
+
     def beginning(one: Agent) -> object:
         example = shown_example(hearing.context, hearing.run.state["steps"], METHODS[one["method"]])
         return is_held_to_schema(hearing, one), example
@@ -41,8 +43,8 @@ def agent_has_company(hearing: Hearing, agent: Agent) -> bool:
 
 
 def schema_unless_spared(run: Run, context: Context, schema: str) -> str | None:
-    """For one who reviews an answer. None if the writer has had the same costly files."""
-    model = run.settings.judge_model or run.model
+    """An examiner's schema, or None if without it the files can be read from the writer's cache entry."""
+    model = run.judge_model
     writers = (step for step in run.state["steps"] if step["kind"] == "agent" and step["method"] == WRITER)
     has_written = any(step["model"] == label(model) for step in writers)
     return None if has_written and context.has_costly_files and cache_rules(model) else schema
@@ -53,12 +55,12 @@ def writer_has_company(run: Run, context: Context, model: Model, wanted: Wanted)
     if run.calls_left < 2:
         return False
     is_reviewed = (wanted.files and context.has_costly_files) or (wanted.tests and context.has_long_files)
-    reviews_itself = is_reviewed and label(run.settings.judge_model or run.model) == label(model)
+    reviews_itself = is_reviewed and label(run.judge_model) == label(model)
     return reviews_itself or (run.branch["branches"] > 1 and _witnesses_on(run, model, wanted) > 0)
 
 
 def witness_has_company(run: Run, model: Model, wanted: Wanted) -> bool:
-    """The writer is beside the second drafts, or follows a council."""
+    """Another witness may have its model, and so may the writer, who starts beside it or after it."""
     writer = (wanted.council and run.settings.judge_model) or run.model_in_charge
     has_written = any(step["kind"] == "agent" for step in run.state["steps"])
     return _witnesses_on(run, model, wanted) > 1 or (label(model) == label(writer) and not has_written)

@@ -28,7 +28,7 @@ from ..state.result import Usage, no_usage
 from ..state.settings import Model, Settings
 from ..state.state import Branch
 from ..state.steps import Limit, Step
-from .budget import LimitReached, allowance
+from .budget import LimitReached, allowance, limits_spending
 from .needs import Needs
 from .pictures import Space, measured, models_that_see, with_told_pages
 
@@ -156,17 +156,12 @@ def _showing(
 
 def _can_spare(context: Context, settings: Settings, spent: Usage) -> bool:
     """Whether the budget pays for several calls with these pictures. They must not cost the answer."""
-    if settings.max_tokens is None and settings.max_cost is None:
+    if not limits_spending(settings):
         return True
     share = Branch(seat=0, place=0, branches=CALLS_WITH_PAGES)
+    prompt = context.opening(context.question())
     try:
-        allowance(
-            settings,
-            spent,
-            settings.model or default_model(),
-            context.opening(context.question()),
-            share,
-        )
+        allowance(settings, spent, settings.model or default_model(), prompt, share)
     except LimitReached:
         return False
     return True
@@ -185,7 +180,7 @@ def _require_calls(readers: int, needs: Needs, settings: Settings, window: int, 
 
 
 def _require_budget(context: Context, settings: Settings, so_far: SoFar) -> None:
-    if settings.max_tokens is None and settings.max_cost is None:
+    if not limits_spending(settings):
         return
     reading = reading_so_far(context.request, so_far.steps)
     prompts = [reader_prompt(context, reading, seat) for seat in reading.unread]

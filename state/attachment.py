@@ -23,7 +23,7 @@ class Attachment(TypedDict):
     anchors: NotRequired[dict[str, int]]
     """Where in the text each of those belongs, so that it is read with its part. The default is the start."""
     told: NotRequired[list[str]]
-    """Those of which the text tells all. They are shown only where there is room, and nobody misses them."""
+    """The places of the pictures that add nothing to the text. They are shown only where there is room."""
     has_source: NotRequired[bool]
     """It is a web page: `text` is what a browser shows, and `base64` holds its markup."""
     enclosed: NotRequired[list[str]]

@@ -1,4 +1,4 @@
-"""Keeps the digits of a JSON number that a float would round."""
+"""Reads and writes JSON with no loss: of the digits that a float would round, or of a repeated key."""
 
 import json
 from decimal import Decimal
@@ -32,6 +32,13 @@ def read_number(written: str) -> float:
     number = float(written)
     is_rounded = number and isfinite(number) and Decimal(repr(number)) != Decimal(written)
     return LongNumber(written) if is_rounded else number
+
+
+def without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """An `object_pairs_hook`. The library would keep the last value in silence."""
+    if len(found := dict(pairs)) < len(pairs):
+        raise ValueError("An object has the same key twice.")
+    return found
 
 
 def exact_json(value: Any, *, allow_nan: bool = True) -> str:

@@ -36,7 +36,9 @@ class Tally(TypedDict):
     models: list[str]
 
 
-class Result(TypedDict):
+class Conclusion(TypedDict):
+    """The keys of a result that are written when the run ends."""
+
     answer: str | None
     status: Status
     confidence: float | None
@@ -54,6 +56,9 @@ class Result(TypedDict):
     sources: list[Source]
     outputs: dict[str, str]
     """The files that the answer's program wrote, or its tests: each one's text, or else a data URL."""
+
+
+class Result(Conclusion):
     usage: Usage
     steps: list[Step]
 

@@ -11,8 +11,8 @@ from typing_extensions import TypedDict
 from .attachment import Attachment
 from .channels import ChatChannel, apply_changes, extend
 from .request import Request, Role, SharedPlan
-from .result import Result, Status, Stop, Tally, Usage, add_usage
-from .steps import Doubt, Limit, Source, Step
+from .result import Conclusion, Result, Status, Stop, Usage, add_usage
+from .steps import Limit, Step
 
 GRAPH_VERSION = 4
 """Raise it when a node, the state or a strategy's behaviour changes. Stored work records it."""
@@ -103,7 +103,7 @@ class Input(Chat, total=False):
     shared_plan: Annotated[SharedPlan, EphemeralValue]
 
 
-class State(Input):
+class State(Input, Conclusion):
     version: int
     request: Annotated[Request, DeltaChannel(apply_changes)]
     asides: Annotated[list[Aside], DeltaChannel(extend, snapshot_frequency=1000)]
@@ -132,18 +132,5 @@ class State(Input):
     """Time spent working, so that a pause before a resume is not counted."""
     written: Annotated[list[Written], DeltaChannel(extend, snapshot_frequency=1000)]
 
-    answer: str | None
-    status: Status
-    confidence: float | None
-    doubts: list[Doubt]
-    remarks: list[str]
-    stop: Stop
-    candidates: list[Tally]
-    explanation: str
-    data: Any
-    disputed_fields: list[str]
-    field_confidence: dict[str, float]
-    sources: list[Source]
-    outputs: dict[str, str]
     usage: Annotated[Usage, add_usage]
     steps: Annotated[list[Step], DeltaChannel(extend, snapshot_frequency=1000)]

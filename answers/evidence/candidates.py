@@ -87,7 +87,7 @@ class Candidate:
 
 
 def shared_doubts(votes: Sequence[Vote]) -> list[Doubt]:
-    """The doubts about whatever none of these votes gave without one. A slip of one is none of the answer."""
+    """The doubts about what every one of these votes is doubted on. A slip that only one made is left out."""
     doubts = [vote.step.get("doubts", []) for vote in votes]
     subjects = [{doubt["about"] for doubt in own} for own in doubts]
     return [doubt for own in doubts for doubt in own if all(doubt["about"] in other for other in subjects)]

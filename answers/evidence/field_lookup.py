@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from ...state.steps import Doubt, Source
 from ..structured.fields import Path, leaves, path_name
 from ..values.moments import read_moment
-from ..values.numbers import plain
+from ..values.numbers import plain_digits
 from .figure_index import FigureIndex
 from .figures import Figure, figures_in
 from .grounds import Grounds
@@ -71,4 +71,4 @@ def _taken_from_files(leaf: Any, schema: "Schema", path: Path, grounds: Grounds)
         return list(grounds.unfounded_in(leaf))
     if not any(map(str.isalpha, leaf)) and grounds.figures.has_dialled(leaf):
         return []
-    return [figure._replace(may_be_rounded=False) for figure in figures_in(plain(leaf))]
+    return [figure._replace(may_be_rounded=False) for figure in figures_in(plain_digits(leaf))]

@@ -10,7 +10,7 @@ from ...state.attachment import Attachment
 from ...state.steps import Source
 from ..structured.fields import Path, leaves, path_name
 from .field_lookup import LARGEST_COUNT, is_worked_out, keys_in
-from .line_index import LineIndex, Span
+from .line_index import LineIndex, LineRange
 
 if TYPE_CHECKING:
     from ..structured.schemas import Schema
@@ -76,7 +76,7 @@ def _lines_of(rows: Mapping[Path, Row], index: LineIndex) -> Iterator[tuple[Path
             yield from zip(places, lines, strict=True)
 
 
-def _span_of(value: Value, line: int | None, taken: Container[int], index: LineIndex) -> Span | None:
+def _span_of(value: Value, line: int | None, taken: Container[int], index: LineIndex) -> LineRange | None:
     """`line` is that of the value's own row. What stands on a `taken` line is another row's."""
     spans = index.find(value)
     if line is not None and line in spans:

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from ..values.number_words import CARDINALS, POWERS, power_of
-from ..values.numbers import plain
+from ..values.numbers import plain_digits
 from .figures import CODE, NEXT_WORD, NUMBER, Figure, readings, squeezed
 
 LONGEST = 40
@@ -34,7 +34,7 @@ class FigureIndex:
     """Each of its parts is made when it is first needed, in one pass over the texts."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._text = plain("\n".join(texts))
+        self._text = plain_digits("\n".join(texts))
 
     def has(self, figure: Figure) -> bool:
         written = figure.written

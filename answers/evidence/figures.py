@@ -42,7 +42,7 @@ class Figure(NamedTuple):
 
 
 def figures_in(text: str) -> Iterator[Figure]:
-    """In a text that `plain` has evened out. Dates and places are no figures."""
+    """In a text that `plain_digits` has evened out. Dates and places are no figures."""
     for found in _FIGURES.finditer(text):
         if written := found["code"] or found["number"]:
             yield Figure(written, found.start(), bool(found["code"]), (found["word"] or "").casefold())

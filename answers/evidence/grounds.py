@@ -9,7 +9,7 @@ from ...documents.markings import has_struck, without_struck
 from ...documents.quotes import find_quote
 from ...state.attachment import Attachment
 from ...state.steps import Doubt
-from ..values.numbers import plain
+from ..values.numbers import plain_digits
 from .figure_index import FigureIndex
 from .figures import Figure, figures_in
 from .wording import stems_in
@@ -63,7 +63,7 @@ class Grounds:
 
     def unfounded_in(self, prose: str) -> Iterator[Figure]:
         """The figures that a text seems to take from the grounds, and that they don't have."""
-        text = plain(prose)
+        text = plain_digits(prose)
         for figure in figures_in(text):
             if self.figures.has(figure):
                 continue

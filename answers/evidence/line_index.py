@@ -13,7 +13,7 @@ from ...documents.markings import without_addresses, without_struck
 from ...documents.places import lines_with_places
 from ...state.attachment import Attachment
 from ...state.steps import Source
-from ..values.numbers import plain
+from ..values.numbers import plain_digits
 from .figure_index import LONGEST
 from .figures import figures_in, readings
 from .sources import is_document
@@ -46,7 +46,7 @@ _MONTHS = (
 )
 
 
-class Span(NamedTuple):
+class LineRange(NamedTuple):
     first: int
     last: int
 
@@ -64,28 +64,28 @@ class LineIndex:
             )
             for piece in _PIECES.findall(" ".join(line.split()))
         ]
-        self._known: dict[str | Decimal, dict[int, Span]] = {}
+        self._known: dict[str | Decimal, dict[int, LineRange]] = {}
 
-    def find(self, value: str | Decimal) -> Mapping[int, Span]:
+    def find(self, value: str | Decimal) -> Mapping[int, LineRange]:
         """Each place that has it, by its first line. A number's sign is not looked at."""
         if value not in self._known:
             if isinstance(value, Decimal):
-                spans = [Span(line, line) for line in self._numbers.get(value.copy_abs(), ())]
+                spans = [LineRange(line, line) for line in self._numbers.get(value.copy_abs(), ())]
             else:
                 spans = [span for one in _spellings(value) for span in self._spans_of(_words_in(one))]
             self._known[value] = {span.first: span for span in sorted(spans)}
         return self._known[value]
 
-    def source(self, span: Span) -> Source:
+    def source(self, span: LineRange) -> Source:
         lines = self._lines[span.first : span.last + 1]
         return {**lines[0], "quote": " ".join(line["quote"] for line in lines)}
 
-    def _spans_of(self, words: list[str]) -> list[Span]:
+    def _spans_of(self, words: list[str]) -> list[LineRange]:
         wanted = _joined(words)
         lines = min((self._words.get(word, ()) for word in words), key=len, default=())
         for length in range(min(MOST_LINES, len(words))):
             spans = {
-                Span(first, first + length)
+                LineRange(first, first + length)
                 for line in lines
                 for first in range(max(line - length, 0), line + 1)
             }
@@ -93,7 +93,7 @@ class LineIndex:
                 return found
         return []
 
-    def _holds(self, span: Span, wanted: str) -> bool:
+    def _holds(self, span: LineRange, wanted: str) -> bool:
         is_in_one_file = (
             span.last < len(self._lines) and self._lines[span.first]["file"] == self._lines[span.last]["file"]
         )
@@ -116,7 +116,7 @@ class LineIndex:
         by_spelling, index = defaultdict(list), defaultdict(set)
         for line, source in enumerate(self._lines):
             # After a word, a quantity in a table's first column is not taken for the row's number.
-            for figure in figures_in(plain(f"has {source['quote']}")):
+            for figure in figures_in(plain_digits(f"has {source['quote']}")):
                 if not figure.is_code and len(figure.written) <= LONGEST:
                     by_spelling[figure.written].append(line)
         for written, lines in by_spelling.items():
@@ -127,7 +127,7 @@ class LineIndex:
 
 
 def _words_in(text: str) -> list[str]:
-    return _WORDS.findall(plain(text).casefold())
+    return _WORDS.findall(plain_digits(text).casefold())
 
 
 def _joined(words: list[str]) -> str:

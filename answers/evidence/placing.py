@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...state.result import Result
 from ...state.steps import Doubt
 from ..replies.markdown import without_code
-from ..values.numbers import plain
+from ..values.numbers import plain_digits
 from .figures import figures_in
 from .passages import passages_of
 
@@ -110,7 +110,7 @@ class _Text:
         for passage in passages_of(self.whole):
             start = self.whole.index(passage, end)
             end = start + len(passage)
-            sentences[Span(start, end)] = prose[start:end], plain(prose[start:end])
+            sentences[Span(start, end)] = prose[start:end], plain_digits(prose[start:end])
         return sentences
 
 

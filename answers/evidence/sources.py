@@ -6,9 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from ...documents.markings import without_struck
 from ...documents.quotes import find_quote
 from ...state.attachment import Attachment
-from ...state.steps import Source
+from ...state.steps import Doubt, Source
 from ..replies.markdown import without_bullet
 from ..replies.statement import Quote
+from .wording import brief
 
 MOST_QUOTES = 40
 """Each is a search of all the files."""
@@ -41,6 +42,10 @@ def look_up(quotes: Sequence[Quote], files: Mapping[str, Attachment]) -> tuple[l
         elif _claims_a_quote(live):
             missing.append(quote)
     return distinct(sources), missing
+
+
+def misquoted(about: str, words: str) -> Doubt:
+    return Doubt(kind="quote", about=about, text=f"This quote is not in the files: {brief(words)}")
 
 
 def find_passage(words: str, files: Mapping[str, Attachment]) -> Source | None:

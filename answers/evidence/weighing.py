@@ -7,12 +7,12 @@ from itertools import islice
 from ...state.steps import Doubt, ProgramRun, Testimony
 from ..forms.form import Form
 from ..replies.statement import Invitation, Statement
-from ..values.numbers import plain
+from ..values.numbers import plain_digits
 from ..values.parsing import is_yes_or_no
 from .figure_index import FigureIndex
 from .figures import figures_in
 from .grounds import Grounds
-from .sources import look_up
+from .sources import look_up, misquoted
 from .wording import brief
 
 DOUBTED_WEIGHT = 0.5
@@ -50,10 +50,7 @@ def weigh(
         # Words that may have been read from a picture are neither support nor doubt.
         if missing and not grounds.has_pictures:
             testimony["misquotes"] = [quote.words for quote in missing]
-            doubts += [
-                Doubt(kind="quote", about=about, text=f"This quote is not in the files: {brief(words)}")
-                for about, words in missing
-            ]
+            doubts += [misquoted(about, words) for about, words in missing]
     if said.answer is not None and invited.own and not (said.is_all_own or grounds.has_pictures):
         doubts += islice(form.unfounded(said, grounds, testimony.get("sources", [])), MOST_DOUBTS)
     if said.own:
@@ -151,7 +148,7 @@ def _is_borne_out(said: Statement, testimony: Testimony, grounds: Grounds) -> bo
     answer = said.answer or ""
     # An answer that was worked out takes its figures in the working.
     for text in (answer, said.text):
-        if taken := [figure for figure in figures_in(plain(text)) if heard.has(figure)]:
+        if taken := [figure for figure in figures_in(plain_digits(text)) if heard.has(figure)]:
             return all(map(first_hand.has, taken))
         name = re.compile(rf"(?<!\w){re.escape(answer.strip('. '))}(?!\w)", re.IGNORECASE)
         if answer and not is_yes_or_no(answer) and name.search(grounds.hearsay):

@@ -1,10 +1,9 @@
 """Exactly one of the user's choices."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from ...state.attachment import Attachment
 from ..replies.marks import YOUR_ANSWER, after_final_block, final_block, read_answer
 from ..replies.statement import Invitation, Statement
 from ..structured.choices import read_choice, spelt_choice
@@ -26,10 +25,6 @@ class Choices(Form):
 
     def __init__(self, choices: Sequence[str]) -> None:
         self.choices = choices
-
-    def suits_programs(self, files: Mapping[str, Attachment]) -> bool:
-        """A label is found by reading, unless there is a table to work on."""
-        return any(file["kind"] == "table" for file in files.values())
 
     def shape(self) -> str:
         return "\n".join(["The answer is exactly one of these choices:", *(f"- {c}" for c in self.choices)])

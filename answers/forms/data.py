@@ -52,10 +52,6 @@ class Data(Form):
 
         return load_schema(self.schema_text)
 
-    def suits_programs(self, files: Mapping[str, Attachment]) -> bool:
-        """Fields are found by reading, unless there is a table to work on."""
-        return any(file["kind"] == "table" for file in files.values())
-
     def shape(self) -> str:
         return f"The answer is one JSON value that is valid under this JSON Schema:\n{self.schema_text}"
 
@@ -161,9 +157,8 @@ class Data(Form):
     def sources(
         self, chosen: Candidate, quoted: list[Source], own: Sequence[str], files: Mapping[str, Attachment]
     ) -> list[Source]:
-        if (
-            chosen.by_field and not chosen.support
-        ):  # The closest attempt's quote may be for a value that lost.
+        # A merged value has the closest attempt's quotes, which may be for values that lost.
+        if chosen.by_field and not chosen.support:
             quoted = [one for one in quoted if one.get("about") not in chosen.by_field.disputed]
         return with_found_sources(from_json(chosen.answer), self.schema, own, files, quoted)
 

@@ -13,7 +13,7 @@ from ..evidence.grounds import Grounds
 from ..replies.marks import YOUR_ANSWER, after_final_block, final_block, read_answer
 from ..replies.statement import Invitation, Statement
 from ..values.equality import compare
-from ..values.numbers import plain
+from ..values.numbers import plain_digits
 from .form import Form, Manner
 
 ENDING = f"End your reply with the answer alone, whole, in exactly this form:\n\n{final_block(YOUR_ANSWER)}"
@@ -73,8 +73,8 @@ class Exact(Form):
     def unfounded(self, said: Statement, grounds: Grounds, sources: Sequence[Source]) -> Iterator[Doubt]:
         """It may be worked out, so only a miscopied code shows, or the only figure of its quotes."""
         quotes = [source["quote"] for source in sources]
-        quoted = {figure.written for quote in quotes for figure in figures_in(plain(quote))}
-        for figure in figures_in(plain(said.answer or "")):
+        quoted = {figure.written for quote in quotes for figure in figures_in(plain_digits(quote))}
+        for figure in figures_in(plain_digits(said.answer or "")):
             copied_from = (
                 grounds.figures if figure.is_code else FigureIndex(quotes if len(quoted) == 1 else ())
             )

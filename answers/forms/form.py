@@ -39,13 +39,16 @@ class Form:
     is_tested = False
     """Whether it can be parsed, run and tested."""
     certainty: Certainty = "whole"
-    """What `auto`'s attempts are asked to say of theirs, where they are voted on."""
+    """Whether `auto`'s attempts say how sure they are of the whole answer, or also of each field."""
     runs_programs = True
     """False where a program is itself the answer."""
 
     def suits_programs(self, files: Mapping[str, Attachment]) -> bool:
-        """Whether a program is among the usual ways to find it."""
-        return False
+        """Whether a program is among the usual ways to find it.
+
+        A label or a field is found by reading, unless there is a table to work on.
+        """
+        return self.is_validated and any(file["kind"] == "table" for file in files.values())
 
     def invitation(self, request: Request, *, is_auto: bool, calculated: bool = False) -> Invitation:
         """The papers' strategies keep their prompts, unless there is a document to quote."""

@@ -8,11 +8,10 @@ from ...state.steps import Doubt, Source
 from ..evidence.candidates import Candidate
 from ..evidence.figures import figures_in
 from ..evidence.grounds import Grounds
-from ..evidence.sources import MOST_QUOTES
-from ..evidence.wording import brief
+from ..evidence.sources import MOST_QUOTES, misquoted
 from ..replies.markdown import without_code
 from ..replies.statement import Invitation, Statement
-from ..values.numbers import plain
+from ..values.numbers import plain_digits
 from .form import Form, Manner
 
 WORDS_OF_A_PASSAGE = 4
@@ -39,7 +38,7 @@ class Text(Form):
 
     def unfounded(self, said: Statement, grounds: Grounds, sources: Sequence[Source]) -> Iterator[Doubt]:
         prose = _CODE_SPAN.sub("`", without_code(said.answer or ""))
-        own = plain("\n".join(said.own))
+        own = plain_digits("\n".join(said.own))
         own_figures = {figure.written for figure in figures_in(own)}
         for written, figure in {one.written: one for one in grounds.unfounded_in(prose)}.items():
             if written not in own_figures:
@@ -48,22 +47,20 @@ class Text(Form):
         quoted = (one for one in passages if grounds.files and len(one.split()) >= WORDS_OF_A_PASSAGE)
         for passage in islice(quoted, MOST_QUOTES):
             if _opening(passage) not in _letters(own) and not grounds.has_passage(passage):
-                yield Doubt(
-                    kind="quote", about=passage, text=f"This quote is not in the files: {brief(passage)}"
-                )
+                yield misquoted(passage, passage)
 
     def held_against(self, chosen: Candidate, candidates: Sequence[Candidate]) -> list[Doubt]:
         doubts = super().held_against(chosen, candidates)
         # A figure that was not found needs no doubt of its own where an examiner has accounted for it.
         explained = [words for review in chosen.reviews for words in review.get("worked_out", ())]
         explained += [doubt["about"] for doubt in doubts if doubt["kind"] == "claim"]
-        figures = {figure.written for words in explained for figure in figures_in(plain(words))}
+        figures = {figure.written for words in explained for figure in figures_in(plain_digits(words))}
         return [doubt for doubt in doubts if doubt["kind"] != "value" or doubt["about"] not in figures]
 
 
 def _opening(passage: str) -> str:
     """An author who lists a long passage as their own seldom repeats all of it."""
-    return _letters(" ".join(plain(passage).split()[: WORDS_OF_A_PASSAGE - 1]))
+    return _letters(" ".join(plain_digits(passage).split()[: WORDS_OF_A_PASSAGE - 1]))
 
 
 def _letters(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from ..values.numbers import whole_number
+from ..values.numbers import number_alone
 from ..values.parsing import Wording, parse
 from .blocks import MARKDOWN, QUOTES, find_blocks
 from .markdown import BULLET, fences, tidy, unfence, without_code, without_style
@@ -137,4 +137,4 @@ def _stands_alone(line: str, rest: str) -> bool:
 
 def _bare_number(reply: str) -> str | None:
     text = reply.strip()
-    return text if len(text) <= LONGEST_BARE_NUMBER and whole_number(text) is not None else None
+    return text if len(text) <= LONGEST_BARE_NUMBER and number_alone(text) is not None else None

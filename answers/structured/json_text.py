@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from ...state.long_numbers import exact_json, read_number
+from ...state.long_numbers import exact_json, read_number, without_repeated_keys
 from ..replies.markdown import fences, unfence
 from ..replies.marks import read_answer
 from .fields import depth_of
@@ -46,13 +46,7 @@ def from_json(text: str) -> Any:
     return json.loads(text, parse_float=read_number)
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    if len(found := dict(pairs)) < len(pairs):
-        raise ValueError("An object has the same key twice.")
-    return found
-
-
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats, parse_float=read_number, strict=False)
+_DECODER = json.JSONDecoder(object_pairs_hook=without_repeated_keys, parse_float=read_number, strict=False)
 
 
 class _Found(NamedTuple):

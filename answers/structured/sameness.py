@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ..values.equality import DIFFERENT, LONGEST_UNORDERED, SAME, UNSURE, Likeness, compare
-from ..values.numbers import whole_number
+from ..values.numbers import number_alone
 from .fields import Path, by_key, key_of, path_name, same_data
 from .json_text import as_json
 
@@ -56,7 +56,7 @@ class Sameness:
             path
         ):
             return DIFFERENT
-        numbers = [whole_number(str(one)) for one in (first, second)]
+        numbers = [number_alone(str(one)) for one in (first, second)]
         if None not in numbers:
             if numbers[0] != numbers[1]:
                 return DIFFERENT

@@ -7,7 +7,7 @@ from itertools import islice
 from math import inf
 from typing import Any
 
-from jsonschema import Draft202012Validator, SchemaError, validators
+from jsonschema import Draft202012Validator, SchemaError, ValidationError, validators
 from referencing import Registry, Specification
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import specification_with
@@ -31,9 +31,8 @@ class Schema:
         self._root, self._targets = schema, {}
         parts = list(_parts(schema, draft, self._targets))
         for part in parts:
-            part.pop(
-                "$schema", None
-            )  # With it, the library would switch to its validator with no time limit.
+            # With this key, the library would switch to its validator with no time limit.
+            part.pop("$schema", None)
             for pattern in (part.get("pattern", ""), *part.get("patternProperties", ())):
                 compiled_pattern(pattern)
         if any("patternProperties" in part for part in parts) and '"unevaluatedProperties"' in text:
@@ -86,21 +85,24 @@ class Schema:
         return list(found.values())
 
     def objection(self, value: Any) -> str | None:
-        try:
-            with within_time():
-                errors = list(islice(self._validator.iter_errors(value), MOST_REASONS))
-        except (TooSlowError, RecursionError, ArithmeticError, Unresolvable):
+        if (errors := self._errors(value, MOST_REASONS)) is None:
             return "It could not be checked against the schema in time."
         return "\n".join(f"{path_name(one.absolute_path)}: {_brief(one.message)}" for one in errors) or None
 
     def faults_at(self, value: Any, path: Path) -> int:
         """How many of the value's faults lie in this field, or in the objects and lists that hold it."""
+        if (errors := self._errors(value)) is None:
+            return 1
+        places = (tuple(one.absolute_path) for one in errors)
+        return sum(place[: len(path)] == path[: len(place)] for place in places)
+
+    def _errors(self, value: Any, most: int | None = None) -> list[ValidationError] | None:
+        """None if the value can't be checked."""
         try:
             with within_time():
-                places = [tuple(one.absolute_path) for one in self._validator.iter_errors(value)]
+                return list(islice(self._validator.iter_errors(value), most))
         except (TooSlowError, RecursionError, ArithmeticError, Unresolvable):
-            return 1
-        return sum(place[: len(path)] == path[: len(place)] for place in places)
+            return None
 
 
 def schema_text(schema: Any) -> str:

@@ -40,7 +40,7 @@ class Number(NamedTuple):
     """The significant digits that a decimal shows."""
 
 
-def plain(text: str) -> str:
+def plain_digits(text: str) -> str:
     """The text with ASCII digits and signs, and without LaTeX's ways of writing a number."""
     if not text.isascii():
         # Normalising alone would turn 10² into 102, and 5½ into 51/2.
@@ -61,9 +61,9 @@ def with_slashes(text: str) -> str:
     return _LATEX_FRACTION.sub(lambda found: f"{' ' * (found[1] is not None)}{found[2]}/{found[3]}", text)
 
 
-def whole_number(text: str, *, point_groups: bool = False) -> Fraction | None:
+def number_alone(text: str, *, point_groups: bool = False) -> Fraction | None:
     """The value of a text that is a number and nothing else. With `point_groups`, 1.250 is 1250."""
-    found = NUMBER.fullmatch(with_slashes(plain(text)).strip())
+    found = NUMBER.fullmatch(with_slashes(plain_digits(text)).strip())
     number = number_in(found, point_groups=point_groups) if found else None
     return number and number.value
 

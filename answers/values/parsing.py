@@ -11,7 +11,7 @@ from .latex import from_latex
 from .maths import Expression, read_expression
 from .moments import read_moment
 from .number_words import CARDINALS, POWERS
-from .numbers import NUMBER, Number, number_in, plain, with_slashes
+from .numbers import NUMBER, Number, number_in, plain_digits, with_slashes
 from .units import CURRENCIES, symbol
 
 PROSE_WORDS = 5
@@ -137,7 +137,7 @@ def _lines(text: str, depth: int) -> Value:
 
 def _bare(text: str) -> str:
     """The text without its Markdown, LaTeX, quotes and full stop."""
-    text = without_style(plain(text).translate(_STRAIGHT_QUOTES))
+    text = without_style(plain_digits(text).translate(_STRAIGHT_QUOTES))
     for _ in range(3):
         text = text if text.endswith("..") else text.removesuffix(".")
         if wrapped := _WRAPPER.fullmatch(text):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from itertools import pairwise
 
-from ...answers.values.numbers import NUMBER, number_in, plain, whole_number, with_slashes
+from ...answers.values.numbers import NUMBER, number_alone, number_in, plain_digits, with_slashes
 from ...state.errors import InputError
 from ..task import Problem, Task
 
@@ -21,11 +21,11 @@ class NumberTask(Task):
     point_groups = False
 
     def validate(self, input: str, target: str) -> None:
-        if whole_number(target) is None:
+        if number_alone(target) is None:
             raise InputError(f"the target {target[:40]!r} is not a number.")
 
     def is_correct(self, problem: Problem, answer: str) -> bool:
-        target = whole_number(problem.target, point_groups=self.point_groups)
+        target = number_alone(problem.target, point_groups=self.point_groups)
         return stated_number(answer, problem.input, point_groups=self.point_groups) == target
 
 
@@ -44,7 +44,7 @@ def stated_number(answer: str, question: str = "", *, point_groups: bool = False
 
 
 def _prepared(text: str) -> str:
-    return _UNIT_POWER.sub("", with_slashes(plain(text)))
+    return _UNIT_POWER.sub("", with_slashes(plain_digits(text)))
 
 
 def _offers_several(text: str) -> bool:

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from ripieno.answers.values.equality import SAME, compare
 from ripieno.evals.scoring.matching import matches
-from ripieno.evals.scoring.numbers import stated_number, whole_number
+from ripieno.evals.scoring.numbers import number_alone, stated_number
 from ripieno.evals.scoring.options import label, read_option, with_options
 from ripieno.evals.scoring.rhymes import rhyme, syllables
 
@@ -88,7 +88,7 @@ def test_an_integer_survives_any_grouping_and_script(number, separator, zero):
 
 @given(st.floats(allow_nan=False, allow_infinity=False))
 def test_a_float_is_read_as_python_prints_it(number):
-    assert float(whole_number(repr(number))) == number
+    assert float(number_alone(repr(number))) == number
 
 
 @given(NUMBER_LIKE | st.text())
