@@ -7,6 +7,7 @@ import click
 
 from ripieno.cli.main import ripieno
 from ripieno.cli.options import MCP_DETAILS, SETTINGS
+from ripieno.graphs.skipping import NO_CHECK, NO_PROGRAM
 from ripieno.graphs.strategies import compiled
 from ripieno.methods.reasoning.table import DEBATERS
 
@@ -20,6 +21,8 @@ FOLDED = {
 }
 # Nodes and edges' labels that are not drawn: the reading of long files or a draft, and the exits at a limit.
 LEFT_OUT = {"__end__", "read", "gather", "draft", "at a limit", "out of time"}
+# Nor are the shortcuts past a node that has nothing to do.
+LEFT_OUT |= {NO_CHECK, NO_PROGRAM}
 # The stage that `auto` is in when it leaves each of these nodes.
 STAGES = {
     "agents": "answering",

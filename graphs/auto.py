@@ -6,7 +6,8 @@ from functools import partial
 from langgraph.graph import END
 
 from ..methods.panels import Panel, in_turn
-from ..nodes.agents import attempt, open_round, prepare
+from ..methods.reasoning.table import METHODS
+from ..nodes.agents import attempt, open_round, open_round_at_once, prepare
 from ..nodes.check import check
 from ..nodes.compare import compare
 from ..nodes.conductor import Conductor
@@ -24,8 +25,9 @@ from ..runtime.needs import Needs, conductor_needs, panel_needs
 from ..runtime.node import as_node
 from ..state.request import Request
 from ..state.settings import Settings
-from ..state.state import Stage, State
+from ..state.state import State
 from .opening import opening
+from .skipping import NO_CHECK, NO_PROGRAM, unless_checked
 from .strategy import Builder, Strategy
 
 PANEL = Panel(in_turn, seated_earlier=True)
@@ -38,6 +40,8 @@ CROSS_CHECKS = {
     examiner: "a text from files",
     confronter: "others have replied",
 }
+AFTER_PROGRAMS = {"answering": "check", "calculating": "write", "conducting": "conductor"}
+AFTER_CHECK = {"answering": "decide", "conducting": "conductor"}
 
 
 def needs(request: Request, settings: Settings) -> Needs:
@@ -47,17 +51,31 @@ def needs(request: Request, settings: Settings) -> Needs:
     return replace(both, computes=panel.computes) if settings.agents else both
 
 
-def stage(state: State) -> Stage:
-    return state["stage"]
+def after_attempts(state: State) -> str:
+    """It goes by the panel and not by a reply, so that all of a round's branches lead to the same node."""
+    has_programmer = any(METHODS[agent["method"]].runs_program for agent in state["panel"])
+    return "interpreter" if has_programmer else after_programs(state)
 
 
 def after_programs(state: State) -> str:
-    """With no check, its node would only cost a step."""
-    return "unchecked" if stage(state) == "answering" and not state["request"]["checked"] else stage(state)
+    return AFTER_PROGRAMS[state["stage"]]
+
+
+def after_check(state: State) -> str:
+    return AFTER_CHECK[state["stage"]]
+
+
+def _drawn(routes: dict[str, str]) -> dict[str, str]:
+    return {node: stage for stage, node in routes.items()}
 
 
 def builder(schema: type[Settings]) -> Builder:
-    node = partial(as_node, schema=schema)
+    shortcuts = {
+        "round": partial(open_round_at_once, PANEL, node="attempt"),
+        "check": partial(unless_checked, after_check),
+    }
+    node = partial(as_node, schema=schema, shortcuts=shortcuts)
+    agents, checking = ("attempt", "prepare"), {"check": "a check", "decide": NO_CHECK}
     graph = opening(schema, needs, then="plan")
     graph.add_node(
         "plan",
@@ -66,7 +84,8 @@ def builder(schema: type[Settings]) -> Builder:
             "write": "a text or code",
             "witness": "recalled facts",
             "calculate": "a text with figures",
-            "round": "an exact answer",
+            **dict.fromkeys(agents, "an exact answer"),
+            "round": "at a limit",
             "conductor": "the user's experts",
             "decide": "out of time",
             "finish": "a batch's template",
@@ -81,26 +100,34 @@ def builder(schema: type[Settings]) -> Builder:
             "draft": "the user has one",
             "witness": "a council",
             "calculate": "it crashed",
-            "decide": "at a limit",
+            "decide": NO_CHECK,
         },
     )
-    graph.add_node("draft", node(take_draft))
-    graph.add_node("witness", node(witness))
+    graph.add_node("draft", node(take_draft, then="check"), destinations=checking)
+    graph.add_node("witness", node(witness, then="check"), destinations=checking)
     graph.add_node(
         "round",
         node(partial(open_round, PANEL, node="attempt")),
-        destinations={"attempt": "at once", "prepare": "prepares", "check": "at a limit"},
+        destinations={"attempt": "at once", "prepare": "prepares", **dict.fromkeys(checking, "at a limit")},
     )
     graph.add_node("prepare", node(prepare))
-    graph.add_node("attempt", node(attempt))
-    graph.add_node("interpreter", node(interpreter))
-    graph.add_node("check", node(check))
+    graph.add_node(
+        "attempt",
+        node(attempt, then=after_attempts),
+        destinations={"interpreter": "a program", **dict.fromkeys(checking, NO_PROGRAM)},
+    )
+    graph.add_node(
+        "interpreter",
+        node(interpreter, then=after_programs),
+        destinations={**_drawn(AFTER_PROGRAMS), "decide": NO_CHECK},
+    )
+    graph.add_node("check", node(check, then=after_check), destinations=_drawn(AFTER_CHECK))
     graph.add_node(
         "decide",
         node(decide),
         destinations={
             "finish": "settled",
-            "round": "one more",
+            **dict.fromkeys(agents, "one more"),
             "compare": "the same?",
             "write": "write again",
             "conductor": "still open",
@@ -127,17 +154,8 @@ def builder(schema: type[Settings]) -> Builder:
 
     graph.add_edge("prepare", "round")
     graph.add_edge("compare", "decide")
-    graph.add_edge("draft", "check")
-    graph.add_edge("witness", "check")
-    graph.add_edge("attempt", "interpreter")
     graph.add_edge("calculate", "interpreter")
     graph.add_edge("expert", "interpreter")
-    graph.add_conditional_edges(
-        "interpreter",
-        after_programs,
-        {"answering": "check", "unchecked": "decide", "calculating": "write", "conducting": "conductor"},
-    )
-    graph.add_conditional_edges("check", stage, {"answering": "decide", "conducting": "conductor"})
     graph.add_edge("finish", END)
     return graph
 

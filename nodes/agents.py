@@ -45,6 +45,11 @@ async def open_round(panel: Panel, run: Run, *, node: str | None = None) -> Comm
     return Command(update=update, goto=preparations or solutions)
 
 
+async def open_round_at_once(panel: Panel, run: Run, *, node: str | None = None) -> Command[Any] | None:
+    """The shortcut for `round`. At a limit nobody is called on, and the node itself is left to say so."""
+    return None if run.state["limits"] else await open_round(panel, run, node=node)
+
+
 async def prepare(run: Run) -> Update:
     agent = _own_agent(run)
     speaker, reply = await _speak(Hearing(run, run.context()), agent, preparing=True, speaks_again=True)

@@ -19,6 +19,7 @@ from .audience import Audience
 from .budget import LimitReached
 from .overflow import PutOff, RereadingRun
 from .run import ALONE, Run, Update
+from .shortcuts import Shortcuts, cut_short
 
 Outcome = Update | Command[Any]
 Work = Callable[[Run], Awaitable[Outcome]]
@@ -39,12 +40,15 @@ def as_node(
     work: Work,
     *,
     schema: type[Settings],
+    then: str | Callable[[State], str] | None = None,
     at_limit: str | None = None,
+    shortcuts: Shortcuts | None = None,
     first: bool = False,
     reads: bool = False,
 ) -> Runnable[Any, Outcome]:
     """`at_limit` is where a node that chooses its own way goes if a limit refuses its call.
 
+    `then` is where any other node goes. It takes the place of an edge, which can't take `shortcuts`.
     While a node waits for the files to be read again, only those with `reads` do anything.
     """
 
@@ -61,19 +65,25 @@ def as_node(
             state, settings, branch, runtime.stream_writer, audience, is_sync=is_sync, is_reading=reads
         )
         if first:
-            return await work(run)
+            return await leading_on(run, await work(run))
         if state.get("version") != GRAPH_VERSION:
             raise InputError("Another version of Ripieno began this run. Ask its question again.")
         if state["waiting"] and not reads:
             return {"passed_over": True}  # The waiting node will lead here again.
         name, seat = config.get("metadata", {})["langgraph_node"], branch["seat"] if read_state else None
         try:
-            return await _metered(work, run, at_limit, [] if reads else [Waiting(node=name, seat=seat)])
+            outcome = await _metered(work, run, at_limit, [] if reads else [Waiting(node=name, seat=seat)])
         except ServiceError as error:
             if branch["branches"] > 1:
                 kind = BranchOverflowError if isinstance(error, ContextOverflowError) else BranchServiceError
                 raise kind(str(error)) from error
             raise
+        return await leading_on(run, outcome)
+
+    async def leading_on(run: Run, outcome: Outcome) -> Outcome:
+        if then and not isinstance(outcome, Command):
+            outcome = Command(update=outcome, goto=then if isinstance(then, str) else then(run.state))
+        return await cut_short(run, outcome, shortcuts or {}) if isinstance(outcome, Command) else outcome
 
     def run_sync(given: State | Branch, config: RunnableConfig, runtime: Runtime[Any]) -> Outcome:
         return wait_for(run_async(given, config, runtime, is_sync=True))
