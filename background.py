@@ -3,6 +3,7 @@
 import asyncio
 import inspect
 import os
+import sys
 import threading
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
@@ -11,6 +12,11 @@ from functools import cache
 from typing import Any, TypeVar
 
 from .state.errors import InputError
+
+if sys.platform == "win32":
+    from asyncio import new_event_loop
+else:
+    from uvloop import new_event_loop
 
 T = TypeVar("T")
 
@@ -22,7 +28,7 @@ _starting = threading.Lock()
 @cache
 def _loop() -> tuple[asyncio.AbstractEventLoop, int]:
     """The loop, and the id of the process in which it runs."""
-    loop = asyncio.new_event_loop()
+    loop = new_event_loop()
     threading.Thread(target=loop.run_forever, name=_THREAD, daemon=True).start()
     return loop, os.getpid()
 
@@ -58,7 +64,7 @@ def wait_for(work: Coroutine[Any, Any, T]) -> T:
 
 def run_to_its_end(work: Coroutine[Any, Any, T]) -> T:
     """Like `wait_for`, but on a loop of its own, and Ctrl-C is raised only once `work` has tidied up."""
-    loop, ended = asyncio.new_event_loop(), threading.Event()
+    loop, ended = new_event_loop(), threading.Event()
     task = loop.create_task(work)
 
     def run() -> None:
@@ -67,12 +73,36 @@ def run_to_its_end(work: Coroutine[Any, Any, T]) -> T:
             ended.set()
 
     threading.Thread(target=run, daemon=True).start()
+    return _result_of(task, ended)
+
+
+def run_as_a_command(work: Coroutine[Any, Any, T]) -> T:
+    """Like `run_to_its_end`, but on the background loop, so that its calls need not change threads.
+
+    It is for work that has the process to itself, since all other calls wait whenever it blocks.
+    """
+
+    ended = threading.Event()
+
+    async def start() -> asyncio.Task[T]:
+        task = asyncio.create_task(work)
+        task.add_done_callback(lambda _: ended.set())
+        return task
+
+    return _result_of(wait_for(start()), ended)
+
+
+def _result_of(task: asyncio.Task[T], ended: threading.Event) -> T:
+    def wait() -> None:
+        while not ended.wait(0.1):  # On Windows, Ctrl-C can't interrupt a wait that has no end.
+            pass
+
     try:
-        ended.wait()
+        wait()
     except BaseException:
         with suppress(RuntimeError):  # The loop has just closed.
-            loop.call_soon_threadsafe(task.cancel)
-        ended.wait()
+            task.get_loop().call_soon_threadsafe(task.cancel)
+        wait()
         raise
     return task.result()
 

@@ -95,6 +95,7 @@ def batch(
     output = output or Path(os.devnull, "answers.csv")  # No earlier batch can be there.
     import asyncio
 
+    from ..background import run_as_a_command
     from ..runs.batch import Batch
     from ..runs.estimates.wording import describe_dry_run, describe_prompts, describe_rest
     from ..runs.runner import Runner
@@ -117,7 +118,7 @@ def batch(
         click.echo(plain(f"{describe_prompts(dry)}\n{describe_dry_run(dry)}".strip()))
         return
     with progress(spending) as watch:
-        tally = asyncio.run(work.run(replace(runner, watch=watch)))
+        tally = run_as_a_command(work.run(replace(runner, watch=watch)))
     _count_statuses(tally, work.skipped)
     if tally.copies:
         note(f"Identical rows were asked once, which saved asking {tally.copies:,}.")

@@ -91,8 +91,7 @@ def evaluate(
     With --template any table will do, and with --schema each field is scored.
     Run the same command again to continue after any interruption.
     """
-    import asyncio
-
+    from ..background import run_as_a_command
     from ..evals.evaluation import Evaluation
     from ..evals.tasks import find_tasks
     from ..evals.tasks.own_questions import OwnQuestions
@@ -139,7 +138,7 @@ def evaluate(
     if evaluation.with_check and (unchecked := [task.name for task in tasks if not task.has_check]):
         note(f"These tasks have no check, and run without one: {', '.join(unchecked)}.")
     with progress(_describe) as watch:
-        tally = asyncio.run(evaluation.run(folder, Runner(workers, totals, watch, **asking)))
+        tally = run_as_a_command(evaluation.run(folder, Runner(workers, totals, watch, **asking)))
     if tally.rescored:
         note(f"The target or the mark of {tally.rescored:,} earlier samples was corrected.")
     if tally.finished:

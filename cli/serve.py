@@ -44,6 +44,7 @@ def serve(
     import uvicorn
 
     from ..api import preflight
+    from ..background import run_as_a_command
     from ..server.options import server_options
     from ..server.policy import operator_settings
     from ..server.standalone import create_app, listen
@@ -58,4 +59,6 @@ def serve(
         )
         name = f"[{host}]" if ":" in host else host
         note(f"Serving {operator.model} at http://{name}:{listener.getsockname()[1]}/v1")
-        uvicorn.Server(config).run([listener])
+        server = uvicorn.Server(config)
+        with server.capture_signals():  # Only the main thread hears them.
+            run_as_a_command(server.serve([listener]))

@@ -28,6 +28,7 @@ _LEADING = rf"[ \t]*+(?:(?P<opening>{_OPENING})|(?P<closing>{_CLOSING}))|{_BLOCK
 _WITHIN = rf"(?P<mention>{_OPENING})|(?P<inline>{_CLOSING})"
 _AT_START = re.compile(rf"{_LEADING}|{_WITHIN}", _FLAGS)
 _LATER = re.compile(rf"^(?:{_LEADING})|{_WITHIN}", _FLAGS)
+_ANY_TAG = re.compile(f"{_OPENING}|{_CLOSING}", _FLAGS)
 _END = re.compile(rf"""(?P<quote>["'`])(?:{_CLOSING})(?P=quote)(?![\w`])|{_CLOSING}""", _FLAGS)
 _SENTENCE_GOES_ON = re.compile(r"[ \t]+[a-z(]|[.,;:?!)]")
 _QUOTE_ENDS = re.compile(r"'(?!\w)")
@@ -65,7 +66,7 @@ def begins_in_thinking(text: str) -> bool:
 
 def passages_of_thinking(text: str) -> Iterator[Passage]:
     mentioned = False
-    found = _LATER.search(text)
+    found = _ANY_TAG.search(text) and _LATER.search(text)  # The first is far quicker, and seldom finds one.
     while found:
         mentioned = mentioned or bool(found["mention"])
         if found["opening"]:

@@ -17,6 +17,7 @@ from .accounts import Account
 from .failures import StartAgain, UnusableFileError, spent_before, streak_of
 from .history import History
 from .jobs import SampleJob, SampleTally
+from .shared_iterator import SharedIterator
 from .totals import Amounts, Totals, as_settings, set_by_total, with_credit
 from .unfinished import Thread, Unfinished
 from .workers import run_workers
@@ -45,12 +46,11 @@ class Work:
         """Why each job that failed in this run did, by its fingerprint."""
 
     async def finish(self, jobs: Iterator[SampleJob]) -> None:
-        reading = asyncio.Lock()
+        queue = SharedIterator(jobs)
 
         async def work() -> None:
             while not self.tally.stopped:
-                async with reading:
-                    job = await asyncio.to_thread(next, jobs, None)
+                job = await queue.next()
                 if job is None or self.tally.stopped:
                     return
                 await self._do(job)
