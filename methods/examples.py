@@ -1,9 +1,10 @@
 """Right answers to earlier cases: which are nearest to a question, and how they are shown."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from itertools import chain, islice
+from itertools import islice
+from typing import Any
 
 from ..state.request import Example
 from .files import defused, tagged
@@ -27,32 +28,25 @@ class CaseIndex:
     def __init__(self, cases: Iterable[str]) -> None:
         import numpy as np  # Most runs have no examples, and it is slow to import.
 
+        # Words recur, so each is cut into grams once, and a product gives the grams of every case.
+        words: dict[str, int] = {}
         self._ids: dict[str, int] = {}
-        grams, counts = [], []
-        for case in cases:
-            counted = _grams(case)
-            grams.append(np.array([self._ids.setdefault(one, len(self._ids)) for one in counted], np.int32))
-            counts.append(np.array([*counted.values()], np.float32))
-        self._size, gram = len(grams), np.concatenate(grams)
-        owner = np.repeat(np.arange(self._size, dtype=np.int32), [*map(len, grams)])
-        holders = np.bincount(gram)
-        self._rarity = 1 + np.log((1 + self._size) / (1 + holders))
-        weight = (1 + np.log(np.concatenate(counts))) * self._rarity[gram]
-        weight /= np.sqrt(np.bincount(owner, weight**2))[owner]
-        by_gram = np.argsort(gram)
-        self._owner, self._weight = owner[by_gram], weight[by_gram].astype(np.float32)
-        self._starts = [0, *np.cumsum(holders).tolist()]
+        words_of_cases = _counts(map(_words, cases), words)
+        counts = words_of_cases @ _counts(map(_grams, words), self._ids)
+        size = counts.shape[0]
+        self._rarity = 1 + np.log((1 + size) / (1 + np.bincount(counts.indices)), dtype=np.float32)
+        counts.data = (1 + np.log(counts.data)) * self._rarity[counts.indices]
+        counts.data /= np.repeat(np.sqrt(counts.power(2).sum(axis=1)), np.diff(counts.indptr))
+        self._by_gram = counts.tocsc()
 
     def nearest(self, text: str) -> Iterator[int]:
         """The places of all the cases, the most similar first."""
         import numpy as np
 
-        scores = np.zeros(self._size, np.float32)
-        for gram, count in _grams(text).items():
-            if (known := self._ids.get(gram)) is not None:
-                held = slice(self._starts[known], self._starts[known + 1])
-                scores[self._owner[held]] += (1 + np.log(count)) * self._rarity[known] * self._weight[held]
-        return map(int, np.argsort(-scores, kind="stable"))
+        known = Counter(self._ids[one] for word in _words(text) for one in _grams(word) if one in self._ids)
+        grams = np.array([*known], np.int32)
+        weights = (1 + np.log(np.array([*known.values()], np.float32))) * self._rarity[grams]
+        return map(int, np.argsort(-(self._by_gram[:, grams] @ weights), kind="stable"))
 
 
 def nearest_examples(examples: Sequence[Example], text: str) -> list[Example]:
@@ -76,11 +70,23 @@ def show_examples(examples: Sequence[Example]) -> str:
     return f"{_ABOUT}\n{tagged('examples', defused(cases))}"
 
 
-def _grams(text: str) -> Counter[str]:
-    return Counter(chain.from_iterable(map(_grams_of_word, text[:CASE_LENGTH].casefold().split())))
+def _counts(rows: Iterable[list[str]], columns: dict[str, int]) -> Any:
+    """A sparse matrix of how often each row has each item. A new item is given the next of the `columns`."""
+    import numpy as np
+    from scipy.sparse import csr_array
+
+    items, ends = array("i"), [0]
+    for row in rows:
+        items.extend([columns.setdefault(one, len(columns)) for one in row])
+        ends.append(len(items))
+    cells = np.ones(len(items), np.float32), np.array(items, np.int32), np.array(ends, np.int32)
+    return csr_array(cells, shape=(len(ends) - 1, len(columns)))
 
 
-@lru_cache(20_000)
-def _grams_of_word(word: str) -> list[str]:
+def _words(text: str) -> list[str]:
+    return text[:CASE_LENGTH].casefold().split()
+
+
+def _grams(word: str) -> list[str]:
     padded = f" {word} "
     return [padded[at : at + length] for length in GRAM_LENGTHS for at in range(len(padded) - length + 1)]

@@ -1,6 +1,7 @@
 """A table of right answers, from which each row of a batch or an evaluation is shown the nearest."""
 
 import json
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -80,6 +81,7 @@ class Examples:
         if not found:
             raise InputError(f"{source.table.path} has no row with an answer, so there are no examples.")
         require_few_enough(count := len(found))
+        self._indexing = threading.Lock()
         self._cases = [case for case, _ in found.values()]
         self.all = [example for _, example in found.values()]
         where = describe_columns(targets.columns.values())
@@ -100,7 +102,9 @@ class Examples:
         return CaseIndex(one["question"] for one in self.all)
 
     def nearest(self, case: Case, files: Mapping[str, Attachment], *, but_its_own: bool) -> list[Example]:
-        places = self._index.nearest(with_files(case.text, files))
+        with self._indexing:  # Or each of the first rows' threads would make an index.
+            index = self._index
+        places = index.nearest(with_files(case.text, files))
         if but_its_own:
             places = (place for place in places if not case.may_be(self._cases[place]))
         return [self.all[place] for place in islice(places, SHOWN)]
