@@ -1,12 +1,14 @@
 """Token counts with no tokenizer: one that errs high, one that errs low, and a quick one between them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from math import ceil
 
 from langchain_core.messages import BaseMessage
 
 from ..state.settings import Model
+from .beginnings import blocks_of
 from .sight import billed_tokens, image_urls, window_tokens
 
 MESSAGE_TOKENS = 8
@@ -37,7 +39,7 @@ def likely_prompt_tokens(messages: Sequence[BaseMessage], model: Model) -> int:
 
 def estimate_tokens(messages: Sequence[BaseMessage], model: Model = "") -> int:
     images = sum(billed_tokens(model, url) for each in messages for url in image_urls(each))
-    return images + sum(MESSAGE_TOKENS + text_tokens(each.text) for each in messages)
+    return images + sum(MESSAGE_TOKENS + sum(map(_block_tokens, _texts(each))) for each in messages)
 
 
 def fewest_tokens(messages: Sequence[BaseMessage]) -> int:
@@ -46,3 +48,11 @@ def fewest_tokens(messages: Sequence[BaseMessage]) -> int:
 
 def text_tokens(text: str) -> int:
     return _TOKEN.subn(b"", text.encode(errors="replace"))[1]
+
+
+# Standing instructions and files are blocks of their own, which come again in call after call.
+_block_tokens = lru_cache(maxsize=16)(text_tokens)
+
+
+def _texts(message: BaseMessage) -> Iterator[str]:
+    return (block["text"] for block in blocks_of(message) if block.get("type") == "text")
