@@ -111,7 +111,7 @@ def test_a_batch_and_an_evaluation_share_one_session_and_know_their_servers(open
     assert "other settings: mcp was" in cli(*batch).stderr
     allowing = (*batch, "--mcp", shop.file, "--allow-tool", "*")
     assert "other settings: allow_tools was" in cli(*allowing).stderr
-    assert "would act twice" in cli(*allowing, "--total-calls", "99").stderr
+    assert "would act twice" in cli(*allowing, "--total-calls", "99", "--out", "others.csv").stderr
     shop.entry["env"]["SHOP_TOKEN"] = "a-renewed-token"
     assert cli(*batch, "--mcp", shop.file).exit_code == 0 and len(shop.calls) == 12
 

@@ -77,6 +77,8 @@ class Session:
         return self._client.instructions or ""
 
     async def open(self) -> None:
+        if self.server.transport == "stdio":  # uvloop's own error would not name a missing folder.
+            await asyncio.to_thread(Path(self.server.cwd).stat)
         await self._client.__aenter__()
         self._refusals.clear()  # An older server refuses the first greeting, and is sent another.
 
