@@ -11,7 +11,7 @@ pa: Any = pyarrow
 pc: Any = pyarrow.compute
 
 Texts = Any
-"""An Arrow array of strings."""
+"""An Arrow array of strings, whole or in chunks. Joining a column's chunks would double its memory."""
 
 
 def matches(values: Texts, pattern: str) -> np.ndarray:
@@ -21,6 +21,21 @@ def matches(values: Texts, pattern: str) -> np.ndarray:
 
 def equal(values: Texts, value: str) -> np.ndarray:
     return as_mask(pc.equal(values, texts([value])[0]))
+
+
+def chunks_of(values: Texts) -> list[Texts]:
+    return values.chunks if isinstance(values, pa.ChunkedArray) else [values]
+
+
+def take(values: Texts, rows: np.ndarray) -> Texts:
+    """`rows` ascend. Arrow's own `take` would first join the chunks."""
+    parts, start = [texts([])], 0
+    for chunk in chunks_of(values):
+        first, end = rows.searchsorted((start, start + len(chunk)))
+        if first < end:
+            parts.append(chunk.take(rows[first:end] - start))
+        start += len(chunk)
+    return pa.concat_arrays(parts)
 
 
 def as_mask(flags: Any) -> np.ndarray:

@@ -95,10 +95,10 @@ def _shape(value: str) -> str:
 
 
 def _untidy(column: ValueCounts) -> list[str]:
-    # The spaces outside ASCII have only bytes above 127.
-    may_be_padded = edged_with(column.values, lambda data: (data <= ord(" ")) | (data > 127))
+    # Spaces and hyphens come before the full stop, and the spaces outside ASCII have only bytes above 127.
+    has_odd_edge = edged_with(column.values, lambda data: (data < ord(".")) | (data > 127))
     is_short = pc.binary_length(column.values).to_numpy() <= LONGEST_PLACEHOLDER
-    gaps, rest = column.only(may_be_padded | is_short).split(PLACEHOLDER.pattern)
+    gaps, rest = column.only(has_odd_edge | is_short).split(PLACEHOLDER.pattern)
     padded = rest.only(as_mask(pc.not_equal(rest.values, pc.utf8_trim(rest.values, SPACES))))
     found = (("placeholders", gaps), ("with spaces around", padded))
     return [f"{name}: {part.shown(3)}" for name, part in found if part.total]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrow import Texts, equal, matches, pc
+from .arrow import Texts, chunks_of, equal, matches, pc, take, texts
 from .screening import alike_but_for_digits
 from .wording import listed, tallied
 
@@ -71,8 +71,10 @@ class Cells(NamedTuple):
     def of(cls, cells: Texts) -> "Cells":
         if len(cells) > ALWAYS_COUNTED and _hardly_repeat(cells):
             return cls(cells, None)
-        coded = pc.dictionary_encode(cells)
-        return cls(coded.dictionary, coded.indices.to_numpy())
+        if not (chunks := chunks_of(pc.dictionary_encode(cells))):
+            return cls(texts([]), np.array([], int))
+        # The chunks share one dictionary.
+        return cls(chunks[-1].dictionary, np.concatenate([chunk.indices.to_numpy() for chunk in chunks]))
 
     def rows_of(self, value: str) -> np.ndarray:
         return self.rows_where(equal(self.values, value))
@@ -82,7 +84,8 @@ class Cells(NamedTuple):
         return np.flatnonzero(mask if self.codes is None or not mask.any() else mask[self.codes])
 
     def at(self, rows: np.ndarray) -> Texts:
-        return self.values.take(rows if self.codes is None else self.codes[rows])
+        """`rows` ascend."""
+        return take(self.values, rows) if self.codes is None else self.values.take(self.codes[rows])
 
     def value_counts(self, without: np.ndarray) -> ValueCounts:
         if self.codes is None:
@@ -104,4 +107,4 @@ def _sample(values: Texts, size: int) -> Texts:
     """Seeded, and at random, since a regular step can fall in with a table's own period."""
     if len(values) <= size:
         return values
-    return values.take(np.sort(np.random.default_rng(0).choice(len(values), size, replace=False)))
+    return take(values, np.sort(np.random.default_rng(0).choice(len(values), size, replace=False)))

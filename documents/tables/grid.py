@@ -12,7 +12,7 @@ from .layout import WHITESPACE, Layout
 from .screening import occurrences
 from .wording import counted, listed, quoted
 
-BLOCK_CHARACTERS = 1 << 19
+BLOCK_CHARACTERS = 1 << 20
 FAULTS_SHOWN = 3
 
 
@@ -26,7 +26,7 @@ class Grid(NamedTuple):
 
 
 class _Encoded(io.RawIOBase):
-    """A text as a file of UTF-8, which is never held whole."""
+    """A text as a file of UTF-8 that is encoded as it is read, and counts its line feeds."""
 
     def __init__(self, text: str, start: int) -> None:
         self._text, self._place = text, start
@@ -63,7 +63,9 @@ def read_grid(text: str, layout: Layout) -> Grid:
     short = [row for row in rows if not any(row[layout.width :])]
     if short:
         columns = [
-            pa.concat_arrays([cells, texts([row[place] if place < len(row) else "" for row in short])])
+            pa.chunked_array(
+                [*cells.chunks, texts([row[place] if place < len(row) else "" for row in short])]
+            )
             for place, cells in enumerate(columns)
         ]
     for word, sign in (("fewer", -1), ("more", 1)):
@@ -83,7 +85,7 @@ def _parse(text: str, start: int, layout: Layout, has_quotes: bool) -> tuple[lis
         ragged.append(row.text)
         return "skip"
 
-    def parse(block_characters: int) -> tuple[list[Texts], int]:
+    def parse(block_characters: int) -> tuple[list[Texts], list[str], int]:
         ragged.clear()
         table = pa.csv.read_csv(
             file := _Encoded(text, start),
@@ -96,14 +98,12 @@ def _parse(text: str, start: int, layout: Layout, has_quotes: bool) -> tuple[lis
             ),
             pa.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         )
-        return table.columns, file.line_feeds
+        return table.columns, ragged, file.line_feeds
 
     try:
-        columns, line_feeds = parse(BLOCK_CHARACTERS)
+        return parse(BLOCK_CHARACTERS)
     except pa.ArrowInvalid:  # A row must fit into a block.
-        columns, line_feeds = parse(len(text) + 1)
-    # One at a time, so that each column's blocks are freed once they are joined.
-    return [columns.pop(0).combine_chunks() for _ in names], ragged, line_feeds
+        return parse(len(text) + 1)
 
 
 def _may_swallow_rows(columns: list[Texts], ragged: list[str], layout: Layout) -> bool:

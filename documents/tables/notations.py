@@ -28,9 +28,9 @@ _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp][Mm])?"
 _ZONE = r" ?(?:Z|UTC|[-+]\d\d(?::?\d\d)?)"
 _ANY_CLOCK = f"(?:,? {_CLOCK}(?:{_ZONE})?)?"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_GAP = "(?i:#?n/?a|n[.]a[.]|nan|null|none|nil|missing|unknown|tbd|-{1,10}|[\u2013\u2014?.])"
-LONGEST_PLACEHOLDER = 10
-"""In bytes, without the spaces around it."""
+_GAP = "(?i:#?n/?a|n[.]a[.]|nan|null|none|nil|missing|unknown|tbd|-+|[\u2013\u2014?.])"
+LONGEST_PLACEHOLDER = len("missing")
+"""In bytes. Only a run of hyphens, or one with spaces around it, is longer."""
 
 EMPTY = Notation("gap", "empty", "")
 PLACEHOLDER = Notation("gap", "placeholders", f"{_SPACE}{_GAP}?{_SPACE}")

@@ -4,10 +4,8 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from .arrow import Texts, as_mask, pa, pc
+from .arrow import Texts, as_mask, chunks_of, pa, pc
 
-CELLS_AT_ONCE = 1 << 14
-"""Few enough that numpy's work on them stays in the processor's cache."""
 _ZERO = ord("0")
 
 ByteTest = Callable[[np.ndarray], np.ndarray]
@@ -25,7 +23,7 @@ def holding(values: Texts, test: ByteTest) -> np.ndarray:
 
 
 def edged_with(values: Texts, test: ByteTest) -> np.ndarray:
-    """Which cells begin or end with a byte that passes the test. None may be empty."""
+    """Which cells begin or end with a byte that passes the test. No cell may be empty."""
     found = np.zeros(len(values), bool)
     for rows, offsets, data in _pieces(values):
         found[rows] = test(data.take(offsets[:-1])) | test(data.take(offsets[1:] - 1))
@@ -53,9 +51,10 @@ def _zeroed(data: np.ndarray) -> np.ndarray:
 
 
 def _pieces(values: Texts) -> Iterator[tuple[slice, np.ndarray, np.ndarray]]:
-    """Some rows at a time, with where each cell begins and the last ends, and their bytes in UTF-8."""
-    offsets = np.frombuffer(values.buffers()[1], np.int32)[values.offset : values.offset + len(values) + 1]
-    data = np.frombuffer(values.buffers()[2], np.uint8)
-    for start in range(0, len(values), CELLS_AT_ONCE):
-        own = offsets[start : start + CELLS_AT_ONCE + 1]
-        yield slice(start, start + CELLS_AT_ONCE), own - own[0], data[own[0] : own[-1]]
+    """Each chunk's rows, where each of its cells begins and the last ends, and their bytes in UTF-8."""
+    start = 0
+    for chunk in filter(len, chunks_of(values)):
+        _, offsets, data = chunk.buffers()
+        offsets = np.frombuffer(offsets, np.int32, len(chunk) + 1, 4 * chunk.offset)
+        own = np.frombuffer(data, np.uint8)[offsets[0] : offsets[-1]]
+        yield slice(start, start := start + len(chunk)), offsets - offsets[0], own

@@ -9,15 +9,15 @@ import sys
 from datetime import datetime, timedelta
 from itertools import product
 from pathlib import Path
-from unittest.mock import patch
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ripieno.documents import tables
 from ripieno.documents.tables import grid, screening
-from ripieno.documents.tables.arrow import texts
+from ripieno.documents.tables.arrow import pa, take, texts
 from ripieno.documents.tables.description import describe_table
 from ripieno.documents.tables.notations import NOTATIONS
 
@@ -376,6 +376,7 @@ def test_a_row_may_be_longer_than_a_block(monkeypatch):
         ("{at:%d.%m.%Y %H:%M}", "31.02.2024 10:00", "no such day: '31.02.2024'"),
         ("{at:%d.%m.%Y %H:%M}", "1.2.2023 9:00", "dates, 2023-02-01 to 2024-02-11, day first, all as"),
         ("{at:%Y-%m-%d %H:%M}", "2024-01-01 1x:00", "1 not dates: '2024-01-01 1x:00'"),
+        ("note {n}, é{n:x}", "-" * 12, "placeholders: '------------'"),
         ("note {n}, é{n:x}", "unknown", "placeholders: 'unknown'"),
         ("note {n}, é{n:x}", "a longer note\u00a0", r"with spaces around: 'a longer note\xa0'"),
     ],
@@ -389,9 +390,9 @@ def test_one_odd_cell_is_found_in_a_long_column_that_seldom_repeats(usual, odd, 
 @settings(max_examples=60)
 @given(st.lists(st.text("09:/é ", max_size=3), max_size=12), st.integers(0, 3), st.text("5:é", max_size=2))
 def test_screening_bytes_agrees_with_reading_each_cell(cells, skipped, example):
-    values, cells = texts(cells)[skipped:], cells[skipped:]
+    values, cells = pa.chunked_array([texts(cells[:5]), texts(cells[5:])])[skipped:], cells[skipped:]
     shapes = [re.sub("[0-9]", "0", cell) for cell in (example, *cells)]
-    with patch.object(screening, "CELLS_AT_ONCE", 5):
-        assert [*screening.holding(values, lambda data: data == ord(":"))] == [":" in cell for cell in cells]
-        assert [*screening.alike_but_for_digits(values, example)] == [one == shapes[0] for one in shapes[1:]]
-        assert screening.occurrences(values, "/") == "".join(cells).count("/")
+    assert [*screening.holding(values, lambda data: data == ord(":"))] == [":" in cell for cell in cells]
+    assert [*screening.alike_but_for_digits(values, example)] == [one == shapes[0] for one in shapes[1:]]
+    assert screening.occurrences(values, "/") == "".join(cells).count("/")
+    assert take(values, np.arange(1, len(cells), 2)).to_pylist() == cells[1::2]
