@@ -1,6 +1,7 @@
 """The client of the fork servers, which run programs in CPython under the kernel's guards."""
 
 import asyncio
+import atexit
 import io
 import os
 import socket
@@ -52,6 +53,7 @@ class ForkServer:
                 reason = log.read().decode(errors="replace").strip().rpartition("\n")[2]
                 raise UnavailableError(reason or "its fork server didn't start")
         self.control.setblocking(False)
+        atexit.register(self.stop)
 
     def stop(self) -> None:
         self.control.close()
