@@ -74,7 +74,7 @@ async def _ask_model(run: Run, candidates: list[Candidate]) -> Verdict:
     round_steps = run.this_round()
     turns = {step["seat"]: step for step in round_steps if step["kind"] == "agent"}
     work = {one.answer: solution(round_steps, turns[one.support[0].seat or 0]) for one in candidates}
-    model = run.settings.judge_model or run.model
+    model = run.judge_model
     reply = await run.ask(
         "judge", "Judge", model, run.prompts(lambda context: judge_prompt(context, [*work.items()]))
     )

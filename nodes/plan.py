@@ -21,6 +21,7 @@ from ..methods.plan import (
 )
 from ..methods.policy import LEAD
 from ..models.names import label
+from ..runtime.budget import limits_spending
 from ..runtime.reviewing import wanted
 from ..runtime.run import Run, transcribe
 from ..state.errors import ContextOverflowError
@@ -69,7 +70,7 @@ async def plan(run: Run) -> Command[Any]:
 def _writers(run: Run, calls_left: int) -> list[Send] | str:
     """A recalled text's other drafts are written beside it, unless they would take from its budget."""
     sought, settings = wanted(run), run.settings
-    is_shared = settings.max_tokens or settings.max_cost or calls_left < sought.witnesses + 2
+    is_shared = limits_spending(settings) or calls_left < sought.witnesses + 2
     if is_shared or sought.council or not sought.witnesses or run.state["request"].get("draft"):
         return "write"
     others = [] if run.state["request"]["checked"] else call_witnesses(run, beside_the_writer=True)
@@ -81,7 +82,7 @@ def _expert_names(run: Run) -> list[str]:
 
 
 def _limit_against_opening(run: Run, seats: int) -> Limit | None:
-    if seats == 1 or (run.settings.max_tokens is None and run.settings.max_cost is None):
+    if seats == 1 or not limits_spending(run.settings):
         return None
     after_plan = replace(
         run,

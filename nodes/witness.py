@@ -9,10 +9,9 @@ from ..methods.panels import witness_in
 from ..methods.writing import witness_prompt
 from ..models.names import label
 from ..runtime.budget import LimitReached, allowance
-from ..runtime.reviewing import wanted
-from ..runtime.run import Run, Update, transcribe
+from ..runtime.reviewing import ask_if_possible, wanted
+from ..runtime.run import Run, Update
 from ..runtime.sharing import witness_has_company
-from ..state.errors import ServiceError
 from ..state.state import Branch
 from ..state.steps import Witness
 
@@ -52,10 +51,8 @@ async def witness(run: Run) -> Update:
     prompts = run.prompts(lambda shown: witness_prompt(shown, run.state["steps"], seat, is_member), context)
     shared = witness_has_company(run, model, wanted(run))
     try:
-        reply = await run.ask("witness", speaker, model, prompts, sampled=True, shared=shared)
-        text, flaw = transcribe(reply), reply.flaw and f"Its reply was {reply.flaw}."
-    except ServiceError as error:
-        text, flaw = f"[{error}]", str(error)
+        heard = await ask_if_possible(run, "witness", speaker, model, prompts, sampled=True, shared=shared)
+        text, flaw = heard.text, heard.failure
     except LimitReached as reached:
         text = flaw = f"The limit on {reached.limit} left no room for it."
     run.limit = None  # Only its own share ran out.

@@ -48,7 +48,7 @@ async def write(run: Run) -> Command[Any]:
 
 async def chair(run: Run) -> Command[Any]:
     """Ends a debate on a text with one reply that is made from all of the debaters'."""
-    update = await _written(run, run.settings.judge_model or run.model)
+    update = await _written(run, run.judge_model)
     if (answer := update["steps"][0]["answer"]) is None:
         return Command(update=update, goto="finish")
     update["ending"] = Ending(answer=answer, stop="done")
