@@ -64,4 +64,5 @@ class History:
 
 
 def spent_on(sample: Entry) -> Usage:
-    return add_usage(sample["usage"], sample.get("grader_usage") or no_usage())
+    grading = sample.get("grader_usage")
+    return add_usage(sample["usage"], grading) if grading else sample["usage"]

@@ -43,6 +43,8 @@ def without_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def exact_json(value: Any, *, allow_nan: bool = True) -> str:
     """The library would write a long number as the float that it rounds to."""
+    if type(value) is int or (type(value) is float and isfinite(value)):
+        return repr(value)  # As the library writes it, but without making an encoder for each cell.
     if not _holds_one(value):
         return json.dumps(value, ensure_ascii=False, allow_nan=allow_nan)
     write = partial(exact_json, allow_nan=allow_nan)
