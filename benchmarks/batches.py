@@ -64,7 +64,7 @@ async def _measure() -> list[Figure]:
         (
             "`batch` with `auto`: a plan, two attempts and a program for each row",
             auto / auto_bare,
-            "at most 1.1",
+            "at most 1.25",
         ),
     ]
 

@@ -33,7 +33,7 @@ async def _measure() -> list[Figure]:
             one / one_bare,
             "at most 1.05",
         ),
-        ("100 of those at once", many / many_bare, "at most 1.5"),
+        ("100 of those at once", many / many_bare, "at most 1.4"),
     ]
 
 

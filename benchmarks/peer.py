@@ -46,7 +46,7 @@ async def _measure(ours: str, theirs: str) -> list[Figure]:
             ratios[0],
             "at least 4",
         ),
-        (f"the same at {CONCURRENT} at once: times its requests a second", ratios[1], "at least 4"),
+        (f"the same at {CONCURRENT} at once: times its requests a second", ratios[1], "at least 4.5"),
     ]
 
 
