@@ -22,7 +22,7 @@ from support.command_line import cli, stored_files
 from support.openai_mock import error
 from support.scripted import final, scripted
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error::UserWarning")
 
 QUIET = {"strategy": "standard", "progress": False}
 

@@ -54,6 +54,7 @@ def test_a_text_streams_and_one_that_breaks_off_raises(chat, openai):
         ("function_calling", tool_calls(Pet={"name": "Rex"})),
     ],
 )
+@pytest.mark.filterwarnings("ignore:Pydantic serializer warnings")  # LangChain's client, on its own objects.
 def test_structured_output(chat, openai, method, reply, streaming):
     openai.reply = reply
     assert chat(streaming=streaming).with_structured_output(Pet, method=method).invoke("Who?") == Pet(
