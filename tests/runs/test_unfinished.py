@@ -102,12 +102,12 @@ async def test_a_row_that_was_interrupted_goes_on(openai, shop):
 
 @pytest.mark.slow
 async def test_an_answer_that_could_not_be_logged_is_not_asked_again(openai, shop, monkeypatch):
-    def full_disk(*_):
+    def full_disk(*_, **__):
         raise OSError(28, "No space left on device")
 
     openai.reply = ordering()
     with monkeypatch.context() as patch, pytest.raises(InputError, match="No space"):
-        patch.setattr(log, "append", full_disk)
+        patch.setattr(log, "open", full_disk, raising=False)
         await batch(settings_for(shop))
     await batch(settings_for(shop))
     assert json.loads(Path("answers.jsonl").read_text())["answer"] == ORDERED
