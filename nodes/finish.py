@@ -15,21 +15,10 @@ from ..methods.context import paragraphs
 from ..methods.history import working_of
 from ..runtime.pictures import unseen_remarks
 from ..runtime.run import Run, Update
-from ..state.result import Result, Tally
+from ..state.result import BESIDE_THE_ANSWER, Result, Tally
 from ..state.state import Aside
 from .testing import test_files
 
-_METADATA = (
-    "status",
-    "confidence",
-    "doubts",
-    "remarks",
-    "stop",
-    "candidates",
-    "disputed_fields",
-    "field_confidence",
-    "sources",
-)
 _MERGED = "Each field has its best-supported value. The attempt that came closest follows."
 
 
@@ -95,7 +84,7 @@ def _as_a_turn(run: Run, result: Update) -> Update:
     lack = f"No answer was reached within the limit on {result['stop']}."
     with_steps = cast(Result, result | {"steps": run.state["steps"]})
     text = result["answer"] or paragraphs(draft_failure(with_steps) or lack, *reasons)
-    metadata = {name: result[name] for name in _METADATA if name in result}
+    metadata = {name: result[name] for name in BESIDE_THE_ANSWER if name in result}
     if working := working_of(with_steps):
         metadata["working"] = working
     message = run.audience.conclude(text, metadata, run.state["usage"], run.state.get("streamed_as"))

@@ -12,7 +12,7 @@ from ..models.tokens import estimate_tokens, text_tokens
 from ..runtime.budget import LimitReached
 from ..runtime.plain import plain_call
 from ..state.errors import RipienoError
-from ..state.result import Usage, add_usage, usage_of
+from ..state.result import BESIDE_THE_ANSWER, Usage, add_usage, usage_of
 from ..state.settings import Settings
 from .chat_reply import chat_usage
 from .cutting import Cutter
@@ -23,18 +23,7 @@ from .policy import require_cross_check_allowed, tier_allowed
 from .refusal import Refusal
 from .validators import UNSUPPORTED
 
-OUTCOME = (
-    "status",
-    "confidence",
-    "doubts",
-    "remarks",
-    "stop",
-    "candidates",
-    "explanation",
-    "disputed_fields",
-    "field_confidence",
-    "sources",
-)
+OUTCOME = (*BESIDE_THE_ANSWER, "explanation")
 
 # Many clients always send these values, which ask for nothing, and some models refuse the field itself.
 _NEUTRAL: dict[str, list[Any]] = {

@@ -63,6 +63,13 @@ class Result(Conclusion):
     steps: list[Step]
 
 
+BESIDE_THE_ANSWER = (
+    *("status", "confidence", "doubts", "remarks", "stop", "candidates"),
+    *("disputed_fields", "field_confidence", "sources"),
+)
+"""The keys that go with a message whose text is the answer."""
+
+
 def no_extras() -> dict[str, Any]:
     """The keys that a graph gives only where they apply."""
     return {"data": None, "disputed_fields": [], "field_confidence": {}, "sources": [], "outputs": {}}
