@@ -1,6 +1,5 @@
 """The page in a real browser."""
 
-import shutil
 from itertools import combinations, product
 from math import dist
 from random import Random
@@ -17,16 +16,6 @@ pytestmark = pytest.mark.slow
 
 PHONE = {"width": 390, "height": 800}
 LONG_LABEL = "debate:agents=cot+step-back+program,rounds=3"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    from playwright.sync_api import sync_playwright
-
-    chromium = shutil.which("chromium")
-    assert chromium, "The browser tests need chromium on PATH."
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
-        yield browser
 
 
 @pytest.fixture

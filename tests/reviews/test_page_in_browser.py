@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import shutil
 import signal
 import stat
 import subprocess
@@ -14,7 +13,7 @@ from pathlib import Path
 
 import psutil
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from ripieno.reviews.review import Review
 from support.batch_folders import make_batch
@@ -33,14 +32,6 @@ PHONE = {
     "has_touch": True,
     "color_scheme": "dark",
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    assert chromium, "The browser tests need chromium on PATH."
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
-        yield browser
 
 
 @pytest.fixture
