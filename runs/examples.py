@@ -20,6 +20,7 @@ from .columns import is_from_batch
 from .reviewed import ANSWER, VERDICT, Reviewed
 from .tables.cell_values import parsed
 from .tables.fields import Field, value_at
+from .tables.questions import Question
 from .tables.records import Record
 from .tables.source import RowSource, TableOptions
 from .tables.table import Table, folded
@@ -37,8 +38,8 @@ class Case(NamedTuple):
     """A digest of its file, or else of its picture."""
 
     @classmethod
-    def of(cls, source: RowSource, record: Record) -> "Case":
-        shown, question = record.as_shown(), source.question(record)
+    def of(cls, source: RowSource, record: Record, question: Question) -> "Case":
+        shown = record.as_shown()
         cells = {column: shown.optional_text(column) for column in source.asked}
         text, attached = case_of(cells), question.file and question.file.digest
         if question.images:
@@ -120,8 +121,9 @@ def _read(source: RowSource, targets: Targets) -> Iterator[tuple[Case, Example]]
         with record.located():
             if source.is_blank(record) or not any(map(record.optional_text, targets.columns.values())):
                 continue
-            case, file, answer = Case.of(source, record), source.question(record).file, targets.read(record)
-            question = with_files(case.text, file.attached() if file else {})
+            asked = source.question(record)
+            case, answer = Case.of(source, record, asked), targets.read(record)
+            question = with_files(case.text, asked.file.attached() if asked.file else {})
         if source.table.has(VERDICT) and not targets.choices:
             answer = record.text(VERDICT)
         elif targets.fields:

@@ -11,6 +11,7 @@ from ..state.request import Example
 from .examples import Case, Examples
 from .jobs import SampleJob
 from .output.output import TASK
+from .tables.questions import Question
 from .tables.records import Record
 from .tables.source import RowSource
 from .upgrades.cells import answered_with_stored_cells
@@ -61,9 +62,11 @@ class RowJobs:
             check=self.check,
             file=question.file,
             draft=draft,
-            examples=self.examples and partial(self._nearest, self.examples, record),
+            examples=self.examples and partial(self._nearest, self.examples, record, question),
             inputs=self.inputs,
         )
 
-    def _nearest(self, examples: Examples, record: Record, files: Mapping[str, Attachment]) -> list[Example]:
-        return examples.nearest(Case.of(self.source, record), files, but_its_own=False)
+    def _nearest(
+        self, examples: Examples, record: Record, question: Question, files: Mapping[str, Attachment]
+    ) -> list[Example]:
+        return examples.nearest(Case.of(self.source, record, question), files, but_its_own=False)

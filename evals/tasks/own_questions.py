@@ -158,7 +158,7 @@ class OwnQuestions(Task):
         problem = replace(problem, preamble=self.source.preamble)
         draft = self.source.draft(record, self.schema, self.choices)
         examples = self.examples and partial(
-            self.examples.nearest, Case.of(self.source, record), but_its_own=True
+            self.examples.nearest, Case.of(self.source, record, question), but_its_own=True
         )
         return replace(problem, earlier=question.earlier, file=question.file, draft=draft, examples=examples)
 
