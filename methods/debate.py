@@ -51,18 +51,20 @@ def agent_prompt(
                 news = _news(round_steps, agent, context.short) if step["kind"] == "agent" else ""
     asked.append(paragraphs(news, requests["preparation" if preparing else "agent"]))
 
-    messages = context.opening(asked[0], example=shown_example(context, steps, method))
+    example: list[BaseMessage] = []
+    if shown := shown_example(context, steps, method):
+        example = [HumanMessage(paragraphs(shown[0], method.instruction)), AIMessage(shown[1])]
+    messages = context.opening(asked[0], example=example)
     for reply, request in zip(said, asked[1:], strict=True):
         messages += [AIMessage(reply), HumanMessage(request)]
     return messages
 
 
-def shown_example(context: Context, steps: Sequence[Step], method: Method) -> list[BaseMessage]:
-    """Empty for a long prompt, which it would keep from sharing the other agents' cache entry."""
+def shown_example(context: Context, steps: Sequence[Step], method: Method) -> tuple[str, str] | None:
+    """None for a long prompt, which it would keep from sharing the other agents' cache entry."""
     is_auto = any(step["kind"] == "plan" for step in steps)
-    if not method.example or context.has_long_files or (is_auto and context.is_costly):
-        return []
-    return [HumanMessage(paragraphs(method.example[0], method.instruction)), AIMessage(method.example[1])]
+    is_long = method.example and (context.has_long_files or (is_auto and context.is_costly))
+    return None if is_long else method.example
 
 
 def _solving(context: Context, steps: Sequence[Step], method: Method, form: Form, invited: Invitation) -> str:

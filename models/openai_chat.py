@@ -1,18 +1,39 @@
 """LangChain's client for OpenAI and compatible servers, with a shorter way to Chat Completions."""
 
-from typing import Any
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, cast
 
+import httpx2
 import langchain_openai
-from langchain_core.messages import BaseMessage
+from langchain_core.language_models import LanguageModelInput
+from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatResult
+from langchain_core.runnables import RunnableConfig, ensure_config
+from langchain_core.runnables.config import get_async_callback_manager_for_config
+from openai import APIStatusError
+
+from .users_cache import users_cache
 
 
 class ChatOpenAI(langchain_openai.ChatOpenAI):
-    """It posts through the SDK's plain `post`.
+    """LangChain writes the request and reads the reply, and the SDK gives the headers.
 
-    The SDK's typed method walks every message by its annotations, and makes objects of a reply that
-    LangChain then turns back into a dictionary, in a thread.
+    What lies between is left out, since it takes most of a call's processor time: LangChain's record of a run
+    that nobody watches, and the SDK's retries and typed objects.
     """
+
+    async def ainvoke(
+        self, input: LanguageModelInput, config: RunnableConfig | None = None, **kwargs: Any
+    ) -> AIMessage:
+        is_watched = get_async_callback_manager_for_config(ensure_config(config)).handlers
+        if is_watched or users_cache(self) is not None:
+            return await super().ainvoke(input, config, **kwargs)
+        result = await self._agenerate(self._convert_input(input).to_messages(), **kwargs)
+        first = result.generations[0]
+        about = (result.llm_output or {}) | (first.generation_info or {})
+        first.message.response_metadata = about | first.message.response_metadata
+        return cast(AIMessage, first.message)
 
     async def _agenerate(
         self,
@@ -25,9 +46,7 @@ class ChatOpenAI(langchain_openai.ChatOpenAI):
             return await super()._agenerate(messages, stop, run_manager, **kwargs)
         body = self._get_request_payload(messages, stop=stop, **kwargs)
         body |= body.pop("extra_body", None) or {}
-        reply = await self.root_async_client.post(
-            "/chat/completions", body=body, cast_to=object, options={"security": {"bearer_auth": True}}
-        )
+        reply = await self._post(body)
         # OpenRouter reports a late failure inside the choice, where LangChain would drop its reason.
         match reply:
             case {"choices": [{"error": error}, *_]} if error:
@@ -38,3 +57,24 @@ class ChatOpenAI(langchain_openai.ChatOpenAI):
                 # LangChain keeps only its own reading of their arguments.
                 result.generations[0].message.additional_kwargs["tool_calls"] = calls
         return result
+
+    async def _post(self, body: dict[str, Any]) -> Any:
+        """The reply's JSON, or else its text, which LangChain then quotes in its error."""
+        url, headers = self._destination
+        response = await cast(httpx2.AsyncClient, self.http_async_client).post(
+            url, json=body, headers=headers, timeout=self.root_async_client.timeout
+        )
+        if not response.is_success:
+            raise APIStatusError("No reason was given", response=response, body=response.text.strip())
+        with suppress(ValueError):
+            return response.json()
+        return response.text
+
+    @cached_property
+    def _destination(self) -> tuple[httpx2.URL, httpx2.Headers]:
+        sdk = self.root_async_client
+        headers = sdk.auth_headers | sdk.default_headers
+        return (
+            sdk.base_url.copy_with(path=f"{sdk.base_url.path.rstrip('/')}/chat/completions"),
+            httpx2.Headers({name: value for name, value in headers.items() if isinstance(value, str)}),
+        )

@@ -10,18 +10,16 @@ T = TypeVar("T")
 
 
 class SharedIterator(Generic[T]):
-    """One trip to a thread serves all who are waiting, since on a busy loop each trip is slow."""
+    """Each trip to a thread reads several items, since on a busy loop a trip is slow."""
 
-    def __init__(self, items: Iterator[T]) -> None:
-        self._items, self._read = items, deque[T]()
-        self._reading, self._waiting = asyncio.Lock(), 0
+    def __init__(self, items: Iterator[T], *, at_a_time: int) -> None:
+        self._items, self._at_a_time = items, at_a_time
+        self._read, self._reading = deque[T](), asyncio.Lock()
 
     async def next(self) -> T | None:
         """None once there are no more."""
         if not self._read:
-            self._waiting += 1
             async with self._reading:
                 if not self._read:
-                    self._read += await asyncio.to_thread(list, islice(self._items, self._waiting))
-            self._waiting -= 1
+                    self._read += await asyncio.to_thread(list, islice(self._items, self._at_a_time))
         return self._read.popleft() if self._read else None

@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from math import ceil
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
@@ -46,7 +47,7 @@ class Work:
         """Why each job that failed in this run did, by its fingerprint."""
 
     async def finish(self, jobs: Iterator[SampleJob]) -> None:
-        queue = SharedIterator(jobs)
+        queue = SharedIterator(jobs, at_a_time=ceil(self.runner.workers / 4))
 
         async def work() -> None:
             while not self.tally.stopped:

@@ -22,7 +22,7 @@ def serve(packages: list[str], package_folders: list[str], preload: list[str]) -
     guards = Guards(packages, package_folders)
     sys.path[:] = [*(path for path in sys.path if path.startswith(sys.base_prefix)), *package_folders]
     guards.hide_unreadable_modules()
-    import_all(preload)
+    import_all(["site", *preload])  # Every program is given its `exit` from `site`.
     sys.stdout.reconfigure(line_buffering=True, errors="replace")  # pyright: ignore[reportAttributeAccessIssue]
     with fresh_folder() as folder:  # Raises where the kernel lacks a guard.
         supervise(io.BytesIO(*parcel.pack(EMPTY_JOB)), folder, guards.apply)
