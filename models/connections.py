@@ -8,6 +8,9 @@ import httpx2
 
 from .quotas import on_headers
 
+IDLE_SECONDS = 50
+"""How long a free connection is kept, to spare the next call a handshake. Many gateways hang up at 60."""
+
 
 @cache
 def tls_context() -> SSLContext:
@@ -26,7 +29,8 @@ class Connections(httpx2.AsyncBaseTransport):
         self._idle = [self._connection()]
 
     def _connection(self) -> httpx2.AsyncClient:
-        return httpx2.AsyncClient(verify=tls_context(), trust_env=self._proxies)
+        limits = httpx2.Limits(keepalive_expiry=IDLE_SECONDS)
+        return httpx2.AsyncClient(verify=tls_context(), trust_env=self._proxies, limits=limits)
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         connection = self._idle.pop() if self._idle else self._connection()

@@ -75,6 +75,6 @@ class ChatOpenAI(langchain_openai.ChatOpenAI):
         sdk = self.root_async_client
         headers = sdk.auth_headers | sdk.default_headers
         return (
-            sdk.base_url.copy_with(path=f"{sdk.base_url.path.rstrip('/')}/chat/completions"),
+            sdk.base_url.join("chat/completions").copy_with(query=sdk.base_url.query or None),
             httpx2.Headers({name: value for name, value in headers.items() if isinstance(value, str)}),
         )

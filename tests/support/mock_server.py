@@ -44,6 +44,7 @@ class MockServer:
         self.reply, self.delay, self.port = reply, delay, port
         self.requests, self.headers, self.paths = [], [], []
         self.in_flight = self.peak = 0
+        self.connections = []
         self._errors = []
 
     def respond(self, text):
@@ -67,6 +68,16 @@ class MockServer:
         if self._errors:
             raise self._errors[0]
 
+    def hang_up(self):
+        """Closes every connection, as a server does with those that have been idle for a while."""
+
+        async def close():
+            for connection in self.connections:
+                connection.close()
+                await connection.wait_closed()
+
+        asyncio.run_coroutine_threadsafe(close(), self._loop).result(30)
+
     async def _serve(self, ready):
         self._loop, self._stopped = asyncio.get_running_loop(), asyncio.Event()
         server = await asyncio.start_server(self._converse, "127.0.0.1", self.port, backlog=2048)
@@ -76,6 +87,7 @@ class MockServer:
         server.close()
 
     async def _converse(self, reader, writer):
+        self.connections.append(writer)
         try:
             while (response := await self._answer(await self._read(reader), reader)) is not DROP:
                 if isinstance(response, Events):
