@@ -57,72 +57,84 @@ def _not_async(function: Callable[[str], Any]) -> Callable[[str], Any]:
     return function
 
 
+def _setting(default: object, description: str) -> Any:
+    """Pydantic could read a docstring instead, but only by a search that slows every start."""
+    return Field(default, description=description)
+
+
 class Settings(BaseModel):
     """Who answers, and how much they may spend."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+    model_config = ConfigDict(extra="forbid", frozen=True)
 
-    model: Model | None = None
-    """openai:NAME, google_genai:NAME, PROVIDER:NAME, local or local:PATH. Default: by the key that is set."""
-    expert_model: Model | None = None
-    """The model of the conductor's experts. Default: model."""
-    judge_model: Model | None = None
-    """The model that disagreements go to: auto's conductor, or a debate's judge. Default: model."""
-    form: FormName | None = None
-    """The kind of answer wanted. Default: auto's plan decides, and other strategies give an exact one."""
-    cross_check: bool = True
-    """Spend further calls on evidence for a text or code. What costs no call is always done."""
-    agents: Annotated[list[str], Field(min_length=1, max_length=MAX_AGENTS)] | None = None
-    """The debaters, each METHOD or METHOD=MODEL. Default: cot, step-back, program."""
-    experts: dict[str, Any] = Field(default_factory=dict)
-    """Your own experts for the conductor: name to model (in Python also a tool or a function)."""
-    mcp: SkipJsonSchema[Annotated[Mcp | None, PlainValidator(_from_the_operator)]] = None
-    """MCP servers, whose tools become experts, as `read_mcp` gives them."""
-    rounds: Annotated[Count, Field(le=MAX_ROUNDS)] | None = None
-    """Default: 16 for meta, 5 for auto's conductor, 2 for a debate."""
-    samples: Annotated[Count, Field(le=MAX_AGENTS)] = 5
-    """How many samples self-consistency draws."""
+    model: Model | None = _setting(
+        None,
+        "openai:NAME, google_genai:NAME, PROVIDER:NAME, local or local:PATH. Default: by which key is set.",
+    )
+    expert_model: Model | None = _setting(None, "The model of the conductor's experts. Default: model.")
+    judge_model: Model | None = _setting(
+        None, "The model that disagreements go to: auto's conductor, or a debate's judge. Default: model."
+    )
+    form: FormName | None = _setting(
+        None,
+        "The kind of answer wanted. Default: auto's plan decides, and other strategies give an exact one.",
+    )
+    cross_check: bool = _setting(
+        True, "Spend further calls on evidence for a text or code. What costs no call is always done."
+    )
+    agents: Annotated[list[str], Field(min_length=1, max_length=MAX_AGENTS)] | None = _setting(
+        None, "The debaters, each METHOD or METHOD=MODEL. Default: cot, step-back, program."
+    )
+    experts: dict[str, Any] = _setting(
+        {}, "Your own experts for the conductor: name to model (in Python also a tool or a function)."
+    )
+    mcp: SkipJsonSchema[Annotated[Mcp | None, PlainValidator(_from_the_operator)]] = _setting(
+        None, "MCP servers, whose tools become experts, as `read_mcp` gives them."
+    )
+    rounds: Annotated[Count, Field(le=MAX_ROUNDS)] | None = _setting(
+        None, "Default: 16 for meta, 5 for auto's conductor, 2 for a debate."
+    )
+    samples: Annotated[Count, Field(le=MAX_AGENTS)] = _setting(5, "How many samples self-consistency draws.")
 
-    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
-    """Default: the provider's in auto. In a paper's strategy 0.1, or 0.7 for repeated samples."""
-    sampling: Sampling = Field(default_factory=Sampling)
-    """Such as seed, top_p or a penalty. Each call of a run gets a seed of its own, made from yours."""
-    reasoning_effort: str | None = None
-    """For models that think: low, medium, high, or another level that the provider knows."""
-    service_tier: ServiceTier | None = None
-    """flex is slower, at half the price. priority is faster and dearer. Default: the provider's."""
-    reply_tokens: Count | None = None
-    """The longest reply of one call. Default: the provider's."""
-    context_tokens: Count | None = None
-    """The model's window. Longer files are read in parts. Default: by its profile, else 32,000."""
-    text_only: bool = False
-    """Send the files' text alone, without their pages and pictures."""
-    concurrency: Count | None = None
-    """Calls in flight per model and process. Default: 512, or 32 while the provider shows strain."""
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = _setting(
+        None, "Default: the provider's in auto. In a paper's strategy 0.1, or 0.7 for repeated samples."
+    )
+    sampling: Sampling = _setting(
+        {}, "Such as seed, top_p or a penalty. Each call of a run gets a seed of its own, made from yours."
+    )
+    reasoning_effort: str | None = _setting(
+        None, "For models that think: low, medium, high, or another level that the provider knows."
+    )
+    service_tier: ServiceTier | None = _setting(
+        None, "flex is slower, at half the price. priority is faster and dearer. Default: the provider's."
+    )
+    reply_tokens: Count | None = _setting(None, "The longest reply of one call. Default: the provider's.")
+    context_tokens: Count | None = _setting(
+        None, "The model's window. Longer files are read in parts. Default: by its profile, else 32,000."
+    )
+    text_only: bool = _setting(False, "Send the files' text alone, without their pages and pictures.")
+    concurrency: Count | None = _setting(
+        None, "Calls in flight per model and process. Default: 512, or 32 while the provider shows strain."
+    )
 
-    sandbox: Literal["local", "e2b", "off"] = "local"
-    """Where programs run. With off, none does."""
-    program_seconds: Amount = 10
-    """How long one program may run."""
-    program_memory: Count = 1024
-    """How much memory one program may use, in MB."""
-    program_output: Count = 8000
-    """How many characters of a program's output are kept."""
-    check: SkipJsonSchema[Callable[..., Any] | None] = None
-    """A function that an answer must pass. It runs in this process."""
-    data_class: SkipJsonSchema[type[BaseModel] | None] = None
-    """A Pydantic class, in place of the input `schema`. Unlike an input, it need not be stored."""
-    on_words: SkipJsonSchema[Annotated[Callable[[str], Any], AfterValidator(_not_async)] | None] = None
-    """A function that is given a text piece by piece, as it is written."""
+    sandbox: Literal["local", "e2b", "off"] = _setting("local", "Where programs run. With off, none does.")
+    program_seconds: Amount = _setting(10, "How long one program may run.")
+    program_memory: Count = _setting(1024, "How much memory one program may use, in MB.")
+    program_output: Count = _setting(8000, "How many characters of a program's output are kept.")
+    check: SkipJsonSchema[Callable[..., Any] | None] = _setting(
+        None, "A function that an answer must pass. It runs in this process."
+    )
+    data_class: SkipJsonSchema[type[BaseModel] | None] = _setting(
+        None, "A Pydantic class, in place of the input `schema`. Unlike an input, it need not be stored."
+    )
+    on_words: SkipJsonSchema[Annotated[Callable[[str], Any], AfterValidator(_not_async)] | None] = _setting(
+        None, "A function that is given a text piece by piece, as it is written."
+    )
 
-    max_calls: Count = 100
-    """The most model calls in one run."""
-    max_tokens: Count | None = None
-    """The most input and output tokens in one run."""
-    max_cost: Amount | None = None
-    """The most US dollars in one run."""
-    timeout: Amount | None = None
-    """The most seconds in one run."""
+    max_calls: Count = _setting(100, "The most model calls in one run.")
+    max_tokens: Count | None = _setting(None, "The most input and output tokens in one run.")
+    max_cost: Amount | None = _setting(None, "The most US dollars in one run.")
+    timeout: Amount | None = _setting(None, "The most seconds in one run.")
 
     def __init__(self, /, **values: Any) -> None:
         # Pydantic's own message repeats the input, which may be a key given by mistake.

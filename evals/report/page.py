@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from functools import cache
 from hashlib import sha256
 from itertools import islice
 from pathlib import Path
@@ -50,6 +51,7 @@ def write_page(folder: Path, results: Results) -> Path:
     return folder / REPORT
 
 
+@cache
 def _template() -> Template:
     environment = Environment(
         loader=FileSystemLoader(HERE),
