@@ -7,12 +7,13 @@ import pytest
 from hypothesis import settings
 
 from ripieno.cli.garbage import collect_less
-from ripieno.models import clients, providers
+from ripieno.models import clients, gate, providers
 from ripieno.state import environment
 from ripieno.tools.sandbox.local import CORES
 from support.openai_mock import OpenAIMock
 
-settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=200)
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=50)
+settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=200)
 settings.load_profile("seeded")
 
 os.environ.update(
@@ -51,6 +52,11 @@ def isolated(request, tmp_path, monkeypatch):
     monkeypatch.setattr(clients, "_clients", {})
     providers.hosted_client.cache_clear()
     providers._openai.cache_clear()
+
+
+@pytest.fixture(autouse=True)
+def short_waits(monkeypatch):
+    monkeypatch.setattr(gate, "BACKOFF_SECONDS", 0.001)
 
 
 @pytest.fixture

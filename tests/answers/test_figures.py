@@ -57,6 +57,7 @@ def test_what_counts_as_the_same_figure(text, source, found):
 
 @pytest.mark.timeout(30)
 @pytest.mark.parametrize("piece", ["1", "1,", "1 ", "A", "A-", "A1-", "-", "1.", "May ", "one "])
+@pytest.mark.slow
 def test_no_text_stalls_a_lookup(piece):
     grounds = Grounds({"a": {"kind": "text", "text": piece * 200_000}})
     assert "AB-987654" in [one.written for one in grounds.unfounded_in(f"AB-987654\n{piece * 20_000}")]

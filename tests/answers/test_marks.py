@@ -64,6 +64,7 @@ def test_the_last_answer_line_wins_whatever_came_before(before, number):
 
 @pytest.mark.timeout(20)
 @pytest.mark.parametrize("piece", [*PIECES, "```python\n", "```\n", '"""', ">> FINAL ANSWER:\n", "`", " "])
+@pytest.mark.slow
 def test_a_long_reply_does_not_stall_the_reader(piece):
     assert read_answer(f"{piece * 100_000}\n{final(7)}") in ("7", None)
     assert read_answer(f"Answer: {piece * 100_000}") != "7"

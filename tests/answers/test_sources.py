@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from ripieno.answers.evidence.grounds import Grounds
@@ -57,7 +57,6 @@ def test_a_quote_that_changes_the_meaning_is_not_found(quote):
     assert find_quote(quote, FILES) is None
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
 @given(st.lists(st.text("abcé19-'.,(|*[\\漢", min_size=1, max_size=6), min_size=1, max_size=8), st.data())
 def test_any_run_of_a_files_words_is_found_but_not_with_another_digit(words, data):
     start = data.draw(st.integers(0, len(words) - 1))

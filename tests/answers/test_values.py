@@ -167,6 +167,7 @@ def test_whose_spelling_is_returned(reasoned, computed, chosen):
      "[" * 300 + "]" * 300, "\\sqrt{" * 60, "1," * 40_000, "' " * 40_000, "*a " * 30_000, "1 " * 40_000],
     ids=lambda answer: answer[:12],
 )  # fmt: skip
+@pytest.mark.slow
 def test_no_answer_stalls_a_comparison(answer):
     assert not same_vote(answer, "7")
 

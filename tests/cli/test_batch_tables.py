@@ -193,6 +193,7 @@ def test_a_folder_has_a_row_for_each_file_and_may_gain_more(model):
     assert "row b.txt is gone" in batch(*READ, source="bills").stderr
 
 
+@pytest.mark.slow
 async def test_only_the_files_in_flight_are_held():
     size, rows = 500_000, 60
     write({f"{n}.txt": "a" * size for n in range(rows)})

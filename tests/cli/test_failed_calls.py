@@ -2,18 +2,11 @@
 
 import json
 
-import pytest
-
 from support.command_line import cli
 from support.openai_mock import completion, error, in_turn
 from support.scripted import final
 
 BILLED = completion("", tokens=(400, 8))
-
-
-@pytest.fixture(autouse=True)
-def no_waiting(monkeypatch):
-    monkeypatch.setattr("ripieno.models.gate.BACKOFF_SECONDS", 0.0001)
 
 
 def used(*command):

@@ -1,6 +1,8 @@
 import json
 from pathlib import Path
 
+import pytest
+
 from support.command_line import cli
 from support.openai_mock import error
 from support.scripted import final, program, role_of
@@ -24,6 +26,7 @@ def test_a_folder_is_asked_about_and_its_quotes_and_omissions_are_shown(openai):
     assert "line 2" in cli("show").stdout
 
 
+@pytest.mark.slow
 def test_a_chart_is_saved_after_a_resume_and_never_over_another(openai):
     replies = {"plan": "report", "calculation": program(CHART), "other": error(401, "Wrong key.")}
     openai.reply = lambda body: replies[role(body)]

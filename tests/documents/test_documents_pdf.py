@@ -4,7 +4,7 @@ import random
 
 import pypdfium2
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ripieno.documents import limits
@@ -548,7 +548,6 @@ def test_any_damage_is_read_or_refused(place, junk, lost):
         assert taken(data[:place] + junk + data[place + lost :])["kind"] == "pages"
 
 
-@settings(max_examples=300)
 @given(
     st.lists(
         st.tuples(

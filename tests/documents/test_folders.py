@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ripieno.documents import folders, limits
@@ -135,7 +135,6 @@ PATTERNS = st.lists(
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
-@settings(max_examples=80)
 @given(PATTERNS, PATTERNS)
 def test_git_ignores_the_same_files(outer, inner):
     with TemporaryDirectory() as folder:

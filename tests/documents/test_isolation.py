@@ -27,6 +27,7 @@ LEASE = {"a.pdf": pdf(text(72, 700, "Rent is 900"))}
         (readers.crash, "crashed"),
     ],
 )
+@pytest.mark.slow
 def test_the_refusal_names_the_file_and_the_cause_and_the_next_file_is_read(reader, cause, monkeypatch):
     monkeypatch.setattr(limits, "MEMORY_BYTES", 200_000_000)
     monkeypatch.setattr(limits, "SECONDS", 1 if reader is readers.spin else 60)

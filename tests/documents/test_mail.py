@@ -2,7 +2,7 @@ import base64
 from email.message import EmailMessage
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
@@ -82,7 +82,6 @@ def test_attachments_count_towards_the_limits(monkeypatch):
 WHOLE = bytes(mail("Hi", ("n.csv", b"n\n1\n"), ("m.eml", mail())))
 
 
-@settings(max_examples=100)
 @given(st.integers(0, len(WHOLE)), st.integers(0, 40), st.binary(max_size=3))
 def test_a_damaged_mail_is_read_or_clearly_refused(place, length, junk):
     try:

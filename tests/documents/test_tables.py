@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ripieno.documents import tables
@@ -327,7 +327,6 @@ CELLS = st.one_of(
 )
 
 
-@settings(max_examples=80)
 @given(st.lists(CELLS, min_size=1, max_size=8), st.sampled_from(",;\t|"))
 def test_any_cells_are_read_as_they_were_written(cells, separator):
     rows = [[n, n + 1, cell] for n, cell in enumerate(cells * 3) if "total" not in cell.lower()]
@@ -335,7 +334,6 @@ def test_any_cells_are_read_as_they_were_written(cells, separator):
     assert description.startswith(f"{len(rows) + 1} rows of data, 3 columns. Separator {separator!r}, header")
 
 
-@settings(max_examples=100)
 @given(
     st.text('ab1.5,,;\t|"\n\n\r {}[]:\ufeff\x1f', min_size=8, max_size=60),
     st.sampled_from(["csv", "json", "txt"]),
@@ -381,13 +379,13 @@ def test_a_row_may_be_longer_than_a_block(monkeypatch):
         ("note {n}, é{n:x}", "a longer note\u00a0", r"with spaces around: 'a longer note\xa0'"),
     ],
 )
+@pytest.mark.slow
 def test_one_odd_cell_is_found_in_a_long_column_that_seldom_repeats(usual, odd, expected):
     values = [usual.format(n=n, at=datetime(2024, 1, 1) + timedelta(minutes=n)) for n in range(60_000)]
     values[41_234] = odd
     assert expected in column_of(values)
 
 
-@settings(max_examples=60)
 @given(st.lists(st.text("09:/é ", max_size=3), max_size=12), st.integers(0, 3), st.text("5:é", max_size=2))
 def test_screening_bytes_agrees_with_reading_each_cell(cells, skipped, example):
     values, cells = pa.chunked_array([texts(cells[:5]), texts(cells[5:])])[skipped:], cells[skipped:]

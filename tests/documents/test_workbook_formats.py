@@ -11,7 +11,7 @@ from struct import pack
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 from openpyxl.cell.rich_text import CellRichText, TextBlock
@@ -198,7 +198,6 @@ def test_a_cell_that_repeats_without_end_is_refused():
         attach_workbook("a.ods", zipped(parts))
 
 
-@settings(max_examples=60, deadline=None)
 @given(st.integers(0, 7), st.integers(0, 400), st.binary(max_size=4))
 def test_a_damaged_binary_workbook_is_read_or_refused(part, place, noise):
     with zipfile.ZipFile(io.BytesIO(binary_workbook())) as archive:

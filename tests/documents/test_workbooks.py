@@ -6,7 +6,7 @@ import zipfile
 from datetime import date, datetime, time, timedelta
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl import Workbook
 from openpyxl.comments import Comment
@@ -223,7 +223,6 @@ def test_a_damaged_workbook_is_refused():
             attach_workbook("book.xlsx", damaged)
 
 
-@settings(max_examples=60)
 @given(
     st.lists(st.lists(st.sampled_from([None, "a", "b c", "Note: x", 1, 2.5]), max_size=4), max_size=7),
     st.lists(st.sampled_from(["A1:B1", "C2:D2", "A3:A5", "B4:C6"]), unique=True),

@@ -7,8 +7,7 @@ from support.openai_mock import completion, error, in_turn
 from support.scripted import final
 
 
-def test_a_graders_failed_calls_are_counted_and_none_is_reused(openai, monkeypatch):
-    monkeypatch.setattr("ripieno.models.gate.BACKOFF_SECONDS", 0.0001)
+def test_a_graders_failed_calls_are_counted_and_none_is_reused(openai):
     Path("mine.csv").write_text("question,answer\nWhy?,Because of the rain\n")
     billed = completion("", tokens=(100, 8))
     openai.reply = in_turn(final("It was wet."), "No idea.", billed, error(401), "1")

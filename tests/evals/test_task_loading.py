@@ -138,6 +138,7 @@ def test_a_failed_download_leaves_nothing(publisher, files, cause):
     assert not list(cache_folder().rglob("*.*"))
 
 
+@pytest.mark.slow
 def test_the_published_files_pass_their_checksums_and_load(publisher, shared_data):
     published = {
         "game-of-24": "GameOf24",

@@ -117,6 +117,7 @@ def test_generated_arithmetic_has_the_value_that_python_gives_it():
         assert eval(problem.input.removesuffix("=")) == int(problem.target)
 
 
+@pytest.mark.slow
 def test_generation_stops_at_the_known_number_of_solvable_hands():
     with pytest.raises(InputError, match="only 1,362"):
         list(task("game-of-24").problems(generate=1363))

@@ -1,7 +1,7 @@
 """The input `examples`: right answers to earlier cases, of which the nearest are shown."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import BaseModel
@@ -88,7 +88,6 @@ def test_nearness_needs_no_spaces_or_letter_case():
     assert [next(index.nearest(text)) for text in ("信用卡被扣款", "包裹还没到", "a refund")] == [1, 0, 2]
 
 
-@settings(max_examples=50, derandomize=True, deadline=None)
 @given(st.lists(st.text(max_size=30), min_size=1, max_size=8), st.text(max_size=30))
 def test_any_texts_can_be_ranked(cases, text):
     assert sorted(CaseIndex(cases).nearest(text)) == list(range(len(cases)))

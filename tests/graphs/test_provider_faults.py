@@ -5,7 +5,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from ripieno import ServiceError, ask
 from ripieno.graphs import debate
-from ripieno.models import embedded, gate
+from ripieno.models import embedded
 from ripieno.models.faults import RefusedRequestError
 from ripieno.state.environment import Access
 from ripieno.state.errors import ContextOverflowError
@@ -16,11 +16,6 @@ from support.scripted import consult, final, program, role_of
 FILTERED = error(400, "The prompt triggered the policy.", code="content_filter", param="prompt")
 OVERFLOW = error(400, "Too many tokens.", code="context_length_exceeded")
 USUAL = {"plan": "exact reasoning", "program": program("ans = 3 + 4")}
-
-
-@pytest.fixture(autouse=True)
-def short_waits(monkeypatch):
-    monkeypatch.setattr(gate, "BACKOFF_SECONDS", 0.001)
 
 
 def by_role(anyone=None, **replies):

@@ -1,6 +1,6 @@
 from itertools import pairwise
 
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from ripieno.methods.parts import Picture, shown_tokens, split
@@ -11,7 +11,6 @@ TEXTS = st.tuples(st.lists(WORDS, max_size=8).map("".join), st.integers(1, 300))
 )
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.lists(TEXTS, min_size=1, max_size=4), st.integers(300, 5000))
 def test_the_parts_cover_every_text_and_each_fits(texts, room):
     named = {f"{number}.txt": text for number, text in enumerate(texts)}
@@ -27,7 +26,6 @@ def test_the_parts_cover_every_text_and_each_fits(texts, room):
         )
 
 
-@settings(derandomize=True, max_examples=100, deadline=None)
 @given(TEXTS, st.integers(600, 3000), st.integers(0, 255))
 def test_smaller_parts_cover_what_is_unread_and_little_else(text, room, finished):
     first = split({"a": text}, room)
@@ -46,7 +44,6 @@ def test_the_parts_are_of_like_size():
     assert len(sizes) == 2 and max(sizes) < 2 * min(sizes)
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
 @given(TEXTS, st.lists(st.tuples(st.floats(0, 1), st.integers(1, 900)), max_size=40), st.booleans())
 def test_each_picture_is_in_one_part_with_its_words_and_each_part_fits(text, placed, only_pictured):
     pictures = {

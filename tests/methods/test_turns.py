@@ -151,6 +151,7 @@ def test_work_is_linear_in_length(piece):
 
 
 @pytest.mark.parametrize("piece", [*PIECES, "Expert A:\n" + Q, "final answer ", "> "])
+@pytest.mark.slow
 def test_no_pattern_backtracks_on_a_long_run_of_one_piece(piece):
     """Quadratic matching, which counting lines can't see, would take hours here."""
     text = piece * (500_000 // len(piece)) + "!"

@@ -10,8 +10,7 @@ from support.openai_mock import OpenAIMock
 
 
 @pytest.fixture(autouse=True)
-def short_waits(monkeypatch):
-    monkeypatch.setattr(gate, "BACKOFF_SECONDS", 0.001)
+def short_pauses(monkeypatch):
     monkeypatch.setattr(pace, "FIRST_PAUSE_SECONDS", 0.001)
 
 

@@ -36,6 +36,7 @@ def statuses():
         return [row["status"] for row in csv.DictReader(file)]
 
 
+@pytest.mark.slow
 def test_a_repeated_exception_stops_a_batch_which_goes_on_once_the_check_is_mended(model):
     stopped = batch("return n < 2 or {}[answer]")
     assert (stopped.exit_code, len(model.requests)) == (2, 12)

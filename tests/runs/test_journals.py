@@ -61,11 +61,6 @@ def at_a_reader(failure):
     return lambda body: "This is part 2 of" in str(body) and failure
 
 
-@pytest.fixture(autouse=True)
-def no_waiting(monkeypatch):
-    monkeypatch.setattr("ripieno.models.gate.BACKOFF_SECONDS", 0.0001)
-
-
 def write_leases(*clauses):
     Path("leases").mkdir(exist_ok=True)
     for number, count in enumerate(clauses):

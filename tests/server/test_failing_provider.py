@@ -22,7 +22,6 @@ FAULTS = [error(429, retry_after="0.01"), error(500), error(503), DROP, HANG, MA
 async def test_with_a_fifth_of_calls_failing_no_run_is_wrong_or_lost(openai, monkeypatch, attempts, runs):
     """With one attempt, most runs fail and must be resumed."""
     monkeypatch.setattr(gate, "ATTEMPTS", attempts)
-    monkeypatch.setattr(gate, "BACKOFF_SECONDS", 0.001)
     monkeypatch.setenv("RIPIENO_CALL_TIMEOUT", "3")
     tries, counts = Counter(), Counter()
 

@@ -68,6 +68,7 @@ async def test_a_failure_is_the_reason():
         ("import pytest\ndef double(n): return n and pytest.exit('', returncode=0)", "exited early"),
     ],
 )
+@pytest.mark.slow
 async def test_code_that_dodges_the_tests_has_not_passed(answer, reason):
     assert reason in await reason_for(answer)
 

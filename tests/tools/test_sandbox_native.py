@@ -81,6 +81,7 @@ async def test_a_unix_socket_is_out_of_reach(attempt):
         ),
     ],
 )
+@pytest.mark.slow
 async def test_a_greedy_program_is_stopped_and_its_folder_removed(code, error):
     prelude = "import os, tempfile, threading, time; print(os.getcwd())"
     execution = await run(f"{prelude}\n{code}\ntime.sleep(60)", program_seconds=30)
@@ -104,6 +105,7 @@ async def test_the_fork_servers_death_is_survived():
     assert (await running).result == "1"
 
 
+@pytest.mark.slow
 async def test_a_compiled_package_can_be_named(monkeypatch):
     monkeypatch.setenv("RIPIENO_SANDBOX_PACKAGES", "pillow")
     assert (await run("from PIL import Image; Image.new('L', (2, 2)).save('a.png'); ans = 1")).result == "1"

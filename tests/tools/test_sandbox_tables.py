@@ -98,6 +98,7 @@ ans = m.rcParams['lines.linewidth'], foreign, os.path.exists(m.get_configdir()),
 @pytest.mark.parametrize(
     ("code", "loaded"), [("", "[]"), ("import pandas", "['pan']"), ("import helper", "['pan', 'mat']")]
 )
+@pytest.mark.slow
 async def test_a_package_is_loaded_only_for_a_program_that_names_it(monkeypatch, code, loaded):
     monkeypatch.setattr(native, "MAX_SERVERS", 99)
     names = "'pan' 'das', 'mat' 'plotlib', 'open' 'pyxl'"
