@@ -7,13 +7,11 @@ from contextvars import copy_context
 from dataclasses import replace
 from typing import Any
 
-from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
-
 from ..background import in_background
 from ..state.errors import ContextOverflowError, ServiceError
 from .beginnings import joined
 from .call import Call
-from .capacity import when_there_is_capacity
+from .capacity import WaitForCapacity
 from .clients import shared_client
 from .faults import Fault, FilteredPromptError, RefusedRequestError
 from .names import label
@@ -89,27 +87,25 @@ async def send(
 
 
 async def _persist(turns: Turns, seconds: float | None) -> Reply:
-    retrying = AsyncRetrying(
-        retry=retry_if_exception(lambda error: isinstance(error, Fault) and error.kind == "passing"),
-        stop=stop_after_attempt(ATTEMPTS),
-        wait=_backoff,
-        reraise=True,
-    )
-    model, waiting_after = turns.tries.call.model, None
-
-    async def attempt(deadline: asyncio.Timeout) -> Reply:
-        nonlocal waiting_after
-        waiting_after = None
-        try:
-            return await turns.next(deadline)
-        except Fault as fault:
-            waiting_after = fault
-            turns.place.places.notice(fault)
-            raise
-
+    """A loop of our own, since tenacity takes a tenth of a call's processor time and leaves cycles behind."""
+    model, failures, waiting_after = turns.tries.call.model, 0, None
+    capacity = WaitForCapacity()
     try:
         async with asyncio.timeout(seconds) as deadline:
-            return await retrying(when_there_is_capacity, attempt, deadline)
+            while True:
+                try:
+                    return await turns.next(deadline)
+                except Fault as fault:
+                    turns.place.places.notice(fault)
+                    if fault.kind == "no capacity":
+                        pause = capacity.next_pause(fault)
+                    elif fault.kind == "passing" and (failures := failures + 1) < ATTEMPTS:
+                        pause = _backoff(fault, failures)
+                    else:
+                        raise
+                    waiting_after = fault
+                await asyncio.sleep(pause)
+                waiting_after = None
     except Fault as fault:
         raise _explain(label(model), fault) from None
     except TimeoutError:
@@ -117,11 +113,9 @@ async def _persist(turns: Turns, seconds: float | None) -> Reply:
         raise OutOfTime(ServiceError(outage) if waiting_after else None) from None
 
 
-def _backoff(state: RetryCallState) -> float:
-    fault = state.outcome and state.outcome.exception()
-    asked = fault.retry_after if isinstance(fault, Fault) else 0.0
-    doubling = BACKOFF_SECONDS * 2 ** (state.attempt_number - 1)
-    return min(asked + doubling * random.uniform(0.5, 1.5), LONGEST_WAIT_SECONDS)
+def _backoff(fault: Fault, failures: int) -> float:
+    doubling = BACKOFF_SECONDS * 2 ** (failures - 1)
+    return min(fault.retry_after + doubling * random.uniform(0.5, 1.5), LONGEST_WAIT_SECONDS)
 
 
 def _explain(model: str, fault: Fault) -> ServiceError:

@@ -59,6 +59,8 @@ def _not_async(function: Callable[[str], Any]) -> Callable[[str], Any]:
 
 def _setting(default: object, description: str) -> Any:
     """Pydantic could read a docstring instead, but only by a search that slows every start."""
+    if isinstance(default, dict):  # Otherwise Pydantic would make a deep copy, which is slow.
+        return Field(default_factory=default.copy, description=description)
     return Field(default, description=description)
 
 
