@@ -11,6 +11,7 @@ from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
+from .garbage import InFlight
 from .state.errors import InputError
 
 if sys.platform == "win32":
@@ -23,6 +24,7 @@ T = TypeVar("T")
 _THREAD = "ripieno-loop"
 
 _starting = threading.Lock()
+_in_flight = InFlight()
 
 
 @cache
@@ -48,9 +50,10 @@ def _submit(work: Coroutine[Any, Any, T]) -> Future[T]:
 
 async def in_background(work: Coroutine[Any, Any, T]) -> T:
     """Await `work` on the background loop, from any loop. Cancelling the caller cancels the work."""
-    if threading.current_thread().name == _THREAD:
-        return await work
-    return await asyncio.wrap_future(_submit(work))
+    with _in_flight:
+        if threading.current_thread().name == _THREAD:
+            return await work
+        return await asyncio.wrap_future(_submit(work))
 
 
 def wait_for(work: Coroutine[Any, Any, T]) -> T:

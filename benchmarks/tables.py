@@ -8,6 +8,7 @@ import random
 import subprocess
 import sys
 import time
+import warnings
 from collections.abc import Callable
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -41,6 +42,9 @@ def measure(rows: int = ROWS) -> list[tuple[str, float, str]]:
     """In CPU time of all threads, with both libraries imported. pandas reads bytes that are in memory."""
     import pandas
 
+    warnings.simplefilter(
+        "ignore", pandas.errors.DtypeWarning
+    )  # The messy file's columns are mixed on purpose.
     results = []
     for what, make in (("sales", sales), ("messy sales", messy_sales), ("events", events)):
         text = make(rows)

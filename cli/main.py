@@ -9,11 +9,11 @@ from typing import Any
 import click
 from click.shell_completion import get_completion_class
 
+from ..garbage import collect_less
 from ..state.errors import InputError, RipienoError
 from .ask import ask, resume
 from .batch import batch
 from .eval import evaluate
-from .garbage import collect_less
 from .report import report
 from .review import review
 from .runs import forget, runs, show

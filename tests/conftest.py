@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from ripieno.cli.garbage import collect_less
+from ripieno.garbage import collect_less
 from ripieno.models import clients, gate, providers
 from ripieno.state import environment
 from ripieno.tools.sandbox.local import CORES
