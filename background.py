@@ -45,7 +45,14 @@ def _submit(work: Coroutine[Any, Any, T]) -> Future[T]:
             "This process was forked after Ripieno had been used. Start processes with "
             'multiprocessing.get_context("spawn"), or use threads, graph.batch or aask.'
         )
-    return asyncio.run_coroutine_threadsafe(work, loop)
+    return asyncio.run_coroutine_threadsafe(_never_logged(work), loop)
+
+
+async def _never_logged(work: Coroutine[Any, Any, T]) -> T:
+    """If work fails just as its caller gives up, nobody reads the failure, and asyncio would print it."""
+    if task := asyncio.current_task():
+        task.add_done_callback(lambda done: done.cancelled() or done.exception())
+    return await work
 
 
 async def in_background(work: Coroutine[Any, Any, T]) -> T:
