@@ -1,13 +1,12 @@
 """Reads a chat message's content, in the shapes of LangChain, OpenAI and Anthropic, old and new."""
 
-import base64
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ..state.attachment import as_bytes
 from ..state.errors import InputError
 from ..state.file_names import own_name, suffix_of
-from .contents import suffix_for, suffix_in
+from .contents import bytes_in, suffix_for, suffix_in
 
 _TEXTS = ("text", "input_text", "output_text")
 _IMAGES = ("image", "image_url", "input_image")
@@ -60,14 +59,8 @@ def read_block(block: Mapping[str, Any]) -> Image | File:
     if is_text and url and not url.startswith(("data:", "http:", "https:")):
         return File(_name(fields, "text/plain"), as_bytes(url))
     url = _as_url(content) or url
-    header, _, payload = url.partition(",")
-    name = _name(fields, header.removeprefix("data:").partition(";")[0])
-    if not (header.startswith("data:") and header.endswith(";base64")):
-        raise InputError(f"The file {name} must be sent itself, in base64, and not as a link or an id.")
-    try:
-        data = base64.b64decode("".join(payload.split()), validate=True)
-    except ValueError:
-        raise InputError(f"The file {name} is not valid base64. Encode it again.") from None
+    name = _name(fields, url.partition(",")[0].removeprefix("data:").partition(";")[0])
+    data = bytes_in(url, f"The file {name}")
     return File(name if suffix_of(name) else name + suffix_in(data), data)
 
 

@@ -8,6 +8,8 @@ import zipfile
 from contextlib import suppress
 from functools import cache
 
+from ..state.errors import InputError
+
 _DATA_URL = re.compile(r"data:[\w.+*/;=-]{0,200};base64,")
 _PAGE = re.compile(
     rb"(?:\xef\xbb\xbf)?\s*+(?:<!--.{0,999}?-->\s*+)?<(?:!doctype html|html)[\s>]", re.I | re.S
@@ -51,6 +53,17 @@ def unpacked(content: str) -> str | bytes:
         with suppress(ValueError):
             return base64.b64decode(content[header.end() :], validate=True)
     return content
+
+
+def bytes_in(url: str, name: str) -> bytes:
+    """Of what must be a data URL. No other kind of URL is ever fetched."""
+    header, _, payload = url.partition(",")
+    if not (header.startswith("data:") and header.endswith(";base64")):
+        raise InputError(f"{name} must be a data URL (data:TYPE;base64,…), not a link, a path or an id.")
+    try:
+        return base64.b64decode("".join(payload.split()), validate=True)
+    except ValueError:
+        raise InputError(f"{name} is not valid base64. Encode it again.") from None
 
 
 def suffix_for(media_type: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from ..state.errors import InputError
+from .contents import bytes_in
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -31,15 +32,7 @@ def read_image(path: Path | str) -> str:
 
 
 def checked_url(url: str, name: str) -> str:
-    """`image_url` for an image that arrives as a data URL. No other kind of URL is ever fetched."""
-    header, _, payload = url.partition(",")
-    if not (header.startswith("data:") and header.endswith(";base64")):
-        raise InputError(f"{name} must be a data URL (data:image/png;base64,…), not a link or a path.")
-    try:
-        data = base64.b64decode(payload)
-    except ValueError:
-        raise InputError(f"{name} is not valid base64. Encode the image again.") from None
-    return image_url(data, name)
+    return image_url(bytes_in(url, name), name)
 
 
 def require_sendable(url: str, name: str) -> None:

@@ -80,7 +80,7 @@ def test_a_file_arrives_in_every_shape(block, name):
 
 
 BAD = {
-    "not as a link or an id": {"type": "file", "file": {"file_id": "file-1"}},
+    "not a link, a path or an id": {"type": "file", "file": {"file_id": "file-1"}},
     "must be a data URL": {"type": "image", "url": "http://127.0.0.1:1/cat.png"},
     "not valid base64": {"type": "file", "base64": "no base64!"},
     "but not 'audio'": {"type": "audio", "base64": CSV},
