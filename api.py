@@ -17,8 +17,8 @@ from pydantic import BaseModel
 from .documents.files import take_in, with_origins
 from .documents.paths import describe_left_out, read_bytes, read_paths
 from .documents.saving import save_outputs
+from .graphs.compiling import Graph
 from .graphs.strategies import compiled, find_strategy, with_checkpointer
-from .graphs.strategy import Graph
 from .runtime.admission import admit
 from .runtime.node import ON_ITS_OWN
 from .runtime.shape import is_data_class

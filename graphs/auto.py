@@ -26,9 +26,10 @@ from ..runtime.node import as_node
 from ..state.request import Request
 from ..state.settings import Settings
 from ..state.state import State
+from .compiling import Builder
 from .opening import opening
 from .skipping import NO_CHECK, NO_PROGRAM, unless_checked
-from .strategy import Builder, Strategy
+from .strategy import Strategy
 
 PANEL = Panel(in_turn, seated_earlier=True)
 CONDUCTOR = Conductor(then="decide", rounds=5, gives_up=True)

@@ -12,8 +12,9 @@ from ..runtime.node import as_node
 from ..state.request import Request
 from ..state.settings import Settings
 from . import debate
+from .compiling import Builder
 from .debate import debate_of
-from .strategy import Builder, Strategy
+from .strategy import Strategy
 
 CONTRASTED = fixed(*ANGLES, until_agreed=True)
 PICKED = Panel(usual, heeds_agents=False, seated_earlier=True, one_round=True)

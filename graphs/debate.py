@@ -17,9 +17,10 @@ from ..runtime.needs import Needs, NeedsOf, panel_needs
 from ..runtime.node import as_node
 from ..state.request import Request
 from ..state.settings import Settings
+from .compiling import Builder
 from .opening import opening
 from .skipping import NO_CHECK, unless_checked
-from .strategy import Builder, Strategy
+from .strategy import Strategy
 
 
 def needs(panel: Panel, request: Request, settings: Settings) -> Needs:

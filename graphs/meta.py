@@ -12,8 +12,9 @@ from ..nodes.interpreter import interpreter
 from ..runtime.needs import conductor_needs
 from ..runtime.node import as_node
 from ..state.settings import Settings
+from .compiling import Builder
 from .opening import opening
-from .strategy import Builder, Strategy
+from .strategy import Strategy
 
 
 def builder(schema: type[Settings]) -> Builder:

@@ -11,7 +11,7 @@ from ..runtime.node import as_node
 from ..runtime.shortcuts import Shortcuts
 from ..state.settings import Settings
 from ..state.state import Input, Output, State
-from .strategy import Builder
+from .compiling import Builder
 
 
 def opening(

@@ -6,7 +6,8 @@ from langgraph.types import Checkpointer
 
 from ..state.errors import InputError
 from . import auto, baselines, debate, meta
-from .strategy import Graph, Strategy
+from .compiling import Graph
+from .strategy import Strategy
 
 STRATEGIES = {one.name: one for one in (auto.strategy, meta.strategy, debate.strategy, *baselines.strategies)}
 

@@ -15,8 +15,8 @@ from langgraph._internal._constants import NULL_TASK_ID
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import START
 
+from ...graphs.compiling import Graph
 from ...graphs.strategies import with_checkpointer
-from ...graphs.strategy import Graph
 from ...runtime.ledger import ledger
 from ...state.errors import InputError, RipienoError
 from ...state.result import Result, Usage, add_usage, no_extras, no_usage, subtract_usage, total_tokens

@@ -3,8 +3,10 @@ from dataclasses import dataclass
 from typing import TypedDict
 
 import pytest
+from langchain_core.runnables import RunnableLambda, RunnablePassthrough
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
+from langgraph.errors import GraphRecursionError
 from langgraph.graph import START, StateGraph
 
 from ripieno import InputError, ServiceError, aask, ask
@@ -187,3 +189,55 @@ def test_bad_input_gets_one_message_before_any_call(openai, options, message):
 def test_with_no_model_and_no_key_a_graph_names_the_choices():
     with pytest.raises(InputError, match=r"OPENAI_API_KEY.*local"):
         meta.graph.invoke({"question": "q"})
+
+
+LONG_RUN = {"rounds": 20, "agents": ["cot"]}
+
+
+async def _from_events(asked):
+    events = [event async for event in debate.graph.astream_events(asked, context=LONG_RUN, version="v2")]
+    return events[-1]["data"]["output"]
+
+
+def _in_a_parent(run):
+    parent = StateGraph(dict).add_node("asking", lambda _: run()).add_edge(START, "asking")
+    return parent.compile().invoke({}, {"recursion_limit": 3})
+
+
+@pytest.mark.parametrize(
+    "run",
+    [
+        lambda asked: debate.graph.batch([asked] * 2, context=LONG_RUN)[1],
+        lambda asked: next(debate.graph.batch_as_completed([asked], context=LONG_RUN))[1],
+        lambda asked: asyncio.run(debate.graph.abatch([asked], context=LONG_RUN))[0],
+        lambda asked: (RunnablePassthrough() | debate.graph).invoke(asked, {"configurable": LONG_RUN}),
+        lambda asked: RunnableLambda(lambda _: ask(**asked, strategy="debate", **LONG_RUN)).invoke(None),
+        lambda asked: _in_a_parent(lambda: ask(**asked, strategy="debate", **LONG_RUN)),
+        lambda asked: asyncio.run(_from_events(asked)),
+    ],
+    ids=["batch", "batch_as_completed", "abatch", "a chain", "ask in a runnable", "ask in a node", "events"],
+)
+def test_a_run_is_not_cut_off_by_a_limit_on_steps_that_nobody_set_for_it(openai, run):
+    openai.reply = final(1)
+    result = run({"question": "q"})
+    assert (result["answer"], result["usage"]["calls"]) == ("1", 20)
+
+
+def test_a_limit_on_steps_that_was_set_for_the_graph_holds(openai):
+    openai.reply = final(1)
+    with pytest.raises(GraphRecursionError, match="limit of 6"):
+        debate.graph.batch([{"question": "q"}], {"recursion_limit": 6}, context=LONG_RUN)
+
+
+@pytest.mark.parametrize("method", ["batch", "batch_as_completed"])
+@pytest.mark.parametrize(("config", "at_once"), [(None, 40), ({"max_concurrency": 2}, 2)])
+def test_a_batchs_inputs_run_together_unless_the_config_says_otherwise(openai, method, config, at_once):
+    together = asyncio.Barrier(at_once)
+
+    async def reply(_):
+        await asyncio.wait_for(together.wait(), 30)
+        return final(1)
+
+    openai.reply = reply
+    results = list(getattr(meta.graph, method)([{"question": "q"}] * 40, config))
+    assert (len(results), openai.peak) == (40, at_once)
