@@ -41,11 +41,14 @@ class SharedClient:
     prompt_cache: PromptCache = field(default_factory=PromptCache)
     _places: dict[int | None, Places] = field(default_factory=dict)
     _fitted: dict[object, BaseChatModel] = field(default_factory=dict)
+    _users_pool: tuple[asyncio.AbstractEventLoop, object] | None = None
 
-    def fitted(self, chat: BaseChatModel, call: Call, quirks: Quirk) -> BaseChatModel:
+    def fitted(
+        self, chat: BaseChatModel, call: Call, quirks: Quirk, caller: asyncio.AbstractEventLoop
+    ) -> BaseChatModel:
         """Copies of our own clients are kept, since each is slow on its first call. A user's may change."""
         if self.client is None:
-            return fit_model(chat, call, quirks)
+            return fit_model(self._pooled(chat, caller), call, quirks)
         key = (
             id(chat),
             call.temperature,
@@ -63,6 +66,16 @@ class SharedClient:
                 self._fitted.clear()
             self._fitted[key] = fit_model(chat, call, quirks)
         return self._fitted[key]
+
+    def _pooled(self, chat: BaseChatModel, caller: asyncio.AbstractEventLoop) -> BaseChatModel:
+        """Each copy of a user's Claude would open connections of its own. Those on one loop can share."""
+        if not _opens_its_own_connections(chat):
+            return chat
+        if self._users_pool is None or self._users_pool[0] is not caller:
+            from .connections import plain_pool
+
+            self._users_pool = caller, plain_pool()
+        return chat.model_copy(update={"http_async_client": self._users_pool[1]})
 
     def places(self, concurrency: int | None) -> Places:
         if concurrency not in self._places:
@@ -95,6 +108,10 @@ def _open(opening: Future[SharedClient], model: Model, access: Access) -> None:
     try:
         price(model, 0, 0)  # Loads the price list here, off the loop.
         if not isinstance(model, str):
+            if _opens_its_own_connections(model):
+                from .connections import tls_context
+
+                tls_context()  # It reads files.
             opening.set_result(SharedClient(None))
         else:
             client = local_client(model) if is_local(model) else _connected(hosted_client(model, access))
@@ -105,13 +122,17 @@ def _open(opening: Future[SharedClient], model: Model, access: Access) -> None:
 
 def _connected(chat: BaseChatModel) -> BaseChatModel:
     """Claude's client keeps a reply's headers to itself, so it is given our connections, which don't."""
-    if identify(chat)[0] != "anthropic" or getattr(chat, "http_async_client", True) is not None:
+    if not _opens_its_own_connections(chat):
         return chat
     import httpx2
 
     from .connections import Connections
 
     own = httpx2.AsyncClient(transport=Connections(proxies=True), follow_redirects=True)
-    return (
-        chat if getattr(chat, "anthropic_proxy", None) else chat.model_copy(update={"http_async_client": own})
-    )
+    return chat.model_copy(update={"http_async_client": own})
+
+
+def _opens_its_own_connections(chat: BaseChatModel) -> bool:
+    """Claude's client does so at its first call. One that was given a proxy must be left to it."""
+    has_none = getattr(chat, "http_async_client", True) is None
+    return has_none and identify(chat)[0] == "anthropic" and not getattr(chat, "anthropic_proxy", None)

@@ -18,6 +18,12 @@ def tls_context() -> SSLContext:
     return httpx2.create_ssl_context()
 
 
+def plain_pool() -> httpx2.AsyncClient:
+    """For calls on a user's loop, where the gate can't listen to the headers."""
+    limits = httpx2.Limits(keepalive_expiry=IDLE_SECONDS)
+    return httpx2.AsyncClient(verify=tls_context(), limits=limits, follow_redirects=True)
+
+
 class Connections(httpx2.AsyncBaseTransport):
     """As many connections as are asked for, the last one freed being the next one used.
 

@@ -59,7 +59,7 @@ class Sending:
         deadline, served = asyncio.timeout(seconds), Served(call.tier)
         try:
             self.quirks = in_effect(chat, call, self.quirks)
-            fitted = numbered(self.shared.fitted(chat, call, self.quirks), call.sample, is_sound)
+            fitted = numbered(self.shared.fitted(chat, call, self.quirks, caller), call.sample, is_sound)
             self.asked_probabilities = can_give_probabilities(chat) and not can_give_probabilities(fitted)
             sending = self._start(fitted, self._may_stream(chat, fitted))
             if chat is self.model:  # A user's own client may belong to the user's loop.

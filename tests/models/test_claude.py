@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 from langchain_anthropic import ChatAnthropic
 
@@ -77,3 +79,16 @@ async def test_its_errors_are_understood(serve, ask):
     server.reply = error(400, "invalid_request_error", "prompt is too long: 250000 tokens > 200000 maximum")
     with pytest.raises(ContextOverflowError):
         await ask(MODEL)
+
+
+def test_a_users_own_client_keeps_its_connection_for_as_long_as_its_loop(serve, ask):
+    server = serve("4", mock=AnthropicMock)
+    own = ChatAnthropic(model=MODEL.partition(":")[2], max_retries=0)
+    before = dict(vars(own))
+
+    async def thrice():
+        return [(await ask(own)).text for _ in range(3)]
+
+    assert [asyncio.run(thrice()) for _ in range(2)] == [["4"] * 3] * 2
+    assert (len(server.connections), len(server.requests)) == (2, 6)
+    assert vars(own) == before
