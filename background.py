@@ -6,8 +6,9 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Coroutine
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from functools import cache
 from typing import Any, TypeVar
 
@@ -25,6 +26,8 @@ _THREAD = "ripieno-loop"
 
 _starting = threading.Lock()
 _in_flight = InFlight()
+# A loop has only a few threads, which a user's function could hold while it waits for Ripieno to use one.
+_users_threads = ThreadPoolExecutor(max_workers=1000, thread_name_prefix="ripieno-user")
 
 
 @cache
@@ -65,6 +68,11 @@ async def in_background(work: Coroutine[Any, Any, T]) -> T:
 
 def wait_for(work: Coroutine[Any, Any, T]) -> T:
     """Block until `work` is done. Safe inside a running loop, as in a notebook."""
+    if threading.current_thread().name == _THREAD:
+        work.close()
+        raise InputError(
+            "In an async check or tool, `ask` and `invoke` would hang. Await `aask` or `ainvoke`."
+        )
     future = _submit(work)
     try:
         return future.result()
@@ -127,7 +135,7 @@ async def call_user_function(function: Callable[..., Any], *args: Any, **kwargs:
             raise RuntimeError(repr(error)) from error
 
     try:
-        result = await asyncio.to_thread(call)
+        result = await asyncio.get_running_loop().run_in_executor(_users_threads, copy_context().run, call)
         return await result if inspect.isawaitable(result) else result
     except SystemExit as error:
         raise RuntimeError(repr(error)) from error

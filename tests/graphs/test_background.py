@@ -1,10 +1,20 @@
-"""The loop on which calls are made."""
+"""The loop on which calls are made, and users' functions beside it."""
 
 import asyncio
 import gc
 import threading
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+from langchain_core.tools import BaseTool, tool
+
+from ripieno import InputError, ask
 from ripieno.background import in_background
+from ripieno.graphs import meta
+from support.scripted import consult, final, scripted
+
+MORE_THAN_A_LOOPS_THREADS = 40
 
 
 async def test_work_that_fails_as_its_caller_gives_up_prints_nothing(caplog):
@@ -27,3 +37,56 @@ async def test_work_that_fails_as_its_caller_gives_up_prints_nothing(caplog):
 
     assert caller.cancelled()
     assert not caplog.records
+
+
+def asking_when_all_have_come():
+    together = threading.Barrier(MORE_THAN_A_LOOPS_THREADS)
+
+    def second_opinion(text: str) -> str:
+        """Asks about a file, which takes a thread."""
+        together.wait(30)
+        return ask(text, files={"a.txt": "Yes."}, strategy="standard", model=scripted(final("yes")))["answer"]
+
+    return second_opinion
+
+
+class OwnTool(BaseTool):
+    name: str = "Colleague"
+    description: str = "Gives an opinion."
+    function: Callable
+
+    def _run(self, text: str) -> str:
+        return self.function(text)
+
+
+@pytest.mark.parametrize(
+    "as_expert", [lambda function: function, tool, lambda function: OwnTool(function=function)]
+)
+def test_tools_all_work_at_once_and_may_ask_questions_of_their_own(as_expert):
+    experts = {"Colleague": as_expert(asking_when_all_have_come())}
+
+    def run(_):
+        model = scripted([consult("Colleague", "Is it so?"), final("1")])
+        return ask("q", strategy="meta", experts=experts, model=model)
+
+    with ThreadPoolExecutor(MORE_THAN_A_LOOPS_THREADS) as threads:
+        results = list(threads.map(run, range(MORE_THAN_A_LOOPS_THREADS)))
+    heard = [step["text"] for result in results for step in result["steps"] if step["kind"] == "expert"]
+    assert heard == ["yes"] * MORE_THAN_A_LOOPS_THREADS
+
+
+def test_checks_all_work_at_once_and_may_ask_questions_of_their_own():
+    second_opinion = asking_when_all_have_come()
+    context = {"model": scripted(final("1")), "check": lambda answer: second_opinion(answer) == "yes"}
+    results = meta.graph.batch([{"question": "q"}] * MORE_THAN_A_LOOPS_THREADS, context=context)
+    assert {result["status"] for result in results} == {"verified"}
+
+
+def test_an_async_check_that_would_block_the_loop_is_told_what_to_call():
+    model = scripted(final("1"))
+
+    async def check(answer):
+        return ask(answer, model=model)["answer"] == "1"
+
+    with pytest.raises(InputError, match="Await `aask`"):
+        ask("q", strategy="cot", model=model, check=check)
