@@ -1,4 +1,4 @@
-"""`ripieno batch` and `eval` as commands, against a script that makes the same calls with the bare client."""
+"""`ripieno batch`, `ripieno.batch` and `eval`, against a script that makes the same calls with the bare client."""
 
 import asyncio
 import csv
@@ -37,6 +37,12 @@ with open("bare.csv", "w") as file:
     answers = csv.writer(file)
     asyncio.run(main())
 """
+IN_PYTHON = f"""
+import csv, ripieno
+
+rows = ripieno.batch(list(csv.DictReader(open("questions.csv"))), jobs={AT_ONCE}, progress=False)
+assert [row["answer"] for row in rows] == ["{ANSWER}"] * {ROWS}
+"""
 
 
 def measure() -> list[Figure]:
@@ -48,12 +54,13 @@ def measure() -> list[Figure]:
 
 async def _measure() -> list[Figure]:
     bare = partial(command, sys.executable, "-c", SCRIPT)
-    one_bare, one, evaluated, auto_bare, auto = await side_by_side(
+    one_bare, one, evaluated, auto_bare, auto, in_python = await side_by_side(
         partial(bare, "cot"),
         partial(_batch, "cot"),
         partial(command, RIPIENO, "eval", "questions.csv", "-s", "cot", "-j", AT_ONCE, "--out", "results"),
         partial(bare, "auto"),
         partial(_batch, "auto"),
+        partial(command, sys.executable, "-c", IN_PYTHON),
         repeats=1,
         warm_up=False,
     )
@@ -66,6 +73,7 @@ async def _measure() -> list[Figure]:
             auto / auto_bare,
             "at most 1.25",
         ),
+        ("the same with `ripieno.batch`", in_python / auto_bare, ""),
     ]
 
 

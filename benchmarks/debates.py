@@ -2,6 +2,7 @@
 
 import asyncio
 from functools import partial
+from typing import Any
 
 from openai import AsyncOpenAI
 from openai.types.chat import ChatCompletionMessageParam
@@ -24,8 +25,11 @@ async def _measure() -> list[Figure]:
     async with AsyncOpenAI() as client:
         bare = partial(_bare_debate, client)
         one, one_bare = await side_by_side(_debate, bare, repeats=3)
-        many, many_bare = await side_by_side(
-            partial(at_once, _debate, 100), partial(at_once, bare, 100), repeats=5
+        many, many_bare, batched = await side_by_side(
+            partial(at_once, _debate, 100),
+            partial(at_once, bare, 100),
+            partial(asyncio.to_thread, _in_a_batch, 100),
+            repeats=5,
         )
     return [
         (
@@ -34,11 +38,20 @@ async def _measure() -> list[Figure]:
             "at most 1.05",
         ),
         ("100 of those at once", many / many_bare, "at most 1.4"),
+        ("the same with `graph.batch`", batched / many_bare, ""),
     ]
 
 
 async def _debate() -> None:
-    result = await graph.ainvoke({"question": QUESTION})
+    _require_whole(await graph.ainvoke({"question": QUESTION}))
+
+
+def _in_a_batch(count: int) -> None:
+    for result in graph.batch([{"question": QUESTION}] * count):
+        _require_whole(result)
+
+
+def _require_whole(result: dict[str, Any]) -> None:
     programs = [step["answer"] for step in result["steps"] if step["kind"] == "program"]
     assert (result["usage"]["calls"], programs) == (8, [ANSWER] * 2)
 
