@@ -1,4 +1,4 @@
-"""`ripieno batch`, `ripieno.batch` and `eval`, against a script that makes the same calls with the bare client."""
+"""Batches and `eval`, against a script that makes the same calls with the bare client."""
 
 import asyncio
 import csv
