@@ -42,9 +42,8 @@ def measure(rows: int = ROWS) -> list[tuple[str, float, str]]:
     """In CPU time of all threads, with both libraries imported. pandas reads bytes that are in memory."""
     import pandas
 
-    warnings.simplefilter(
-        "ignore", pandas.errors.DtypeWarning
-    )  # The messy file's columns are mixed on purpose.
+    # The messy file's columns are mixed on purpose.
+    warnings.simplefilter("ignore", pandas.errors.DtypeWarning)
     results = []
     for what, make in (("sales", sales), ("messy sales", messy_sales), ("events", events)):
         text = make(rows)
