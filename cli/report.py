@@ -23,6 +23,8 @@ def show_report(folder: Path) -> None:
     from .report_tables import print_section
 
     results = read_results(folder)
-    for section in results.sections:
-        print_section(section)
-    note(f"Wrote {write_page(folder, results)}.")
+    try:
+        for section in results.sections:
+            print_section(section)
+    finally:  # Also when the reader has gone, as `head` does, or an older page would pass for this one.
+        note(f"Wrote {write_page(folder, results)}.")

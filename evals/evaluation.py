@@ -82,6 +82,7 @@ class Evaluation:
                     yield SampleJob(
                         task=task.name,
                         id=problem.id,
+                        own_id=problem.own_id,
                         place=f"{task.name}, problem {problem.id}",
                         variant=variant,
                         question=problem.question,

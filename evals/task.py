@@ -37,6 +37,8 @@ class Problem:
     examples: ChooseExamples | None = None
     preamble: str = ""
     """What the other questions begin with too."""
+    own_id: str | None = None
+    """What the user's table calls it."""
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,8 @@ class SampleJob:
     """Where a user finds the question, for messages."""
     variant: Variant
     question: str
+    own_id: str | None = None
+    """What the user's table calls the question. It is only shown, and `id` tells samples apart."""
     preamble: str = ""
     """What the other questions begin with too, so that a provider can cache it."""
     target: str | None = None
@@ -84,6 +86,7 @@ class SampleJob:
             "version": GRAPH_VERSION,
             "checked": self.check is not None,
             "id": self.id,
+            **({} if self.own_id is None else {"own_id": self.own_id}),
             "fingerprint": self.fingerprint(),
             **({"file": self.file.name} if self.file else {}),
         }

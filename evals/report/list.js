@@ -36,7 +36,7 @@ function problemRow(problem, page, filters, search) {
   const summary = element(
     "summary",
     "",
-    element("span", "note", problem.id),
+    element("span", "note", problem.shownId),
     previewOf(problem, search),
     element("span", "marks", ...problem.task.labels.map((label, place) => markView(problem, label, place + 1))),
   );

@@ -15,6 +15,7 @@ const problems = tasks.flatMap((task) => {
   task.template = templateOf(task.problems.map((problem) => problem.question));
   for (const problem of task.problems) {
     problem.task = task;
+    problem.shownId = problem.own_id ?? problem.id;
     problem.attempts.sort((first, second) => first.rank - second.rank);
     for (const attempt of problem.attempts) attempt.label = task.labels[attempt.rank - 1];
   }
@@ -44,7 +45,7 @@ function countWhile(holds) {
 // A search is an id, if a problem has it, and otherwise a phrase. In quotation marks it is always a phrase.
 function searchFor(text = "") {
   const typed = text.trim().toLowerCase();
-  if (problems.some((problem) => problem.id.toLowerCase() === typed)) return { id: typed };
+  if (problems.some((problem) => problem.shownId.toLowerCase() === typed)) return { id: typed };
   const phrase = text.trim().replace(/^["“]|["”]$/g, "").trim();
   if (!phrase) return {};
   const pattern = phrase.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/\s+/g, "\\s+");
@@ -60,9 +61,10 @@ function foundIn({ question, task }, { phrase, pattern }) {
 }
 
 function isFound(problem, search) {
-  if (search.id) return problem.id.toLowerCase() === search.id;
+  if (search.id) return problem.shownId.toLowerCase() === search.id;
   if (!search.phrase) return true;
-  return foundIn(problem, search) || [problem.id, problem.file ?? ""].some((name) => name.search(search.pattern) >= 0);
+  const names = [problem.shownId, problem.file ?? ""];
+  return foundIn(problem, search) || names.some((name) => name.search(search.pattern) >= 0);
 }
 
 const attemptBy = (problem, label) => problem.attempts.find((attempt) => attempt.label === label);

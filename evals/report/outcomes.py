@@ -30,6 +30,7 @@ class SampleOutcome:
     methods: frozenset[str]
     """Those of a debate's agents."""
     experts: tuple[str, ...]
+    models: frozenset[str]
     fields: tuple[FieldMark, ...]
     choice: tuple[str, str | None] | None
     """With choices, the right one and the given one."""

@@ -20,6 +20,8 @@ class Results:
     errors: Counter[str]
     """Why the samples that are still missing failed."""
     samples: int
+    models: list[str]
+    """Those that were called, which need not include the one in the settings."""
     mixed_versions: bool
     """Whether several versions of the graphs made the samples. Older ones then have labels of their own."""
     usage: Usage
@@ -62,6 +64,7 @@ def read_results(folder: Path) -> Results:
         sections=ordered,
         errors=Counter(errors.values()),
         samples=len(outcomes),
+        models=sorted({model for each in outcomes.values() for model in each.models}),
         mixed_versions=mixed,
         usage=total_usage(each.usage for each in outcomes.values()),
         grader_usage=total_usage(each.grader_usage for each in outcomes.values()),
@@ -102,6 +105,7 @@ def _outcome(sample: Entry, folder: Path, has_choices: bool) -> SampleOutcome:
         correct_by_round=tuple(sample.get("correct_by_round", ())),
         methods=frozenset(step["method"] for step in steps if step["kind"] == "agent" and "method" in step),
         experts=tuple(step["speaker"] for step in steps if step["kind"] == "expert"),
+        models=frozenset(step["model"] for step in steps if step.get("model")),
         fields=tuple(
             FieldMark(
                 name, correct, any(_overlap(name, path) for path in sample.get("disputed_fields") or ())

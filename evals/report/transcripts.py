@@ -43,6 +43,8 @@ class ProblemIndex:
         problem = self._problems[task, checked].setdefault(
             id, {"id": id, "question": sample.get("question", ""), "file": sample.get("file"), "attempts": []}
         )
+        if own_id := sample.get("own_id"):
+            problem["own_id"] = own_id
         section = self._sections[task, checked]
         outcome = section.entrants[label].outcomes[task, id]
         problem["attempts"].append({"rank": section.ranks[label], "place": self._count, **_traits(outcome)})

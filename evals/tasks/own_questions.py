@@ -155,7 +155,7 @@ class OwnQuestions(Task):
     def _problem(self, record: Record, target: str) -> Problem:
         question = self.source.question(record)
         problem = self.pose(record.id, question.text, target, question.images)
-        problem = replace(problem, preamble=self.source.preamble)
+        problem = replace(problem, preamble=self.source.preamble, own_id=record.own_id)
         draft = self.source.draft(record, self.schema, self.choices)
         examples = self.examples and partial(
             self.examples.nearest, Case.of(self.source, record, question), but_its_own=True

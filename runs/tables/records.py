@@ -10,7 +10,7 @@ from typing import Any
 from ...documents.tables.values import UNCALCULATED
 from ...state.errors import InputError
 from .row_files import path_in_cell
-from .table import Row, Table
+from .table import Row, Table, folded
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,15 @@ class Record:
         if self.table.kind == "workbook" and str(stored).startswith(UNCALCULATED):
             raise InputError(f"the formula in {column!r} has no value. Open the file in Excel, and save it.")
         return self.row.cells.get(column)
+
+    @property
+    def own_id(self) -> str | None:
+        """What the table itself calls the row, if it has a column `id`. It may be empty, or repeat."""
+        column = next((name for name in self.table.columns if folded(name) == "id"), None)
+        if column is None:
+            return None
+        cell = self.as_shown().row.cells.get(column)
+        return "" if cell is None else str(cell).strip()
 
     def as_shown(self) -> "Record":
         return replace(self, row=self.row._replace(cells=self.row.shown)) if self.row.shown else self

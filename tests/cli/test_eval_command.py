@@ -49,6 +49,28 @@ def test_an_evaluation_prints_its_table_and_is_not_repeated(model):
     assert len(model.requests) == 30
 
 
+@pytest.mark.parametrize("header", ["id,note", "ID,id"])
+def test_a_sample_keeps_the_id_that_its_table_gives_it(model, header):
+    Path("quiz.csv").write_text(f"{header},question,answer\n007,a,Two and two?,4\n,b,Two and two?,4\n")
+    assert run(*QUIZ, "-s", "cot").exit_code == 0
+    assert [(sample["id"], sample["own_id"]) for sample in samples()] == [("1", "007"), ("2", "")]
+
+
+def test_the_page_names_only_the_models_that_were_called(model):
+    run(*QUIZ, "-s", "cot:model=openai:first", "-s", "cot:model=openai:second")
+    page = Path("results/report.html").read_text(encoding="utf-8")
+    assert "<dt>Models</dt><dd>openai:first, openai:second</dd>" in page
+
+
+def test_the_page_is_written_though_nobody_reads_the_tables(model, monkeypatch):
+    def closed_pipe(section):
+        raise SystemExit(1)  # As rich does.
+
+    monkeypatch.setattr("ripieno.cli.report_tables.print_section", closed_pipe)
+    assert run(*QUIZ, "-s", "cot").exit_code == 1
+    assert "Two and three?" in Path("results/report.html").read_text(encoding="utf-8")
+
+
 def test_the_summary_says_in_words_which_leads_are_real(tmp_path):
     add_marks(tmp_path, "auto", "1" * 20)
     add_marks(tmp_path, "meta", "0" + "1" * 19, calls=4)

@@ -154,6 +154,7 @@ def test_a_difference_leads_to_the_problems_that_one_got_right_and_the_other_wro
     add_marks(tmp_path, "auto", "111011111110")
     add_marks(tmp_path, "cot", "10 111110110")
     page = open_report()
+    assert "won 2, lost 1" in page.inner_text(".differences")
     page.click(".differences a")
     page.wait_for_selector("#shown:has-text('of 2 problems')")
     assert (listed_ids(page), is_in_view(page.locator("#pager"))) == (["1", "8"], True)
@@ -507,3 +508,13 @@ def test_a_search_is_an_id_or_a_phrase_and_passes_over_the_template(tmp_path, op
         page.fill("#search", search)
         assert listed_ids(page) == ids
     assert page.inner_text("#shown").endswith("share is not searched.")
+
+
+def test_a_tables_own_ids_are_listed_and_searched_in_place_of_positions(tmp_path, open_report):
+    for position, own_id in enumerate(["30", "T-7", "1", "T-7", ""], start=1):
+        add_sample(tmp_path, "cot", position, True, own_id=own_id, question=f"Is it {'a' * position}?")
+    page = open_report()
+    assert listed_ids(page) == ["30", "T-7", "1", "T-7", "5"]
+    for search, questions in {"1": ["aaa"], "t-7": ["aa", "aaaa"], "2": []}.items():
+        page.fill("#search", search)
+        assert page.locator(".preview").all_inner_texts() == [f"Is it {one}?" for one in questions]
