@@ -21,24 +21,23 @@ MAX_ROWS_WITH_ONE_EXCEPTION = 10
 class CheckFaults:
     """Rows are neighbours by their place among the jobs. Rejected ones are slow, and so end together."""
 
-    def __init__(self) -> None:
+    def __init__(self, tally: SampleTally) -> None:
+        self._tally = tally
         self._rows: defaultdict[str, dict[int, log.Key]] = defaultdict(dict)
         """For each exception, the rows on whose every answer the check raised it or another."""
         self._repeated: str | None = None
         self._example = ""
 
     def watching(self, jobs: Iterator[SampleJob]) -> Iterator[SampleJob]:
-        """The jobs, until an exception has been repeated too often."""
+        """The same jobs, which stop the run once an exception has been repeated too often."""
         for place, job in enumerate(jobs):
-            if self._repeated:
-                return
             yield job if job.check is None else replace(job, mark=partial(self._mark, place, job))
 
-    def settle(self, folder: Path, tally: SampleTally) -> None:
+    def settle(self, folder: Path) -> None:
         """Once no job is in flight, makes failures of the rows with that exception, to be asked again."""
         if not self._repeated:
             return
-        error = f"{BROKEN}, or raises an exception to reject. {self._example}"
+        tally, error = self._tally, f"{BROKEN}, or raises an exception to reject. {self._example}"
         for status in withdraw(
             folder, {key: {"error": error} for key in self._rows[self._repeated].values()}
         ):
@@ -53,6 +52,7 @@ class CheckFaults:
             beside = (takewhile(rows.__contains__, count(place + step, step)) for step in (-1, 1))
             if not self._repeated and 1 + sum(len([*side]) for side in beside) >= MAX_ROWS_WITH_ONE_EXCEPTION:
                 self._repeated, self._example = exception, reasons[exception]
+                self._tally.stopped = "check"
         return await job.mark(result) if job.mark else {}
 
 

@@ -58,7 +58,7 @@ class Runner:
             )
         settings = merge_settings(folder, settings)
         await adopt_mended_check(jobs(), folder, settings, self.workers)
-        history, faults = History(folder), CheckFaults()
+        history = History(folder)
         tally, examples = await asyncio.to_thread(_survey, jobs(), history, self.limit, repeats)
         fewest_calls: dict[str, int] = {}
         for job in examples:
@@ -71,7 +71,7 @@ class Runner:
             history = History(folder)
             tally.spent = history.spent
         self.watch(tally)
-        totals = Totals(self.totals, tally.spent, self.workers, fewest_calls)
+        totals, faults = Totals(self.totals, tally.spent, self.workers, fewest_calls), CheckFaults(tally)
         with keeping_journals(folder):
             async with open_unfinished(history) if settings.get("mcp") else nullcontext() as unfinished:
                 work = Work(self, history, tally, totals, unfinished)
@@ -80,7 +80,7 @@ class Runner:
                 if planning and tally.goal > tally.finished:
                     to_ask = await planning.planned(to_ask, history, tally.goal - tally.finished, work.aside)
                 await work.finish(to_ask)
-        faults.settle(folder, tally)
+        faults.settle(folder)
         if tally.repeats:
             await repeats.share_out(islice(jobs(), self.limit), history, work.errors, tally)
             self.watch(tally)

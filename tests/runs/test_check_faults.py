@@ -12,7 +12,7 @@ from ripieno.cli.main import ripieno
 from ripieno.evals.tasks.game_of_24 import TASKS
 from ripieno.runs.check_faults import CheckFaults
 from ripieno.runs.history import History
-from ripieno.runs.jobs import SampleJob
+from ripieno.runs.jobs import SampleJob, SampleTally
 from ripieno.runs.variants import parse_variant
 from support.scripted import final
 
@@ -123,12 +123,11 @@ KEY, VALUE = (f"The check failed with {name}: 'x', at `f()`" for name in ("KeyEr
 )
 def test_rows_are_in_a_row_by_their_places_whenever_they_end(rows, stops):
     jobs = (
-        SampleJob("batch", str(id), "", parse_variant("cot", {}), "Q?", check="")
-        for id in range(len(rows) + 1)
+        SampleJob("batch", str(id), "", parse_variant("cot", {}), "Q?", check="") for id in range(len(rows))
     )
-    watched = CheckFaults().watching(jobs)
-    ending = [*zip(rows, watched, strict=False)]
+    watched = CheckFaults(tally := SampleTally()).watching(jobs)
+    ending = [*zip(rows, watched, strict=True)]
     for reasons, job in [*ending[::2], *ending[1::2]]:
         steps = [{"kind": "check", "passed": not reason, "text": reason or ""} for reason in reasons]
         asyncio.run(job.mark({"steps": steps}))
-    assert (next(watched, None) is None) == stops
+    assert tally.stopped == ("check" if stops else None)
