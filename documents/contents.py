@@ -60,8 +60,11 @@ def bytes_in(url: str, name: str) -> bytes:
     header, _, payload = url.partition(",")
     if not (header.startswith("data:") and header.endswith(";base64")):
         raise InputError(f"{name} must be a data URL (data:TYPE;base64,…), not a link, a path or an id.")
+    payload = "".join(payload.split())
+    if payload.endswith("="):  # Some programs add more padding than is needed, to be safe.
+        payload = (digits := payload.rstrip("=")) + "=" * (-len(digits) % 4)
     try:
-        return base64.b64decode("".join(payload.split()), validate=True)
+        return base64.b64decode(payload, validate=True)
     except ValueError:
         raise InputError(f"{name} is not valid base64. Encode it again.") from None
 

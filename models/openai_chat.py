@@ -65,7 +65,8 @@ class ChatOpenAI(langchain_openai.ChatOpenAI):
             url, json=body, headers=headers, timeout=self.root_async_client.timeout
         )
         if not response.is_success:
-            raise APIStatusError("No reason was given", response=response, body=response.text.strip())
+            said = response.text.strip()
+            raise APIStatusError(said or "No reason was given", response=response, body=said)
         with suppress(ValueError):
             return response.json()
         return response.text

@@ -35,7 +35,7 @@ def test_transparency_is_white_and_deep_grey_stays_grey(image, pixel):
 def test_a_large_image_is_scaled_once():
     url = image_url(encoded(noise(2200), "JPEG"), "x")
     assert max(decoded(url).size) <= images.LONGEST_SIDE and len(url) < images.SENT_BYTES * 1.4
-    assert checked_url(url, "x") == url
+    assert checked_url(url, "x") == checked_url(url + "==", "x") == url
 
 
 @pytest.mark.parametrize("data", [b"", b"just text", encoded(noise(50))[:200], encoded(noise(5), "BMP")])

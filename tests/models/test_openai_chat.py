@@ -74,10 +74,11 @@ async def test_a_tracer_that_was_turned_on_from_outside_sees_the_call(serve, ask
     [
         (Response(b"", 404), r"No reason was given \(HTTP 404\)"),
         (Response(b"No such route\n", 404), r"No such route \(HTTP 404\)"),
+        (Response(b'{"detail": "Not served here"}', 404), r"Not served here.* \(HTTP 404\)"),
         (Response(b"<html>Sign in</html>", headers={"content-type": "text/html"}), "Sign in"),
     ],
 )
-async def test_a_reply_that_is_no_json_is_quoted(serve, ask, reply, reason):
+async def test_a_reply_in_no_known_shape_is_quoted(serve, ask, reply, reason):
     serve(reply)
     with pytest.raises(ServiceError, match=reason):
         await ask()
