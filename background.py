@@ -1,19 +1,18 @@
 """One long-lived event loop, for clients that belong to a loop and for running async code from sync code."""
 
 import asyncio
-import inspect
 import os
 import sys
 import threading
-from collections.abc import Callable, Coroutine
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Coroutine
+from concurrent.futures import Future
 from contextlib import suppress
-from contextvars import copy_context
 from functools import cache
 from typing import Any, TypeVar
 
 from .garbage import InFlight
 from .state.errors import InputError
+from .threads import LoopThreads
 
 if sys.platform == "win32":
     from asyncio import new_event_loop
@@ -26,14 +25,18 @@ _THREAD = "ripieno-loop"
 
 _starting = threading.Lock()
 _in_flight = InFlight()
-# A loop has only a few threads, which a user's function could hold while it waits for Ripieno to use one.
-_users_threads = ThreadPoolExecutor(max_workers=1000, thread_name_prefix="ripieno-user")
+
+
+def _new_loop() -> asyncio.AbstractEventLoop:
+    loop = new_event_loop()
+    loop.set_default_executor(LoopThreads())
+    return loop
 
 
 @cache
 def _loop() -> tuple[asyncio.AbstractEventLoop, int]:
     """The loop, and the id of the process in which it runs."""
-    loop = new_event_loop()
+    loop = _new_loop()
     threading.Thread(target=loop.run_forever, name=_THREAD, daemon=True).start()
     return loop, os.getpid()
 
@@ -66,13 +69,19 @@ async def in_background(work: Coroutine[Any, Any, T]) -> T:
         return await asyncio.wrap_future(_submit(work))
 
 
+def refuse_to_block_the_loop(work: Coroutine[Any, Any, Any] | None = None) -> None:
+    if threading.current_thread().name == _THREAD:
+        if work:
+            work.close()
+        raise InputError(
+            "In an async check or tool, `ask`, `invoke` and `batch` would hang. "
+            "Await `aask` or `ainvoke`, or make it a plain function."
+        )
+
+
 def wait_for(work: Coroutine[Any, Any, T]) -> T:
     """Block until `work` is done. Safe inside a running loop, as in a notebook."""
-    if threading.current_thread().name == _THREAD:
-        work.close()
-        raise InputError(
-            "In an async check or tool, `ask` and `invoke` would hang. Await `aask` or `ainvoke`."
-        )
+    refuse_to_block_the_loop(work)
     future = _submit(work)
     try:
         return future.result()
@@ -82,7 +91,8 @@ def wait_for(work: Coroutine[Any, Any, T]) -> T:
 
 def run_to_its_end(work: Coroutine[Any, Any, T]) -> T:
     """Like `wait_for`, but on a loop of its own, and Ctrl-C is raised only once `work` has tidied up."""
-    loop, ended = new_event_loop(), threading.Event()
+    refuse_to_block_the_loop(work)
+    loop, ended = _new_loop(), threading.Event()
     task = loop.create_task(work)
 
     def run() -> None:
@@ -123,19 +133,3 @@ def _result_of(task: asyncio.Task[T], ended: threading.Event) -> T:
         wait()
         raise
     return task.result()
-
-
-async def call_user_function(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
-    """Call a sync or async function without letting it block or end the loop."""
-
-    def call() -> Any:
-        try:
-            return function(*args, **kwargs)
-        except StopIteration as error:  # A future can't carry it, and would never finish.
-            raise RuntimeError(repr(error)) from error
-
-    try:
-        result = await asyncio.get_running_loop().run_in_executor(_users_threads, copy_context().run, call)
-        return await result if inspect.isawaitable(result) else result
-    except SystemExit as error:
-        raise RuntimeError(repr(error)) from error

@@ -11,10 +11,11 @@ NEW_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 PYTHONS_OWN = (700, 2000)
 """Before and since Python 3.13. Any other number is the host program's choice."""
 CROWD = 32
+"""With fewer calls in flight, collecting costs little, and the host program is left as it is."""
 
 
 def collect_less() -> None:
-    """For good, and so only for the command's own process.
+    """It is permanent, and so only for the command's own process.
 
     Imports make half a million objects, which Python would walk many times while starting, again under load,
     and once more to exit.

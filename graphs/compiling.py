@@ -9,14 +9,17 @@ from langgraph.graph import StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
+from ..background import refuse_to_block_the_loop
 from ..state.settings import MAX_AGENTS
 from ..state.state import Input, Output, State
 
 Builder = StateGraph[State, Any, Input, Output]
 Graph = CompiledStateGraph[State, Any, Input, Output]
 
-# Rounds and budgets end a run. Under `invoke` each branch holds a thread, and Python's pool may have five.
-LIMITS = RunnableConfig(recursion_limit=10_000, max_concurrency=MAX_AGENTS)
+LIMITS = RunnableConfig(
+    recursion_limit=10_000,  # Rounds and budgets end a run long before.
+    max_concurrency=MAX_AGENTS,  # Under `invoke` each branch holds a thread, and Python's pool may have five.
+)
 
 
 def compile_graph(builder: Builder, name: str, checkpointer: Checkpointer) -> Graph:
@@ -42,6 +45,7 @@ class _KeepingItsLimits(Graph):
 
     def _for_each(self, inputs: Sequence[Any], config: Any) -> list[RunnableConfig]:
         """LangChain sizes a batch's threads by the call's config, and never looks at the graph's."""
+        refuse_to_block_the_loop()
         own = RunnableConfig(max_concurrency=(self.config or {}).get("max_concurrency"))
         return [own | one for one in get_config_list(config, len(inputs))]
 

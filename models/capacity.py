@@ -11,7 +11,7 @@ PATIENCE_SECONDS = 3600.0
 
 
 class WaitForCapacity:
-    """A call that is turned away costs nothing, so that is no try. It never moves to a dearer tier."""
+    """A refusal costs nothing, so it uses up none of a call's attempts. No call moves to a dearer tier."""
 
     def __init__(self) -> None:
         self._wait = FIRST_WAIT_SECONDS

@@ -41,14 +41,11 @@ class SharedClient:
     prompt_cache: PromptCache = field(default_factory=PromptCache)
     _places: dict[int | None, Places] = field(default_factory=dict)
     _fitted: dict[object, BaseChatModel] = field(default_factory=dict)
-    _users_pool: tuple[asyncio.AbstractEventLoop, object] | None = None
 
-    def fitted(
-        self, chat: BaseChatModel, call: Call, quirks: Quirk, caller: asyncio.AbstractEventLoop
-    ) -> BaseChatModel:
+    def fitted(self, chat: BaseChatModel, call: Call, quirks: Quirk) -> BaseChatModel:
         """Copies of our own clients are kept, since each is slow on its first call. A user's may change."""
         if self.client is None:
-            return fit_model(self._pooled(chat, caller), call, quirks)
+            return fit_model(_pooled(chat), call, quirks)
         key = (
             id(chat),
             call.temperature,
@@ -66,16 +63,6 @@ class SharedClient:
                 self._fitted.clear()
             self._fitted[key] = fit_model(chat, call, quirks)
         return self._fitted[key]
-
-    def _pooled(self, chat: BaseChatModel, caller: asyncio.AbstractEventLoop) -> BaseChatModel:
-        """Each copy of a user's Claude would open connections of its own. Those on one loop can share."""
-        if not _opens_its_own_connections(chat):
-            return chat
-        if self._users_pool is None or self._users_pool[0] is not caller:
-            from .connections import plain_pool
-
-            self._users_pool = caller, plain_pool()
-        return chat.model_copy(update={"http_async_client": self._users_pool[1]})
 
     def places(self, concurrency: int | None) -> Places:
         if concurrency not in self._places:
@@ -130,6 +117,15 @@ def _connected(chat: BaseChatModel) -> BaseChatModel:
 
     own = httpx2.AsyncClient(transport=Connections(proxies=True), follow_redirects=True)
     return chat.model_copy(update={"http_async_client": own})
+
+
+def _pooled(chat: BaseChatModel) -> BaseChatModel:
+    """Each copy of a user's Claude would open connections of its own."""
+    if not _opens_its_own_connections(chat):
+        return chat
+    from .connections import client_for_any_loop
+
+    return chat.model_copy(update={"http_async_client": client_for_any_loop()})
 
 
 def _opens_its_own_connections(chat: BaseChatModel) -> bool:

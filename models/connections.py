@@ -1,6 +1,7 @@
 """HTTP connections whose cost does not grow with the number of calls in flight."""
 
-from collections.abc import AsyncIterator, Callable
+import asyncio
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from functools import cache, partial
 from ssl import SSLContext
 
@@ -18,10 +19,9 @@ def tls_context() -> SSLContext:
     return httpx2.create_ssl_context()
 
 
-def plain_pool() -> httpx2.AsyncClient:
-    """For calls on a user's loop, where the gate can't listen to the headers."""
+def _pool(*, proxies: bool) -> httpx2.AsyncClient:
     limits = httpx2.Limits(keepalive_expiry=IDLE_SECONDS)
-    return httpx2.AsyncClient(verify=tls_context(), limits=limits, follow_redirects=True)
+    return httpx2.AsyncClient(verify=tls_context(), trust_env=proxies, limits=limits)
 
 
 class Connections(httpx2.AsyncBaseTransport):
@@ -32,14 +32,10 @@ class Connections(httpx2.AsyncBaseTransport):
 
     def __init__(self, *, proxies: bool) -> None:
         self._proxies = proxies
-        self._idle = [self._connection()]
-
-    def _connection(self) -> httpx2.AsyncClient:
-        limits = httpx2.Limits(keepalive_expiry=IDLE_SECONDS)
-        return httpx2.AsyncClient(verify=tls_context(), trust_env=self._proxies, limits=limits)
+        self._idle = [_pool(proxies=proxies)]
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        connection = self._idle.pop() if self._idle else self._connection()
+        connection = self._idle.pop() if self._idle else _pool(proxies=self._proxies)
         try:
             response = await connection.send(request, stream=True)
         except BaseException:
@@ -69,3 +65,31 @@ class _Body(httpx2.AsyncByteStream):
             await self._stream.aclose()
         finally:
             self._release()
+
+
+@cache
+def client_for_any_loop() -> httpx2.AsyncClient:
+    """For a user's own chat model, whose calls run on the user's loops."""
+    return httpx2.AsyncClient(transport=_PoolOfEachLoop(), follow_redirects=True)
+
+
+class _PoolOfEachLoop(httpx2.AsyncBaseTransport):
+    """A connection can be used, and closed, only on the loop that opened it."""
+
+    def __init__(self) -> None:
+        self._pools: dict[asyncio.AbstractEventLoop, tuple[httpx2.AsyncClient, object]] = {}
+        """Each with the generator that closes it, which must be kept alive."""
+
+    async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
+        if (loop := asyncio.get_running_loop()) not in self._pools:
+            for ended in [other for other in list(self._pools) if other.is_closed()]:
+                self._pools.pop(ended, None)
+            closer = _open_until_the_loop_ends()
+            self._pools[loop] = await anext(closer), closer
+        return await self._pools[loop][0].send(request, stream=True)
+
+
+async def _open_until_the_loop_ends() -> AsyncGenerator[httpx2.AsyncClient]:
+    """asyncio has no hook for a loop's end, but it does close the loop's async generators."""
+    async with _pool(proxies=True) as pool:
+        yield pool

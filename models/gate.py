@@ -87,7 +87,7 @@ async def send(
 
 
 async def _persist(turns: Turns, seconds: float | None) -> Reply:
-    """A loop of our own, since tenacity takes a tenth of a call's processor time and leaves cycles behind."""
+    """It retries without tenacity, which takes a tenth of a call's processor time and leaves cycles."""
     model, failures, waiting_after = turns.tries.call.model, 0, None
     capacity = WaitForCapacity()
     try:

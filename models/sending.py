@@ -11,6 +11,7 @@ from langchain_core.messages.ai import add_ai_message_chunks
 from langchain_core.runnables import Runnable, RunnableConfig
 from pydantic import SecretStr
 
+from ..threads import users_code
 from .call import Call
 from .clients import SharedClient
 from .faults import Fault, classify
@@ -59,11 +60,12 @@ class Sending:
         deadline, served = asyncio.timeout(seconds), Served(call.tier)
         try:
             self.quirks = in_effect(chat, call, self.quirks)
-            fitted = numbered(self.shared.fitted(chat, call, self.quirks, caller), call.sample, is_sound)
+            fitted = numbered(self.shared.fitted(chat, call, self.quirks), call.sample, is_sound)
             self.asked_probabilities = can_give_probabilities(chat) and not can_give_probabilities(fitted)
             sending = self._start(fitted, self._may_stream(chat, fitted))
             if chat is self.model:  # A user's own client may belong to the user's loop.
-                sending = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(sending, caller))
+                with users_code():
+                    sending = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(sending, caller))
             async with deadline:
                 with served.listening():
                     message = await sending

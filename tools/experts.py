@@ -12,10 +12,10 @@ from langchain_core.tools import BaseTool
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from langgraph.errors import GraphBubbleUp
 
-from ..background import call_user_function
 from ..state.environment import redact
 from ..state.errors import InputError, ServiceError
 from ..state.settings import Model
+from ..threads import call_user_function
 
 PYTHON = "Expert Python"
 
@@ -80,18 +80,12 @@ async def consult(expert: Any, given: str | dict[str, Any]) -> str:
     """A tool's or function's reply. Its complaint about what it was given goes back to the conductor."""
     try:
         if isinstance(expert, BaseTool):
-            invoke = expert.ainvoke if _is_async(expert) else expert.invoke
-            return str(await call_user_function(invoke, _unwrapped(given, expert)))
+            return str(await call_user_function(expert.ainvoke, _unwrapped(given, expert)))
         return str(await call_user_function(expert, given))
     except (ServiceError, GraphBubbleUp):
         raise
     except Exception as error:
         return redact(f"This expert failed. {type(error).__name__}: {error}")
-
-
-def _is_async(tool: BaseTool) -> bool:
-    """Any other tool's `ainvoke` would only queue it for one of the loop's few threads."""
-    return bool(getattr(tool, "coroutine", type(tool)._arun is not BaseTool._arun))
 
 
 def _unwrapped(given: str | dict[str, Any], tool: BaseTool) -> str | dict[str, Any]:

@@ -92,3 +92,12 @@ def test_a_users_own_client_keeps_its_connection_for_as_long_as_its_loop(serve, 
     assert [asyncio.run(thrice()) for _ in range(2)] == [["4"] * 3] * 2
     assert (len(server.connections), len(server.requests)) == (2, 6)
     assert vars(own) == before
+    server.wait_until_all_are_closed()
+
+
+def test_a_users_own_client_has_a_connection_on_each_of_two_loops(serve, ask):
+    server = serve("4", mock=AnthropicMock)
+    own = ChatAnthropic(model=MODEL.partition(":")[2], max_retries=0)
+    with asyncio.Runner() as first, asyncio.Runner() as second:
+        assert [runner.run(ask(own)).text for runner in (first, second) * 3] == ["4"] * 6
+    assert len(server.connections) == 2

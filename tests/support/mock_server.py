@@ -78,6 +78,11 @@ class MockServer:
 
         asyncio.run_coroutine_threadsafe(close(), self._loop).result(30)
 
+    def wait_until_all_are_closed(self):
+        """Raises TimeoutError if a client leaves a connection open."""
+        for connection in self.connections:
+            asyncio.run_coroutine_threadsafe(connection.wait_closed(), self._loop).result(30)
+
     async def _serve(self, ready):
         self._loop, self._stopped = asyncio.get_running_loop(), asyncio.Event()
         server = await asyncio.start_server(self._converse, "127.0.0.1", self.port, backlog=2048)

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from ...background import call_user_function
 from ...state.errors import InputError, RipienoError
 from ...state.settings import Settings
+from ...threads import call_user_function
 from ..sandbox import require_sandbox
 from ..sandbox.executors import Files
 from . import meaning
